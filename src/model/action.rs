@@ -1,0 +1,87 @@
+//! What an agent wants to do, in words that are the same for every vendor.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// Paths are absolute, but may still hold `..` and symlinks.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Action {
+    ReadFile { path: PathBuf },
+    /// Lists or searches everything under `path`.
+    Search { path: PathBuf },
+    /// Creates the file, or replaces all of it.
+    WriteFile { path: PathBuf, content: String },
+    UpdateFile { path: PathBuf, replacements: Vec<Replacement> },
+    RunCommand { command: String, folder: PathBuf },
+    FetchUrl { url: String },
+    /// Asks to leave plan mode and carry out this plan.
+    LeavePlan { plan: String },
+    /// Touches nothing outside the agent itself, such as its own notes or starting a gated subagent.
+    Internal,
+    /// An MCP tool, or one that we do not know. `input` is for people to read.
+    Other { name: String, input: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Replacement {
+    pub old: String,
+    pub new: String,
+    /// Every occurrence, rather than the first.
+    pub everywhere: bool,
+}
+
+/// What a card puts to the user.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Question {
+    /// Such as `Run a command` or `Edit src/main.rs`.
+    pub title: String,
+    pub detail: Detail,
+    /// The standing permission that the card offers beside "once".
+    pub always: Option<Grant>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "text", rename_all = "snake_case")]
+pub enum Detail {
+    Plain(String),
+    /// The hunks of a unified diff, without file headers.
+    Diff(String),
+    Markdown(String),
+}
+
+impl Detail {
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Plain(text) | Self::Diff(text) | Self::Markdown(text) => text,
+        }
+    }
+}
+
+/// A permission that lasts as long as its tab.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "subject", rename_all = "snake_case")]
+pub enum Grant {
+    /// Raises the tab to `acceptEdits`.
+    Edits,
+    /// This exact command line.
+    Command(String),
+    /// Reading anything under this resolved path.
+    Read(PathBuf),
+    /// Fetching from this host.
+    Host(String),
+    /// Any call of this tool.
+    Tool(String),
+}
+
+impl Grant {
+    pub fn offer(&self) -> String {
+        match self {
+            Self::Edits => "Allow edits in this tab".into(),
+            Self::Command(_) => "Allow this command in this tab".into(),
+            Self::Read(_) => "Allow this path in this tab".into(),
+            Self::Host(name) | Self::Tool(name) => format!("Allow {name} in this tab"),
+        }
+    }
+}
