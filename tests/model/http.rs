@@ -1,0 +1,36 @@
+//! The two shapes of response that every dialect needs: one JSON value, or server-sent events.
+
+use std::io::{self, Write};
+
+use serde_json::Value;
+use tiny_http::{Header, Request, Response};
+
+pub fn send_json(request: Request, status: u16, body: &Value) -> io::Result<()> {
+    let json = Header::from_bytes("content-type", "application/json").expect("an ASCII header");
+    request.respond(Response::from_string(body.to_string()).with_status_code(status).with_header(json))
+}
+
+/// Does its own chunking, because tiny_http's holds data back until a buffer fills.
+pub struct EventStream(Box<dyn Write + Send>);
+
+impl EventStream {
+    pub fn open(request: Request) -> io::Result<Self> {
+        let mut socket = request.into_writer();
+        socket.write_all(b"HTTP/1.1 200 OK\r\n")?;
+        socket.write_all(b"content-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n")?;
+        Ok(Self(socket))
+    }
+
+    pub fn send(&mut self, name: &str, data: &Value) -> io::Result<()> {
+        self.chunk(&format!("event: {name}\ndata: {data}\n\n"))
+    }
+
+    pub fn close(mut self) -> io::Result<()> {
+        self.chunk("")
+    }
+
+    fn chunk(&mut self, text: &str) -> io::Result<()> {
+        write!(self.0, "{:x}\r\n{text}\r\n", text.len())?;
+        self.0.flush()
+    }
+}

@@ -1,0 +1,73 @@
+//! A model server on loopback whose replies are dictated by the prompt, so that tests can drive real
+//! agents without an account. [`script`] describes the language.
+
+mod anthropic;
+mod http;
+mod script;
+mod tests;
+mod tools;
+
+use std::io;
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+
+use serde_json::Value;
+use tiny_http::{Request, Server};
+
+/// Serves from `start` until it is dropped.
+pub struct ScriptedModel {
+    server: Arc<Server>,
+    bodies: Arc<Mutex<Vec<Value>>>,
+    listener: Option<JoinHandle<()>>,
+}
+
+impl ScriptedModel {
+    pub fn start() -> Self {
+        let server = Arc::new(Server::http("127.0.0.1:0").expect("a free port on loopback"));
+        let bodies = Arc::default();
+        let listener = thread::spawn({
+            let (server, bodies) = (Arc::clone(&server), Arc::clone(&bodies));
+            move || listen(&server, &bodies)
+        });
+        Self { server, bodies, listener: Some(listener) }
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}", self.server.server_addr())
+    }
+
+    /// The JSON body of each request so far, oldest first.
+    pub fn requests(&self) -> Vec<Value> {
+        self.bodies.lock().unwrap().clone()
+    }
+}
+
+impl Drop for ScriptedModel {
+    fn drop(&mut self) {
+        self.server.unblock();
+        if let Some(listener) = self.listener.take() {
+            let _ = listener.join();
+        }
+    }
+}
+
+/// Each request gets a thread, so that a held reply delays no other.
+fn listen(server: &Server, bodies: &Arc<Mutex<Vec<Value>>>) {
+    for request in server.incoming_requests() {
+        let bodies = Arc::clone(bodies);
+        // An error here only means that the agent hung up, as it does when interrupted.
+        thread::spawn(move || answer(request, &bodies).ok());
+    }
+}
+
+fn answer(mut request: Request, bodies: &Mutex<Vec<Value>>) -> io::Result<()> {
+    let Ok(body) = serde_json::from_reader::<_, Value>(io::BufReader::new(request.as_reader())) else {
+        return anthropic::refuse(request, 404, "only JSON requests are served");
+    };
+    bodies.lock().unwrap().push(body.clone());
+    match request.url().split('?').next().unwrap_or_default() {
+        path if path.ends_with("/messages") => anthropic::answer(request, &body),
+        path if path.ends_with("/messages/count_tokens") => anthropic::count_tokens(request),
+        _ => anthropic::refuse(request, 404, "no such endpoint"),
+    }
+}
