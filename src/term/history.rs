@@ -1,0 +1,108 @@
+//! What has scrolled off the screen: logical lines of styled text, end to end in one buffer.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+/// A line is broken once it has this many bytes, which bounds the cost of wrapping it.
+const MAX_LINE: usize = 64 * 1024;
+/// Lines that average more bytes than this are forgotten before their number reaches the limit.
+const BYTES_PER_LINE: usize = 1024;
+
+#[derive(Default)]
+pub struct History {
+    text: String,
+    /// The bytes that have been removed from the front of `text`, which `starts` still counts.
+    removed: usize,
+    starts: VecDeque<usize>,
+    /// The number of the oldest line. A line keeps its number for as long as it is here.
+    first: usize,
+    /// Whether the last line goes on in the screen's top row.
+    open: bool,
+    /// Lines before this one were cleared off the screen, and a resize does not bring them back.
+    floor: usize,
+    limit: usize,
+}
+
+impl History {
+    pub fn new(limit: usize) -> Self {
+        Self { limit, ..Self::default() }
+    }
+
+    pub fn numbers(&self) -> Range<usize> {
+        self.first..self.first + self.starts.len()
+    }
+
+    /// The line with this number; empty if it is not here.
+    pub fn line(&self, number: usize) -> &str {
+        let Some(index) = number.checked_sub(self.first) else { return "" };
+        &self.text[self.offset(index)..self.offset(index + 1)]
+    }
+
+    /// The newest `count` lines, oldest first.
+    pub fn last(&self, count: usize) -> impl DoubleEndedIterator<Item = &str> {
+        self.numbers().skip(self.starts.len().saturating_sub(count)).map(|number| self.line(number))
+    }
+
+    pub fn is_kept(&self) -> bool {
+        self.limit > 0
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.open
+    }
+
+    /// Adds a row to the open line, or as a new one. The line is then open until it is closed.
+    pub fn push(&mut self, row: &str) {
+        if !self.is_kept() {
+            return;
+        }
+        if !self.open || self.text.len() - self.offset(self.starts.len() - 1) >= MAX_LINE {
+            self.make_room();
+            self.starts.push_back(self.removed + self.text.len());
+        }
+        self.text.push_str(row);
+        self.open = true;
+    }
+
+    pub fn close(&mut self) {
+        self.open = false;
+    }
+
+    /// Keeps all the lines so far from ever returning to the screen.
+    pub fn seal(&mut self) {
+        self.close();
+        self.floor = self.numbers().end;
+    }
+
+    /// Takes the newest line back for the screen.
+    pub fn pop(&mut self) -> Option<String> {
+        if self.numbers().end <= self.floor {
+            return None;
+        }
+        self.close();
+        let start = self.starts.pop_back()?;
+        Some(self.text.split_off(start - self.removed))
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self { first: self.numbers().end, ..Self::new(self.limit) };
+    }
+
+    fn offset(&self, index: usize) -> usize {
+        self.starts.get(index).map_or(self.text.len(), |start| start - self.removed)
+    }
+
+    fn make_room(&mut self) {
+        let budget = self.limit.saturating_mul(BYTES_PER_LINE).max(MAX_LINE);
+        while self.starts.len() >= self.limit || self.text.len() - self.offset(0) > budget {
+            self.starts.pop_front();
+            self.first += 1;
+        }
+        // Moving the text down for each line would cost more than the rest of a flood together.
+        let forgotten = self.offset(0);
+        if forgotten > self.text.len() / 4 {
+            self.text.drain(..forgotten);
+            self.removed += forgotten;
+        }
+    }
+}
