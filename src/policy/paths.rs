@@ -1,0 +1,142 @@
+//! Where a path really leads, and what kind of place that is.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use super::Gate;
+
+/// As many as Linux follows.
+const MAX_LINKS: u32 = 40;
+
+/// Files and folders that hold agents' permissions, or code that runs without being asked for.
+const POWERFUL_NAMES: &[&str] = &[
+    ".vcode",
+    ".git",
+    ".gitconfig",
+    ".githooks",
+    ".husky",
+    // Makes its folder a bare repository, whose `config` a free `git log` would then obey.
+    "HEAD",
+    ".agents",
+    ".claude",
+    ".claude.json",
+    ".codex",
+    ".copilot",
+    ".cursor",
+    ".devin",
+    ".gemini",
+    ".mcp.json",
+    ".opencode",
+    "opencode.json",
+    "opencode.jsonc",
+    ".vscode",
+    ".envrc",
+    ".profile",
+    ".bash_profile",
+    ".bashrc",
+    ".zprofile",
+    ".zshenv",
+    ".zshrc",
+];
+
+/// How an action uses a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// It is named, to an end that we cannot tell.
+    Mention,
+    /// One file's content, or one folder's names.
+    Read,
+    /// The names of everything under it.
+    List,
+    /// The content of everything under it.
+    Search,
+    Edit,
+}
+
+pub type Touch = (Access, PathBuf);
+
+/// A gate's places, resolved once for each decision.
+pub struct Scope<'a> {
+    folders: Vec<PathBuf>,
+    private: Vec<PathBuf>,
+    home: &'a Path,
+}
+
+impl<'a> Scope<'a> {
+    pub fn of(gate: &'a Gate) -> Self {
+        let resolve_all = |paths: &[PathBuf]| paths.iter().filter_map(|path| resolve(path)).collect();
+        Self { folders: resolve_all(&gate.folders), private: resolve_all(&gate.private), home: &gate.home }
+    }
+
+    pub fn home(&self) -> &Path {
+        self.home
+    }
+
+    pub fn contains(&self, real: &Path) -> bool {
+        self.folders.iter().any(|folder| real.starts_with(folder))
+    }
+
+    pub fn is_private(&self, real: &Path) -> bool {
+        self.private.iter().any(|private| real.starts_with(private))
+    }
+
+    pub fn holds_private(&self, real: &Path) -> bool {
+        self.private.iter().any(|private| private.starts_with(real))
+    }
+
+    pub fn grants_power(&self, path: &Path) -> bool {
+        // Names above the project do not count: a worktree may well live under `.claude/`.
+        let folder = self.folders.iter().find(|folder| path.starts_with(folder));
+        let above = folder.map_or(0, |folder| folder.iter().count().saturating_sub(1));
+        // Case is ignored because macOS ignores it.
+        let named =
+            |part: &std::ffi::OsStr| POWERFUL_NAMES.iter().any(|name| part.eq_ignore_ascii_case(name));
+        path.iter().skip(above).any(named) || self.linked_power().any(|target| path.starts_with(target))
+    }
+
+    /// The targets of those powerful names at the top of the project that are links.
+    fn linked_power(&self) -> impl Iterator<Item = PathBuf> {
+        let paths =
+            self.folders.iter().flat_map(|folder| POWERFUL_NAMES.iter().map(|name| folder.join(name)));
+        paths.filter(|path| path.is_symlink()).filter_map(|link| resolve(&link))
+    }
+
+    /// Names the place that a path leads to, so that a link cannot disguise it.
+    pub fn label(&self, path: &Path) -> String {
+        let real = resolve(path).unwrap_or_else(|| path.into());
+        let under = |root: &Path| real.strip_prefix(root).ok().filter(|rest| !rest.as_os_str().is_empty());
+        match (self.folders.first().and_then(|folder| under(folder)), under(self.home)) {
+            (Some(rest), _) => rest.display().to_string(),
+            (None, Some(rest)) => format!("~/{}", rest.display()),
+            (None, None) => real.display().to_string(),
+        }
+    }
+}
+
+/// Follows links and `..` as the kernel would, and also through what does not exist yet.
+pub fn resolve(path: &Path) -> Option<PathBuf> {
+    let mut links_left = MAX_LINKS;
+    path.is_absolute().then(|| follow(PathBuf::new(), path, &mut links_left))?
+}
+
+fn follow(mut real: PathBuf, rest: &Path, links_left: &mut u32) -> Option<PathBuf> {
+    for component in rest.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => _ = real.pop(),
+            Component::RootDir | Component::Prefix(_) => real.push(component),
+            Component::Normal(name) => {
+                real.push(name);
+                let Ok(target) = fs::read_link(&real) else { continue };
+                // Links such as `/proc/self/cwd` lead somewhere else for the agent than for us.
+                if real.starts_with("/proc") {
+                    return None;
+                }
+                *links_left = links_left.checked_sub(1)?;
+                real.pop();
+                real = follow(real, &target, links_left)?;
+            }
+        }
+    }
+    Some(real)
+}

@@ -1,0 +1,175 @@
+//! Modes, paths, grants and cards.
+
+use std::fs;
+use std::process::Command;
+
+use super::Outcome::{self, Allow, Ask, Deny};
+use super::{World, outcome};
+use crate::model::{Action, Detail, Grant, Mode, Question, Replacement};
+use crate::policy::Gate;
+
+fn assert_paths(action: fn(&World, &str) -> Action, paths: &[&str], expected: [Outcome; 4]) {
+    let world = World::new();
+    for path in paths {
+        assert_eq!(world.outcomes(&action(&world, path)), expected, "{path}");
+    }
+}
+
+fn search(world: &World, path: &str) -> Action {
+    Action::Search { path: world.path(path) }
+}
+
+fn fetch(url: &str) -> Action {
+    Action::FetchUrl { url: url.into() }
+}
+
+fn tool(name: &str) -> Action {
+    Action::Other { name: name.into(), input: "{}".into() }
+}
+
+fn update(world: &World, old: &str, new: &str, everywhere: bool) -> Action {
+    let replacements = vec![Replacement { old: old.into(), new: new.into(), everywhere }];
+    Action::UpdateFile { path: world.path("README.md"), replacements }
+}
+
+#[test]
+fn reads_are_free_inside_the_folders() {
+    let paths = ["README.md", "missing/file", "../api/notes.txt", "away/../site/src", ".git/config"];
+    assert_paths(World::read, &paths, [Allow; 4]);
+    assert_paths(search, &[".", "src"], [Allow; 4]);
+}
+
+#[test]
+fn reads_ask_wherever_links_and_dots_lead_outside() {
+    let paths =
+        ["../site-old", "away/secret.txt", "away/../x", "dangling", "new/../../x", "loop", "/proc/self/cwd"];
+    assert_paths(World::read, &paths, [Ask, Ask, Ask, Allow]);
+}
+
+#[test]
+fn accept_edits_covers_only_the_folders() {
+    assert_paths(
+        World::write,
+        &["README.md", "new/file", "../api/x", ".gitignore"],
+        [Deny, Ask, Allow, Allow],
+    );
+    assert_paths(World::write, &["../x", "dangling", "new/../away/x", "loop"], [Deny, Ask, Ask, Allow]);
+}
+
+#[test]
+fn editing_what_grants_power_asks_every_time() {
+    let paths =
+        [".git/hooks/x", "src/.Claude/x", ".mcp.json", ".vcode/x", "innocent", "settings/x", "src/HEAD"];
+    assert_paths(World::write, &paths, [Deny, Ask, Ask, Allow]);
+
+    let world = World::new();
+    let grants = vec![Grant::Edits, Grant::Command("echo > .mcp.json".into())];
+    let gate = Gate { grants, ..world.gate(Mode::Ask) };
+    for action in [world.write(".mcp.json"), world.run("echo > .mcp.json")] {
+        assert_eq!((outcome(&gate, &action), gate.question(&action).always), (Ask, None));
+    }
+}
+
+#[test]
+fn a_project_under_a_powerful_name_is_still_editable() {
+    let world = World::new();
+    let gate = Gate { folders: vec![world.path(".claude/worktrees/fix")], ..world.gate(Mode::AcceptEdits) };
+    assert_eq!(outcome(&gate, &world.write(".claude/worktrees/fix/a.rs")), Allow);
+}
+
+#[test]
+fn private_state_is_denied_in_every_mode() {
+    for action in [World::read, World::write, search] {
+        assert_paths(action, &["../.vcode", "../.vcode/token", "state/new"], [Deny; 4]);
+    }
+    let world = World::new();
+    assert_eq!(world.outcomes(&fetch(&format!("file://{}", world.path("state/token").display()))), [Deny; 4]);
+    assert!(!world.card(&world.write("state/token")).detail.text().contains("two"));
+}
+
+#[test]
+fn a_search_that_would_reach_private_state_is_never_free() {
+    let world = World::new();
+    for (mode, expected) in Mode::ALL.into_iter().zip([Ask, Ask, Ask, Deny]) {
+        let gate = Gate { folders: vec![world.home.clone()], ..world.gate(mode) };
+        assert_eq!(outcome(&gate, &search(&world, "..")), expected);
+        assert_eq!(outcome(&gate, &world.run("grep -r x ~")), expected);
+        assert_eq!(outcome(&gate, &world.run("find ..")), if mode == Mode::Full { Allow } else { Ask });
+    }
+}
+
+#[test]
+fn fetches_tools_and_leaving_the_plan_ask_below_full() {
+    let world = World::new();
+    for action in
+        [fetch("https://example.com"), tool("mcp__db__ping"), Action::LeavePlan { plan: "Go".into() }]
+    {
+        assert_eq!(world.outcomes(&action), [Ask, Ask, Ask, Allow]);
+    }
+    assert_eq!(world.outcomes(&Action::Internal), [Allow; 4]);
+}
+
+#[test]
+fn the_grant_on_a_card_covers_its_kind_and_no_more() {
+    let world = World::new();
+    for (asked, covered, other) in [
+        (world.write("README.md"), world.run("echo hi > new.txt"), world.write("../x")),
+        (world.read("away"), world.run("cat ../site-old/secret.txt"), world.read("../site-older")),
+        (world.run("npm test"), world.run("npm test"), world.run("npm test; rm x")),
+        (fetch("https://a.example/1"), fetch("https://A.example?2"), fetch("https://a.example@b.example")),
+        (tool("mcp__db__ping"), tool("mcp__db__ping"), tool("mcp__db__drop")),
+    ] {
+        let gate = Gate { grants: vec![world.card(&asked).always.unwrap()], ..world.gate(Mode::Ask) };
+        assert_eq!(
+            [&asked, &covered, &other].map(|each| outcome(&gate, each)),
+            [Allow, Allow, Ask],
+            "{asked:?}"
+        );
+    }
+}
+
+#[test]
+fn grants_do_not_loosen_plan_mode() {
+    let world = World::new();
+    let gate = Gate { grants: vec![Grant::Edits, Grant::Command("make".into())], ..world.gate(Mode::Plan) };
+    assert_eq!([world.write("a"), world.run("make")].map(|action| outcome(&gate, &action)), [Deny, Deny]);
+}
+
+#[test]
+fn an_edit_card_shows_the_diff_against_the_disk() {
+    let world = World::new();
+    let card = Question {
+        title: "Edit README.md".into(),
+        detail: Detail::Diff("@@ -1,3 +1,3 @@\n one\n-two\n+2\n three\n".into()),
+        always: Some(Grant::Edits),
+    };
+    assert_eq!(world.card(&world.write("README.md")), card);
+    assert_eq!(world.card(&update(&world, "two", "2", false)), card);
+    assert!(world.card(&update(&world, "t", "T", false)).detail.text().ends_with("+Two\n three\n"));
+    assert!(world.card(&update(&world, "t", "T", true)).detail.text().ends_with("+Two\n+Three\n"));
+    assert!(world.card(&update(&world, "six", "6", false)).detail.text().ends_with("-six\n+6\n"));
+}
+
+#[test]
+fn titles_name_where_a_path_really_leads() {
+    let world = World::new();
+    assert_eq!(world.card(&world.write("src/new.rs")).title, "Create src/new.rs");
+    assert_eq!(world.card(&world.write("dangling")).title, "Create ~/site-old/new.txt");
+    assert_eq!(world.card(&world.write("innocent")).title, "Edit .git/config");
+}
+
+#[test]
+fn a_command_card_shows_the_exact_command() {
+    let world = World::new();
+    assert_eq!(world.card(&world.run(" make  'a b'\n")).detail, Detail::Plain(" make  'a b'\n".into()));
+}
+
+#[test]
+fn cards_do_not_read_pipes_devices_or_huge_files() {
+    let world = World::new();
+    assert!(Command::new("mkfifo").arg(world.path("pipe")).status().unwrap().success());
+    fs::File::create(world.path("huge")).unwrap().set_len(1 << 30).unwrap();
+    for path in ["pipe", "huge", "/dev/zero", "src"] {
+        assert!(world.card(&world.write(path)).detail.text().contains("cannot be shown"), "{path}");
+    }
+}
