@@ -21,6 +21,8 @@ mod screen;
 mod snapshot;
 mod styled;
 mod terminfo;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::mem;

@@ -163,9 +163,13 @@ impl Screen {
             return;
         }
         if self.modes.has(Mode::Autowrap) {
-            self.page.grid.mark_wrapped();
+            // Below the scroll region, the last row has no next one: it is written over.
+            if self.cursor().y + 1 < self.size().height || self.region.end == self.size().height {
+                self.page.grid.mark_wrapped();
+            }
             self.page.grid.cursor.x = 0;
-            self.line_feed();
+            // As in tmux, a row that wrapping brings in does not take the background.
+            self.descend(Pen::PLAIN);
             self.wrapped = true;
         } else {
             self.page.grid.cursor.x = self.size().width - width;
@@ -184,9 +188,13 @@ impl Screen {
     }
 
     pub fn line_feed(&mut self) {
+        self.descend(self.pen);
+    }
+
+    fn descend(&mut self, pen: Pen) {
         let below = self.cursor().y + 1;
         if below == self.region.end {
-            self.page.grid.scroll_up(self.region.clone(), self.pen);
+            self.page.grid.scroll_up(self.region.clone(), pen);
         } else if below < self.size().height {
             self.page.grid.cursor.y = below;
         }

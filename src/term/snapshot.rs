@@ -8,7 +8,7 @@ use super::grid::Grid;
 use super::history::History;
 use super::modes::{Mode, Modes};
 use super::screen::{Page, Screen, default_tab_stops};
-use super::styled::{self, Styled};
+use super::styled;
 
 pub fn snapshot(emulator: &Emulator, history_lines: usize) -> String {
     let screen = &emulator.screen;
@@ -46,17 +46,34 @@ impl Script {
         let mut lines = history.last(count);
         let open = if history.is_open() { lines.next_back() } else { None };
         for line in lines {
-            self.push(line);
+            self.line(line);
             self.push("\r\n");
         }
         if let Some(line) = open {
-            self.push(line);
-            self.force_wrap(styled::wrap(line, self.width).last().map_or(0, Styled::width));
+            let used = self.line(line);
+            self.force_wrap(used);
         }
+    }
+
+    /// Writes a line of history, and returns the width of its last row.
+    fn line(&mut self, line: &str) -> u16 {
+        let mut used = 0;
+        for mut row in styled::wrap(line, self.width) {
+            // An emoji that only its selector widens would otherwise squeeze into the last column.
+            if (1..self.width).contains(&used) {
+                self.force_wrap(used);
+            }
+            used = row.width();
+            row.finish(used);
+            self.push(row.as_str());
+        }
+        used
     }
 
     /// Makes a row of `used` columns wrap whatever the next one holds, with a space that does not fit.
     fn force_wrap(&mut self, used: u16) {
+        // History's open line falls short if a wide glyph that made it wrap early was overwritten.
+        self.push(&" ".repeat((self.width - 1).saturating_sub(used).into()));
         self.push(if used < self.width { "\u{3000}\r\x1b[2P" } else { " \r\x1b[P" });
     }
 
