@@ -8,20 +8,40 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Action {
-    ReadFile { path: PathBuf },
+    ReadFile {
+        path: PathBuf,
+    },
     /// Lists or searches everything under `path`.
-    Search { path: PathBuf },
+    Search {
+        path: PathBuf,
+    },
     /// Creates the file, or replaces all of it.
-    WriteFile { path: PathBuf, content: String },
-    UpdateFile { path: PathBuf, replacements: Vec<Replacement> },
-    RunCommand { command: String, folder: PathBuf },
-    FetchUrl { url: String },
+    WriteFile {
+        path: PathBuf,
+        content: String,
+    },
+    UpdateFile {
+        path: PathBuf,
+        replacements: Vec<Replacement>,
+    },
+    RunCommand {
+        command: String,
+        folder: PathBuf,
+    },
+    FetchUrl {
+        url: String,
+    },
     /// Asks to leave plan mode and carry out this plan.
-    LeavePlan { plan: String },
+    LeavePlan {
+        plan: String,
+    },
     /// Touches nothing outside the agent itself, such as its own notes or starting a gated subagent.
     Internal,
     /// An MCP tool, or one that we do not know. `input` is for people to read.
-    Other { name: String, input: String },
+    Other {
+        name: String,
+        input: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,7 +1,24 @@
 //! Plain data and pure rules. Nothing here does I/O or knows another module.
 
 mod action;
+mod arrangement;
+mod event;
+mod id;
+mod layout;
 mod mode;
+mod plan;
+mod project;
+mod status;
+pub mod text;
+mod transcript;
 
 pub use action::{Action, Detail, Grant, Question, Replacement};
+pub use arrangement::{Arrangement, Strips};
+pub use event::{Event, Level, LineChange, Sender, ToolCall, ToolState, Voice};
+pub use id::{ProjectId, TabId, random_hex};
+pub use layout::{Axis, Direction, Divider, Layout};
 pub use mode::Mode;
+pub use plan::{Plan, Step, StepState};
+pub use project::Project;
+pub use status::{Outcome, Status, Usage};
+pub use transcript::{Item, Transcript};

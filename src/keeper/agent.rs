@@ -1,0 +1,111 @@
+//! Starting a protocol agent under its warden, and carrying its lines.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Context;
+use rustix::process::Pid;
+
+use super::Event;
+use super::child::{Body, Child, Pipes};
+use super::protocol::{ChildId, Exit, Program};
+use crate::sys::channel;
+
+/// How many lines an agent may be ahead of the store before it has to wait.
+const WINDOW_LINES: usize = 16_384;
+/// A longer line is cut here, and so arrives as one that does not parse.
+const LONGEST_LINE: u64 = 256 << 20;
+const COMPLAINT_BYTES: usize = 2_000;
+/// How long a dead agent's last output is waited for, when something else holds its pipes open.
+const LAST_WORDS: Duration = Duration::from_millis(250);
+
+pub(super) fn start(
+    id: ChildId,
+    program: &Program,
+    vcode: &Path,
+    events: &Sender<Event>,
+) -> anyhow::Result<Child> {
+    let (leash, wardens_end) = UnixStream::pair()?;
+    let (stdin, stdout, stderr) = (io::pipe()?, io::pipe()?, io::pipe()?);
+    let mut warden = Command::new(vcode)
+        .arg("__warden")
+        .stdin(OwnedFd::from(wardens_end))
+        .stdout(Stdio::null())
+        .process_group(0)
+        .spawn()
+        .with_context(|| format!("cannot run {}", vcode.display()))?;
+    let pid = Pid::from_child(&warden);
+    channel::send(&leash, program, &[stdin.0.as_fd(), stdout.1.as_fd(), stderr.1.as_fd()])?;
+
+    let (input, lines_in) = mpsc::channel();
+    let (slots, window) = mpsc::sync_channel(WINDOW_LINES);
+    let (reading, all_read) = mpsc::channel::<()>();
+    let complaint = Arc::new(Mutex::new(VecDeque::new()));
+    thread::spawn(move || write_lines(stdin.1, lines_in));
+    thread::spawn({
+        let (events, reading) = (events.clone(), reading.clone());
+        move || (read_lines(id, stdout.0, &slots, &events), drop(reading))
+    });
+    thread::spawn({
+        let complaint = complaint.clone();
+        move || (keep_tail(stderr.0, &complaint), drop(reading))
+    });
+    let (verdict, events) = (leash.try_clone()?, events.clone());
+    let reaper = thread::spawn(move || {
+        let reported = channel::Receiver::default().receive(&verdict).ok().flatten();
+        let mut exit = reported.unwrap_or(Exit { code: 1, complaint: "its warden was killed".into() });
+        _ = all_read.recv_timeout(LAST_WORDS);
+        if let Ok(mut tail) = complaint.lock() {
+            exit.complaint.push_str(String::from_utf8_lossy(tail.make_contiguous()).trim());
+        }
+        _ = events.send(Event::Exited(id, exit));
+        _ = warden.wait();
+    });
+    let pipes = Pipes { warden: pid, leash, input, written: 0, spool: VecDeque::new(), stored: 0, window };
+    Ok(Child::new(Body::Agent(pipes), reaper))
+}
+
+fn write_lines(mut pipe: PipeWriter, lines: Receiver<String>) -> io::Result<()> {
+    lines.into_iter().try_for_each(|line| pipe.write_all((line + "\n").as_bytes()))
+}
+
+fn read_lines(
+    id: ChildId,
+    pipe: PipeReader,
+    slots: &SyncSender<()>,
+    events: &Sender<Event>,
+) -> io::Result<()> {
+    let mut reader = BufReader::with_capacity(64 * 1024, pipe);
+    loop {
+        let mut line = Vec::new();
+        if reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? == 0 {
+            return Ok(());
+        }
+        if line.pop_if(|last| *last == b'\n').is_none() {
+            line.truncate(COMPLAINT_BYTES);
+            reader.skip_until(b'\n')?;
+        }
+        // Once the child is forgotten its lines go nowhere, but it must not die of a closed pipe.
+        if slots.send(()).is_ok() {
+            _ = events.send(Event::Line(id, String::from_utf8_lossy(&line).into_owned()));
+        }
+    }
+}
+
+fn keep_tail(mut pipe: PipeReader, tail: &Mutex<VecDeque<u8>>) {
+    let mut chunk = [0; COMPLAINT_BYTES];
+    while let (Ok(count @ 1..), Ok(mut tail)) = (pipe.read(&mut chunk), tail.lock()) {
+        tail.extend(&chunk[..count]);
+        let excess = tail.len().saturating_sub(COMPLAINT_BYTES);
+        tail.drain(..excess);
+    }
+}

@@ -1,0 +1,128 @@
+//! What the keeper holds for one child.
+
+use std::collections::VecDeque;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::sync::mpsc::{Receiver, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use super::protocol::{ChildId, Exit, Report};
+
+#[derive(Default)]
+pub(super) struct Child {
+    body: Option<Body>,
+    /// Finishes when nothing of the child is left to wait for.
+    reaper: Option<JoinHandle<()>>,
+    exit: Option<Exit>,
+}
+
+pub(super) enum Body {
+    Terminal { pid: Pid, pty: OwnedFd, memo: String },
+    Agent(Pipes),
+}
+
+pub(super) struct Pipes {
+    pub warden: Pid,
+    /// The warden ends everything under it when this closes.
+    pub leash: UnixStream,
+    pub input: Sender<String>,
+    pub written: u64,
+    /// Output that no server has stored yet; the first is line `stored + 1`.
+    pub spool: VecDeque<String>,
+    pub stored: u64,
+    /// One entry for each spooled line. The reader waits while it is full.
+    pub window: Receiver<()>,
+}
+
+impl Child {
+    pub fn new(body: Body, reaper: JoinHandle<()>) -> Self {
+        Self { body: Some(body), reaper: Some(reaper), exit: None }
+    }
+
+    pub fn introduction(&self, child: ChildId) -> Option<(Report, Option<BorrowedFd<'_>>)> {
+        Some(match self.body.as_ref()? {
+            Body::Terminal { pid, pty, memo } => (
+                Report::TerminalStarted { child, pid: pid.as_raw_pid(), memo: memo.clone() },
+                Some(pty.as_fd()),
+            ),
+            Body::Agent(pipes) => (Report::AgentStarted { child, warden: pipes.warden.as_raw_pid() }, None),
+        })
+    }
+
+    pub fn unstored(&self, child: ChildId) -> impl Iterator<Item = Report> {
+        let spooled = match &self.body {
+            Some(Body::Agent(pipes)) => Some((pipes.stored + 1..).zip(&pipes.spool)),
+            _ => None,
+        };
+        let lines = spooled.into_iter().flatten().map(move |(number, line)| Report::Line {
+            child,
+            number,
+            line: line.clone(),
+        });
+        lines.chain(self.exit.clone().map(|exit| Report::Exited { child, exit }))
+    }
+
+    fn pipes(&mut self) -> Option<&mut Pipes> {
+        match &mut self.body {
+            Some(Body::Agent(pipes)) => Some(pipes),
+            _ => None,
+        }
+    }
+
+    pub fn spool(&mut self, child: ChildId, line: String) -> Option<Report> {
+        let pipes = self.pipes()?;
+        pipes.spool.push_back(line.clone());
+        Some(Report::Line { child, number: pipes.stored + pipes.spool.len() as u64, line })
+    }
+
+    pub fn release(&mut self, number: u64) {
+        let Some(pipes) = self.pipes() else { return };
+        while pipes.stored < number && pipes.spool.pop_front().is_some() {
+            pipes.stored += 1;
+            _ = pipes.window.try_recv();
+        }
+    }
+
+    pub fn write(&mut self, number: u64, line: String) {
+        if let Some(pipes) = self.pipes().filter(|pipes| number > pipes.written) {
+            pipes.written = number;
+            _ = pipes.input.send(line);
+        }
+    }
+
+    pub fn remember(&mut self, new: String) {
+        if let Some(Body::Terminal { memo, .. }) = &mut self.body {
+            *memo = new;
+        }
+    }
+
+    pub fn exited(&mut self, child: ChildId, exit: Exit) -> Report {
+        self.exit = Some(exit.clone());
+        Report::Exited { child, exit }
+    }
+
+    fn is_gone(&self) -> bool {
+        self.reaper.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
+    /// A terminal is hung up, as when its window closes, so jobs under `nohup` go on.
+    pub fn end(&self) {
+        match &self.body {
+            Some(Body::Terminal { pid, .. }) if !self.is_gone() => _ = kill_process_group(*pid, Signal::HUP),
+            Some(Body::Agent(pipes)) => _ = pipes.leash.shutdown(std::net::Shutdown::Write),
+            _ => {}
+        }
+    }
+}
+
+/// Ends the children and gives them time to go, so that no agent overlaps with its own resumption.
+pub(super) fn end_all(children: impl Iterator<Item = Child>) {
+    let reapers: Vec<_> = children.inspect(Child::end).filter_map(|child| child.reaper).collect();
+    let deadline = Instant::now() + super::warden::GRACE + Duration::from_secs(1);
+    while !reapers.iter().all(JoinHandle::is_finished) && Instant::now() < deadline {
+        thread::sleep(Duration::from_millis(2));
+    }
+}

@@ -1,0 +1,90 @@
+//! What the server and the keeper say to each other. A keeper outlives upgrades of the server,
+//! so a change here needs a `vcode server stop`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ChildId(u64);
+
+impl ChildId {
+    pub fn random() -> Self {
+        Self(fastrand::u64(..))
+    }
+}
+
+/// A child's environment is the keeper's, changed by `env`: `None` removes a variable.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Program {
+    pub path: PathBuf,
+    pub args: Vec<String>,
+    pub folder: PathBuf,
+    pub env: Vec<(String, Option<OsString>)>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Order {
+    /// Starts a program on a new PTY.
+    StartTerminal { child: ChildId, program: Program, rows: u16, cols: u16 },
+    /// Starts a program that talks in lines over pipes, under a warden.
+    StartAgent { child: ChildId, program: Program },
+    /// Lines are numbered from 1. One that was written before is skipped.
+    Write { child: ChildId, number: u64, line: String },
+    /// The child's lines up to this one are stored, and need not be sent again.
+    Stored { child: ChildId, number: u64 },
+    /// Something to hand to the next server along with this child.
+    Remember { child: ChildId, memo: String },
+    /// Ends the child if it still runs, and forgets it.
+    End { child: ChildId },
+    /// Once this server has gone, end every child and exit.
+    Shutdown,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Report {
+    /// The first message, sent with the Unix listener, the loopback listener and the lock.
+    /// A report of each child's start follows, then all that the last server left unstored.
+    Welcome {
+        children: Vec<ChildId>,
+    },
+    /// Sent with the PTY.
+    TerminalStarted {
+        child: ChildId,
+        pid: i32,
+        memo: String,
+    },
+    /// All of the agent's processes descend from `warden`.
+    AgentStarted {
+        child: ChildId,
+        warden: i32,
+    },
+    Line {
+        child: ChildId,
+        number: u64,
+        line: String,
+    },
+    Exited {
+        child: ChildId,
+        exit: Exit,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Exit {
+    /// As a shell reports it: 128 and up for a signal, 127 for a program that did not start.
+    pub code: i32,
+    /// The end of its standard error, or why it did not start.
+    pub complaint: String,
+}
+
+impl Exit {
+    pub(super) fn unstarted(cause: impl std::fmt::Display) -> Self {
+        Self { code: 127, complaint: format!("{cause:#}") }
+    }
+}
+
+pub(super) fn shell_code(status: rustix::process::WaitStatus) -> i32 {
+    status.exit_status().or(status.terminating_signal().map(|signal| 128 + signal)).unwrap_or(1)
+}

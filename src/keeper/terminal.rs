@@ -1,0 +1,53 @@
+//! Starting a program on a PTY.
+
+use std::os::fd::BorrowedFd;
+use std::sync::mpsc::Sender;
+use std::thread;
+
+use anyhow::{Context, ensure};
+use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+use rustix::io::retry_on_intr;
+use rustix::process::{Pid, WaitOptions, waitpid};
+use rustix::termios::{InputModes, OptionalActions, tcgetattr, tcsetattr};
+
+use super::Event;
+use super::child::{Body, Child};
+use super::protocol::{ChildId, Exit, Program, shell_code};
+
+pub(super) fn start(
+    id: ChildId,
+    program: &Program,
+    (rows, cols): (u16, u16),
+    events: Sender<Event>,
+) -> anyhow::Result<Child> {
+    // portable-pty would quietly start in the home folder instead.
+    ensure!(program.folder.is_dir(), "the folder {} is gone", program.folder.display());
+    let pair = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() })?;
+    let raw = pair.master.as_raw_fd().context("the PTY has no descriptor")?;
+    // SAFETY: `pair.master` owns the descriptor, and outlives this borrow.
+    let pty = unsafe { BorrowedFd::borrow_raw(raw) }.try_clone_to_owned()?;
+
+    // Without this, Backspace in a cooked line removes one byte of a character.
+    let mut settings = tcgetattr(&pty)?;
+    settings.input_modes |= InputModes::IUTF8;
+    tcsetattr(&pty, OptionalActions::Now, &settings)?;
+
+    let mut command = CommandBuilder::new(&program.path);
+    command.args(&program.args);
+    command.cwd(&program.folder);
+    for (name, value) in &program.env {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        }
+    }
+    let process = pair.slave.spawn_command(command)?;
+    let pid =
+        process.process_id().and_then(|pid| Pid::from_raw(pid.cast_signed())).context("it has no pid")?;
+    let reaper = thread::spawn(move || {
+        let status = retry_on_intr(|| waitpid(Some(pid), WaitOptions::empty())).ok().flatten();
+        let code = status.map_or(1, |(_, status)| shell_code(status));
+        _ = events.send(Event::Exited(id, Exit { code, complaint: String::new() }));
+    });
+    Ok(Child::new(Body::Terminal { pid, pty, memo: String::new() }, reaper))
+}

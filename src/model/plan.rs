@@ -1,0 +1,102 @@
+//! The steps that an agent says it will take.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Plan {
+    steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    pub text: String,
+    pub state: StepState,
+    /// What came of it.
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StepState {
+    Waiting,
+    Running,
+    Done,
+}
+
+impl Plan {
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    pub fn done(&self) -> usize {
+        self.steps.iter().filter(|step| step.state == StepState::Done).count()
+    }
+
+    /// The step to name in one line: the first that is not done, else the last.
+    pub fn current(&self) -> Option<&Step> {
+        self.steps.iter().find(|step| step.state != StepState::Done).or(self.steps.last())
+    }
+
+    /// Adds to an unfinished plan, or replaces a finished one.
+    pub fn add(&mut self, steps: impl IntoIterator<Item = String>) {
+        if self.done() == self.steps.len() {
+            self.steps.clear();
+        }
+        self.steps.extend(steps.into_iter().map(|text| Step { text, state: StepState::Waiting, note: None }));
+    }
+
+    /// Closes the running step, if there is one, and starts the next.
+    pub fn advance(&mut self, note: Option<String>) {
+        if let Some(running) = self.first(StepState::Running) {
+            running.state = StepState::Done;
+            running.note = note;
+        }
+        if let Some(next) = self.first(StepState::Waiting) {
+            next.state = StepState::Running;
+        }
+    }
+
+    /// A final reply finishes the last step. With steps still waiting the work has only paused.
+    pub fn close_last(&mut self) {
+        if self.first(StepState::Waiting).is_none() {
+            self.advance(None);
+        }
+    }
+
+    fn first(&mut self, state: StepState) -> Option<&mut Step> {
+        self.steps.iter_mut().find(|step| step.state == state)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn started() -> Plan {
+        let mut plan = Plan::default();
+        plan.add(["find".into(), "fix".into()]);
+        plan.advance(None);
+        plan
+    }
+
+    #[test]
+    fn a_reply_closes_only_the_last_step() {
+        let mut plan = started();
+        plan.close_last();
+        assert_eq!(plan.done(), 0);
+        plan.advance(Some("in login.rs".into()));
+        plan.close_last();
+        assert_eq!((plan.done(), plan.steps()[0].note.as_deref()), (2, Some("in login.rs")));
+    }
+
+    #[test]
+    fn new_steps_extend_an_open_plan_and_replace_a_finished_one() {
+        let mut plan = started();
+        plan.add(["test".into()]);
+        assert_eq!(plan.steps().len(), 3);
+        (0..3).for_each(|_| plan.advance(None));
+        plan.add(["ship".into()]);
+        assert_eq!(plan.steps().len(), 1);
+    }
+}

@@ -1,0 +1,82 @@
+//! Making other people's text safe and short enough to show.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+/// Swaps each character that a terminal would obey, or that reorders text, for a visible stand-in.
+/// Line ends and tabs stay.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let obeyed = |c: char| {
+        (c.is_control() && !matches!(c, '\n' | '\t'))
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(obeyed) {
+        return Cow::Borrowed(text);
+    }
+    let stand_in = |c: char| match c {
+        '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(c)),
+        _ => None,
+    };
+    let shown = |c| if obeyed(c) { stand_in(c).unwrap_or(char::REPLACEMENT_CHARACTER) } else { c };
+    Cow::Owned(text.replace("\r\n", "\n").chars().map(shown).collect())
+}
+
+/// The start of `text` as one printable line of at most `width` cells.
+pub fn one_line(text: &str, width: usize) -> String {
+    // No line needs more than a few bytes for each cell, so a huge text costs no more than a short one.
+    let head = &text[..text.floor_char_boundary(width.saturating_mul(16).saturating_add(256))];
+    let line = printable(head).split_whitespace().collect::<Vec<_>>().join(" ");
+    if line.width() <= width {
+        return line;
+    }
+    let mut used = 1;
+    let fits = |grapheme: &&str| {
+        used += grapheme.width();
+        used <= width
+    };
+    let kept: String = line.graphemes(true).take_while(fits).collect();
+    if width == 0 { kept } else { format!("{}…", kept.trim_end()) }
+}
+
+/// Keeps both ends of a text that is longer than `limit` bytes, and says how much is left out.
+pub fn abridged(text: &str, limit: usize) -> String {
+    if text.len() <= limit {
+        return text.to_owned();
+    }
+    let (head, tail) = (text.floor_char_boundary(limit / 2), text.ceil_char_boundary(text.len() - limit / 2));
+    format!("{}\n… {} bytes left out …\n{}", &text[..head], tail - head, &text[tail..])
+}
+
+/// `path` with the home folder written as `~`.
+pub fn from_home(path: &Path, home: &Path) -> String {
+    match path.strip_prefix(home) {
+        Ok(rest) if rest.as_os_str().is_empty() => "~".into(),
+        Ok(rest) => format!("~/{}", rest.display()),
+        Err(_) => path.display().to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escape_sequences_become_visible_text() {
+        assert_eq!(printable("a\x1b]52;c;x\x07\r\nb\rc\u{9b}\u{202e}"), "a␛]52;c;x␇\nb␍c��");
+    }
+
+    #[test]
+    fn a_line_is_cut_by_cells_and_never_inside_a_character() {
+        assert_eq!(one_line("fix\n  the login", 20), "fix the login");
+        assert_eq!(one_line("日本語のテキスト", 6), "日本…");
+        assert_eq!(one_line("abc", 0), "");
+    }
+
+    #[test]
+    fn a_long_text_keeps_both_ends() {
+        assert_eq!(abridged("ééééé", 5), "é\n… 6 bytes left out …\né");
+    }
+}

@@ -1,0 +1,168 @@
+//! The fold that turns a conversation's events into the items that people read.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Event, Level, Outcome, Sender, ToolCall, ToolState, Voice};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Item {
+    Message { from: Sender, text: String },
+    Unsent { from: Sender, text: String },
+    Prose { voice: Voice, text: String },
+    Tool { call: ToolCall, state: ToolState, output: String },
+    Ran { command: String, exit_code: i32, output: String },
+    Notice { level: Level, text: String },
+}
+
+impl Item {
+    /// Whether the agent made it, rather than a sender or VCode.
+    pub fn is_agents(&self) -> bool {
+        matches!(self, Self::Prose { .. } | Self::Tool { .. })
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Transcript {
+    items: Vec<Item>,
+    running_tools: HashMap<String, usize>,
+    newest_prose: Option<usize>,
+    /// Where the newest turn's items start.
+    turn_start: usize,
+    clearings: u32,
+}
+
+impl Transcript {
+    pub fn items(&self) -> &[Item] {
+        &self.items
+    }
+
+    /// Within one generation an item keeps its index, and its text only grows.
+    pub fn generation(&self) -> u32 {
+        self.clearings
+    }
+
+    pub fn apply(&mut self, event: Event) {
+        let next = self.items.len();
+        match event {
+            Event::Message { from, text } => {
+                self.turn_start = next;
+                self.items.push(Item::Message { from, text });
+            }
+            Event::Unsent { from, text } => self.items.push(Item::Unsent { from, text }),
+            Event::Said { voice, text } => {
+                self.newest_prose = Some(next);
+                self.items.push(Item::Prose { voice, text });
+            }
+            Event::More { text: more } => {
+                if let Some(Item::Prose { text, .. }) = self.newest_prose.map(|at| &mut self.items[at]) {
+                    text.push_str(&more);
+                }
+            }
+            Event::ToolStarted { id, call } => {
+                self.running_tools.insert(id, next);
+                self.items.push(Item::Tool { call, state: ToolState::Running, output: String::new() });
+            }
+            Event::ToolEnded { id, state, output } => {
+                if let Some(at) = self.running_tools.remove(&id) {
+                    self.end_tool(at, state, output);
+                }
+            }
+            Event::Ran { command, exit_code, output } => {
+                self.items.push(Item::Ran { command, exit_code, output })
+            }
+            Event::Notice { level, text } => self.items.push(Item::Notice { level, text }),
+            Event::TurnEnded { outcome } => {
+                for at in std::mem::take(&mut self.running_tools).into_values() {
+                    self.end_tool(at, ToolState::Cut, String::new());
+                }
+                if outcome == Outcome::Stopped {
+                    self.items.push(Item::Notice { level: Level::Info, text: "Stopped.".into() });
+                }
+            }
+            Event::Cleared => *self = Self { clearings: self.clearings + 1, ..Self::default() },
+        }
+    }
+
+    fn end_tool(&mut self, at: usize, ending: ToolState, result: String) {
+        if let Item::Tool { state, output, .. } = &mut self.items[at] {
+            (*state, *output) = (ending, result);
+        }
+    }
+
+    /// The last word on the newest message: the agent's reply, or the error that took its place.
+    pub fn answer(&self) -> &str {
+        let last_word = self.items[self.turn_start..].iter().rev().find_map(|item| match item {
+            Item::Prose { voice: Voice::Reply, text } | Item::Notice { level: Level::Error, text } => {
+                Some(text)
+            }
+            _ => None,
+        });
+        last_word.map_or("", String::as_str)
+    }
+
+    /// The last `count` messages. All that the agent does between two messages counts as one.
+    pub fn last_messages(&self, count: usize) -> &[Item] {
+        let is_sent = |at: usize| {
+            matches!(self.items[at], Item::Message { .. } | Item::Unsent { .. } | Item::Ran { .. })
+        };
+        let mut starts = (0..self.items.len()).rev().filter(|&at| at == 0 || is_sent(at) || is_sent(at - 1));
+        match count.checked_sub(1) {
+            Some(earlier) => &self.items[starts.nth(earlier).unwrap_or(0)..],
+            None => &[],
+        }
+    }
+}
+
+impl FromIterator<Event> for Transcript {
+    fn from_iter<I: IntoIterator<Item = Event>>(events: I) -> Self {
+        let mut transcript = Self::default();
+        events.into_iter().for_each(|event| transcript.apply(event));
+        transcript
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn message(text: &str) -> Event {
+        Event::Message { from: Sender::User, text: text.into() }
+    }
+
+    fn reply(text: &str) -> Event {
+        Event::Said { voice: Voice::Reply, text: text.into() }
+    }
+
+    fn tool() -> Event {
+        Event::ToolStarted { id: "a".into(), call: ToolCall::default() }
+    }
+
+    #[test]
+    fn streamed_text_joins_its_block_even_past_a_later_row() {
+        let transcript =
+            Transcript::from_iter([message("hi"), reply("he"), tool(), Event::More { text: "llo".into() }]);
+        assert_eq!(transcript.answer(), "hello");
+    }
+
+    #[test]
+    fn an_earlier_reply_never_answers_a_later_message() {
+        assert_eq!(Transcript::from_iter([message("one"), reply("1"), message("two")]).answer(), "");
+    }
+
+    #[test]
+    fn the_end_of_a_turn_cuts_its_running_tools() {
+        let transcript = Transcript::from_iter([tool(), Event::TurnEnded { outcome: Outcome::Failed }]);
+        assert!(matches!(transcript.items(), [Item::Tool { state: ToolState::Cut, .. }]));
+    }
+
+    #[test]
+    fn a_reply_and_its_tool_rows_count_as_one_message() {
+        let transcript =
+            Transcript::from_iter([message("one"), reply("1"), message("two"), tool(), reply("2")]);
+        let lengths = [0, 1, 2, 3, 9].map(|count| transcript.last_messages(count).len());
+        assert_eq!(lengths, [0, 2, 3, 4, 5]);
+    }
+}

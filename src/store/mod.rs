@@ -1,0 +1,150 @@
+//! Everything that lasts, in one SQLite file. It knows rows and JSON, never what they mean.
+
+mod writer;
+
+use std::path::Path;
+
+use anyhow::{Context, bail};
+use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite_migration::{M, Migrations};
+use serde::de::DeserializeOwned;
+
+pub use self::writer::{Job, Writer};
+use crate::model::{Event, Project, TabId, Transcript};
+
+/// Only ever added to: a released database must open in every later version.
+const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("migrations/1-first.sql"))];
+
+pub struct Store {
+    db: Connection,
+}
+
+#[derive(Debug)]
+pub enum Change {
+    Project(Project),
+    /// A tab's record, as JSON.
+    Tab(TabId, String),
+    Events(TabId, Vec<Event>),
+    /// A named value, as JSON.
+    Fact(&'static str, String),
+}
+
+/// What a commit has to survive. Every commit survives a crash of the server.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Durability {
+    #[default]
+    Crash,
+    PowerLoss,
+}
+
+impl Store {
+    pub fn open(path: &Path) -> anyhow::Result<Self> {
+        let mut db = Connection::open(path)?;
+        // One server at a time owns the file, which spares SQLite its shared-memory index.
+        db.pragma_update(None, "locking_mode", "EXCLUSIVE")?;
+        let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        if version as usize > MIGRATIONS.len() {
+            bail!("it was written by a newer VCode; install that version again");
+        }
+        // A database that is only now being made holds nothing worth waiting for the disk over.
+        db.pragma_update(None, "synchronous", if version == 0 { "OFF" } else { "NORMAL" })?;
+        db.pragma_update(None, "journal_mode", "WAL")?;
+        Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
+        Ok(Self { db })
+    }
+
+    pub fn projects(&self) -> anyhow::Result<Vec<Project>> {
+        self.decoded("SELECT record FROM projects ORDER BY rowid", [])
+    }
+
+    pub fn tabs<T: DeserializeOwned>(&self) -> anyhow::Result<Vec<T>> {
+        self.decoded("SELECT record FROM tabs ORDER BY rowid", [])
+    }
+
+    pub fn transcript(&self, tab: TabId) -> anyhow::Result<Transcript> {
+        let events: Vec<Event> =
+            self.decoded("SELECT event FROM events WHERE tab = ? ORDER BY number", [tab.to_string()])?;
+        Ok(events.into_iter().collect())
+    }
+
+    pub fn fact<T: DeserializeOwned>(&self, name: &str) -> anyhow::Result<Option<T>> {
+        let query = "SELECT value FROM facts WHERE name = ?";
+        let value: Option<String> = self.db.query_row(query, [name], |row| row.get(0)).optional()?;
+        value
+            .map(|value| serde_json::from_str(&value).with_context(|| format!("its {name} is damaged")))
+            .transpose()
+    }
+
+    fn decoded<T: DeserializeOwned>(
+        &self,
+        query: &str,
+        params: impl rusqlite::Params,
+    ) -> anyhow::Result<Vec<T>> {
+        let decode = |row: &rusqlite::Row<'_>| {
+            serde_json::from_str(row.get_ref(0)?.as_str()?).context("a row is damaged")
+        };
+        self.db.prepare_cached(query)?.query_and_then(params, decode)?.collect()
+    }
+
+    /// Stores all of the changes or none.
+    pub fn commit(&mut self, changes: &[Change], durability: Durability) -> anyhow::Result<()> {
+        let synchronous = if durability == Durability::PowerLoss { "FULL" } else { "NORMAL" };
+        self.db.pragma_update(None, "synchronous", synchronous)?;
+        let transaction = self.db.transaction()?;
+        let put = |table: &str, key: &str, value: &str| {
+            let column = if table == "facts" { "value" } else { "record" };
+            let upsert =
+                format!("INSERT INTO {table} VALUES (?1, ?2) ON CONFLICT DO UPDATE SET {column} = ?2");
+            transaction.prepare_cached(&upsert)?.execute([key, value])
+        };
+        for change in changes {
+            match change {
+                Change::Project(project) => {
+                    _ = put("projects", &project.id.to_string(), &serde_json::to_string(project)?)?
+                }
+                Change::Tab(id, record) => _ = put("tabs", &id.to_string(), record)?,
+                Change::Fact(name, value) => _ = put("facts", name, value)?,
+                Change::Events(tab, events) => {
+                    let mut insert =
+                        transaction.prepare_cached("INSERT INTO events (tab, event) VALUES (?, ?)")?;
+                    for event in events {
+                        insert.execute(params![tab.to_string(), serde_json::to_string(event)?])?;
+                    }
+                }
+            }
+        }
+        Ok(transaction.commit()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Voice;
+
+    #[test]
+    fn what_was_committed_is_there_after_reopening() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, tab) = (folder.path().join("db"), TabId::new(1));
+        let said = vec![
+            Event::Said { voice: Voice::Reply, text: "a'; --".into() },
+            Event::More { text: "b".into() },
+        ];
+        let changes = [Change::Tab(tab, "1".into()), Change::Tab(tab, "2".into()), Change::Events(tab, said)];
+        Store::open(&path).unwrap().commit(&changes, Durability::PowerLoss).unwrap();
+
+        let store = Store::open(&path).unwrap();
+        assert_eq!(store.tabs::<u8>().unwrap(), [2]);
+        assert_eq!(store.transcript(tab).unwrap().answer(), "a'; --b");
+    }
+
+    #[test]
+    fn a_newer_versions_database_is_refused_untouched() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("db");
+        Connection::open(&path).unwrap().pragma_update(None, "user_version", 99).unwrap();
+        let before = std::fs::read(&path).unwrap();
+        assert!(Store::open(&path).err().unwrap().to_string().contains("newer VCode"));
+        assert_eq!(std::fs::read(&path).unwrap(), before);
+    }
+}
