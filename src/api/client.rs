@@ -1,0 +1,108 @@
+//! One HTTP request on the Unix socket, with no runtime to start.
+
+use std::fmt;
+use std::io::{self, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail};
+use serde::de::DeserializeOwned;
+
+use super::{LARGEST_REQUEST, Refusal, Request, connect_or_start, env};
+use crate::config::Paths;
+
+/// How many servers may die under one call before it gives up.
+const MOST_TRIES: usize = 20;
+
+pub struct Client {
+    paths: Paths,
+    deadline: Option<Instant>,
+}
+
+#[derive(Debug)]
+pub enum CallError {
+    TimedOut,
+    /// The server went away without answering.
+    Unanswered,
+}
+
+impl Client {
+    pub fn new(paths: Paths) -> Self {
+        Self { paths, deadline: None }
+    }
+
+    pub fn paths(&self) -> &Paths {
+        &self.paths
+    }
+
+    pub fn within(self, timeout: Option<Duration>) -> Self {
+        Self { deadline: timeout.and_then(|timeout| Instant::now().checked_add(timeout)), ..self }
+    }
+
+    /// Starts the server if need be. A request that is safe to repeat outlasts a restart.
+    pub fn call<T: DeserializeOwned>(&self, request: impl Into<Request>) -> anyhow::Result<T> {
+        let request = request.into();
+        let tries = if request.only_reads() { MOST_TRIES } else { 1 };
+        for _ in 0..tries {
+            match self.call_on(connect_or_start(&self.paths)?, &request) {
+                Err(error) if matches!(error.downcast_ref(), Some(CallError::Unanswered)) => {}
+                answer => return answer,
+            }
+            if super::connect(&self.paths)?.is_none() {
+                bail!("the server was stopped; run `vcode` to start it again");
+            }
+        }
+        bail!(CallError::Unanswered)
+    }
+
+    pub fn call_on<T: DeserializeOwned>(&self, socket: UnixStream, request: &Request) -> anyhow::Result<T> {
+        let (path, body) = request.to_http().context("a path or text in the request is not UTF-8")?;
+        if body.len() > LARGEST_REQUEST {
+            bail!(Refusal::too_large());
+        }
+        let response = match self.exchange(socket, &path, &body) {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => bail!(CallError::TimedOut),
+            response => response.unwrap_or_default(),
+        };
+        let mut headers = [httparse::EMPTY_HEADER; 16];
+        let mut head = httparse::Response::new(&mut headers);
+        let Ok(httparse::Status::Complete(start)) = head.parse(&response) else {
+            super::check_started(&self.paths)?;
+            bail!(CallError::Unanswered);
+        };
+        let strange = "the server's reply makes no sense to this version; run `vcode server restart`";
+        match head.code {
+            Some(200) => serde_json::from_slice(&response[start..]).context(strange),
+            _ => bail!(serde_json::from_slice::<Refusal>(&response[start..]).context(strange)?),
+        }
+    }
+
+    fn exchange(&self, mut socket: UnixStream, path: &str, body: &str) -> io::Result<Vec<u8>> {
+        let token =
+            std::env::var(env::TOKEN).ok().filter(|token| token.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        let bearer = token.map(|token| format!("Authorization: Bearer {token}\r\n")).unwrap_or_default();
+        let head = format!("POST {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{bearer}");
+        socket.write_all(format!("{head}Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())?;
+        // Even with no time left, a server that has the answer at hand gets a moment to give it.
+        let left = |deadline: Instant| {
+            deadline.saturating_duration_since(Instant::now()).max(Duration::from_millis(100))
+        };
+        socket.set_read_timeout(self.deadline.map(left))?;
+        let mut response = Vec::with_capacity(8 * 1024);
+        socket.read_to_end(&mut response)?;
+        Ok(response)
+    }
+}
+
+impl fmt::Display for CallError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::TimedOut => "timed out; the work goes on, and `vcode tab list` shows how it stands",
+            Self::Unanswered => {
+                "the server went away before it answered; check with `vcode tab list` before you repeat this"
+            }
+        })
+    }
+}
+
+impl std::error::Error for CallError {}

@@ -1,0 +1,23 @@
+//! The requests that the workspace takes, its replies, and the small blocking client that makes them.
+
+pub mod attach;
+mod client;
+mod launch;
+mod reply;
+mod request;
+
+pub use self::client::{CallError, Client};
+pub use self::launch::{await_stop, check_started, connect, connect_or_start};
+pub use self::reply::*;
+pub use self::request::*;
+
+/// The variables through which a process inside a tab finds its way back.
+pub mod env {
+    pub const THREAD: &str = "VCODE_THREAD";
+    pub const API: &str = "VCODE_API";
+    pub const TOKEN: &str = "VCODE_TOKEN";
+    pub const HOME: &str = "VCODE_HOME";
+}
+
+/// The most that one request may hold, a message included.
+pub const LARGEST_REQUEST: usize = 16 << 20;

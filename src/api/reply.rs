@@ -1,0 +1,152 @@
+//! What the workspace answers. The `--json` output of the command line is these, as they are.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Item, Mode, Plan, Question, Status, TabId};
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Reply {
+    Done {},
+    Tab(Box<TabInfo>),
+    Tabs(Vec<TabInfo>),
+    Reading(Reading),
+    Waited(Vec<Waited>),
+    View(ViewInfo),
+    Plan(Plan),
+    Server(ServerInfo),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct TabInfo {
+    pub id: TabId,
+    pub title: String,
+    pub project: String,
+    pub folder: PathBuf,
+    /// `shell` for a shell tab.
+    pub agent: String,
+    pub model: Option<String>,
+    pub mode: Option<Mode>,
+    pub status: Status,
+    #[serde(rename = "box")]
+    pub box_name: String,
+    pub unread: bool,
+    /// Messages that wait for the running turn to end.
+    pub queued: usize,
+    /// Shells and other tasks that the agent has left running.
+    pub background: usize,
+    pub opened_by: Option<TabId>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Reading {
+    Transcript {
+        agent: String,
+        status: Status,
+        items: Vec<Item>,
+        queued: Vec<String>,
+        card: Option<CardInfo>,
+    },
+    Terminal {
+        text: String,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CardInfo {
+    pub id: u64,
+    #[serde(flatten)]
+    pub question: Question,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Waited {
+    pub id: TabId,
+    pub title: String,
+    pub status: Status,
+    pub reply: String,
+    pub card: Option<CardInfo>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ViewInfo {
+    pub project: String,
+    pub panes: Vec<PaneInfo>,
+    pub zoomed: bool,
+    pub commander_open: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct PaneInfo {
+    pub tab: TabId,
+    pub title: String,
+    pub focused: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ServerInfo {
+    pub pid: u32,
+    pub keeper_pid: u32,
+    pub version: String,
+    pub home: PathBuf,
+    pub api: String,
+    pub tabs: usize,
+    /// Entries of the user's files that were skipped, and trouble with the store.
+    pub problems: Vec<String>,
+}
+
+/// Why a request was not carried out, in words that name the cause and the way on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Refusal {
+    pub kind: RefusalKind,
+    #[serde(rename = "error")]
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RefusalKind {
+    Invalid,
+    Unauthorized,
+    Forbidden,
+    NotFound,
+    TooLarge,
+    Internal,
+}
+
+impl RefusalKind {
+    pub fn because(self, message: impl Into<String>) -> Refusal {
+        Refusal { kind: self, message: message.into() }
+    }
+
+    pub fn http_status(self) -> u16 {
+        match self {
+            Self::Invalid => 400,
+            Self::Unauthorized => 401,
+            Self::Forbidden => 403,
+            Self::NotFound => 404,
+            Self::TooLarge => 413,
+            Self::Internal => 500,
+        }
+    }
+}
+
+impl Refusal {
+    pub fn too_large() -> Self {
+        let limit = super::LARGEST_REQUEST >> 20;
+        RefusalKind::TooLarge
+            .because(format!("a message can be at most {limit} MB; put it in a file and name that"))
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Refusal {}

@@ -1,0 +1,272 @@
+//! Everything that can be asked of the workspace. Over HTTP the two names that lead to a request
+//! are its path, and its fields are the body: `POST /api/tab/send {"tab": "…", "text": "…"}`.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::model::{Arrangement, Axis, Mode, TabId};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    Tab(TabRequest),
+    View(ViewRequest),
+    Todo(TodoRequest),
+    Server(ServerRequest),
+}
+
+/// An id, a unique start of one, a title, or `commander`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct TabName(pub String);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum TabRequest {
+    New(NewTab),
+    List {},
+    Read {
+        tab: TabName,
+        last: Option<usize>,
+    },
+    Send {
+        tab: TabName,
+        text: String,
+        /// Join the running turn rather than queue behind it.
+        #[serde(default)]
+        steer: bool,
+    },
+    Wait(Wait),
+    Approve {
+        tab: TabName,
+        /// The card that was seen; the tab's oldest when absent.
+        card: Option<u64>,
+        #[serde(default)]
+        decision: Decision,
+    },
+    Stop {
+        tab: TabName,
+    },
+    Close {
+        tab: TabName,
+    },
+    /// Brings back a closed tab, the latest when none is named, and shows it.
+    Reopen {
+        tab: Option<TabName>,
+    },
+    Rename {
+        tab: TabName,
+        title: String,
+    },
+    Mode {
+        tab: TabName,
+        mode: Mode,
+    },
+    Commander {},
+    /// Keeps what is typed and not yet sent.
+    Draft {
+        tab: TabName,
+        text: String,
+    },
+    /// Clears the unread mark.
+    Seen {
+        tab: TabName,
+    },
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct NewTab {
+    pub prompt: Option<String>,
+    /// A project's name or id.
+    pub project: Option<String>,
+    pub folder: Option<PathBuf>,
+    /// The caller's current folder, which counts for a user who names no place.
+    pub here: Option<PathBuf>,
+    pub agent: Option<String>,
+    pub shell: bool,
+    pub model: Option<String>,
+    pub effort: Option<String>,
+    pub mode: Option<Mode>,
+    pub title: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Wait {
+    pub tabs: Vec<TabName>,
+    #[serde(default)]
+    pub any: bool,
+    #[serde(default)]
+    pub through_cards: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Decision {
+    #[default]
+    Once,
+    Always,
+    Deny {
+        reason: Option<String>,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum ViewRequest {
+    Show {
+        tab: TabName,
+    },
+    Split {
+        direction: Axis,
+        tab: TabName,
+    },
+    /// Closes the focused pane. Its tab stays open.
+    Close {},
+    List {},
+    /// Records what the client last used shows.
+    Save {
+        arrangement: Arrangement,
+    },
+    /// Keeps what is typed on a project's empty page.
+    Draft {
+        text: String,
+    },
+}
+
+/// Each acts on the caller's own tab.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum TodoRequest {
+    Add { steps: Vec<String> },
+    Next { note: Option<String> },
+    List {},
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum ServerRequest {
+    Status {},
+    Stop {},
+    Restart {},
+}
+
+impl Request {
+    pub fn from_http(path: &str, body: &[u8]) -> Result<Self, String> {
+        let names = path.strip_prefix("/api/").and_then(|names| names.trim_end_matches('/').split_once('/'));
+        let (group, name) =
+            names.ok_or_else(|| format!("nothing is at {path}; a path looks like /api/tab/list"))?;
+        let fields: Value = match body.trim_ascii() {
+            [] => json!({}),
+            body => serde_json::from_slice(body).map_err(|error| format!("the body is not JSON: {error}"))?,
+        };
+        serde_json::from_value(json!({ group: { name: fields } })).map_err(|error| format!("{path}: {error}"))
+    }
+
+    /// The path and the body.
+    pub fn to_http(&self) -> serde_json::Result<(String, String)> {
+        let mut path = String::from("/api");
+        let mut value = serde_json::to_value(self)?;
+        for _ in ["group", "name"] {
+            let Some((name, inner)) = value.as_object_mut().and_then(|object| object.iter_mut().next())
+            else {
+                break;
+            };
+            path = format!("{path}/{name}");
+            value = inner.take();
+        }
+        Ok((path, value.to_string()))
+    }
+
+    /// Such a request has nothing to store, and can be made again if a server dies before it answers.
+    pub fn only_reads(&self) -> bool {
+        matches!(
+            self,
+            Self::Tab(TabRequest::List {} | TabRequest::Read { .. } | TabRequest::Wait(_))
+                | Self::View(ViewRequest::List {})
+                | Self::Todo(TodoRequest::List {})
+                | Self::Server(ServerRequest::Status {})
+        )
+    }
+
+    pub fn open_tabs_named(&mut self) -> &mut [TabName] {
+        use TabRequest::{Approve, Close, Draft, Mode, Read, Rename, Seen, Send, Stop, Wait};
+        match self {
+            Self::Tab(Wait(wait)) => &mut wait.tabs,
+            Self::Tab(
+                Read { tab, .. } | Send { tab, .. } | Approve { tab, .. } | Stop { tab } | Close { tab },
+            )
+            | Self::Tab(Rename { tab, .. } | Mode { tab, .. } | Draft { tab, .. } | Seen { tab })
+            | Self::View(ViewRequest::Show { tab } | ViewRequest::Split { tab, .. }) => {
+                std::slice::from_mut(tab)
+            }
+            _ => &mut [],
+        }
+    }
+}
+
+impl From<TabRequest> for Request {
+    fn from(request: TabRequest) -> Self {
+        Self::Tab(request)
+    }
+}
+
+impl From<ViewRequest> for Request {
+    fn from(request: ViewRequest) -> Self {
+        Self::View(request)
+    }
+}
+
+impl From<TodoRequest> for Request {
+    fn from(request: TodoRequest) -> Self {
+        Self::Todo(request)
+    }
+}
+
+impl From<ServerRequest> for Request {
+    fn from(request: ServerRequest) -> Self {
+        Self::Server(request)
+    }
+}
+
+impl From<TabId> for TabName {
+    fn from(id: TabId) -> Self {
+        Self(id.to_string())
+    }
+}
+
+impl From<String> for TabName {
+    fn from(name: String) -> Self {
+        Self(name)
+    }
+}
+
+impl fmt::Display for TabName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_request_is_a_path_and_its_fields() {
+        let (path, body) = Request::from(TabRequest::Stop { tab: TabId::new(1).into() }).to_http().unwrap();
+        assert_eq!((path.as_str(), body.as_str()), ("/api/tab/stop", r#"{"tab":"00000001"}"#));
+        assert!(matches!(
+            Request::from_http(&path, body.as_bytes()),
+            Ok(Request::Tab(TabRequest::Stop { .. }))
+        ));
+    }
+
+    #[test]
+    fn a_misspelt_field_is_named() {
+        assert!(Request::from_http("/api/tab/new", br#"{"promt":"x"}"#).unwrap_err().contains("`promt`"));
+    }
+}

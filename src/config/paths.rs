@@ -1,0 +1,95 @@
+//! The layout of VCode's home folder.
+
+use std::fs::{self, DirBuilder, Permissions};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+#[derive(Clone, Debug)]
+pub struct Paths {
+    root: PathBuf,
+    user_home: PathBuf,
+}
+
+impl Paths {
+    pub fn from_env() -> io::Result<Self> {
+        let user_home =
+            env::home_dir().ok_or_else(|| io::Error::other("there is no home folder; set HOME"))?;
+        let root = env::var_os("VCODE_HOME").filter(|root| !root.is_empty());
+        let root = std::path::absolute(root.map_or_else(|| user_home.join(".vcode"), PathBuf::from))?;
+        Ok(Self::at(root, user_home))
+    }
+
+    pub fn at(root: PathBuf, user_home: PathBuf) -> Self {
+        Self { root, user_home }
+    }
+
+    /// Makes the folders that are VCode's own, closed to other users.
+    pub fn create(&self) -> io::Result<()> {
+        for folder in self.private().into_iter().chain([self.bin(), self.worktop(), self.commander()]) {
+            DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+        }
+        self.private()
+            .iter()
+            .try_for_each(|folder| fs::set_permissions(folder, Permissions::from_mode(0o700)))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn user_home(&self) -> &Path {
+        &self.user_home
+    }
+
+    /// The folders that no agent may read or write.
+    pub fn private(&self) -> [PathBuf; 2] {
+        [self.root.join("run"), self.root.join("state")]
+    }
+
+    pub fn socket(&self) -> PathBuf {
+        self.root.join("run/socket")
+    }
+
+    pub fn lock(&self) -> PathBuf {
+        self.root.join("run/lock")
+    }
+
+    /// Why the last server could not start, if it could not.
+    pub fn failure(&self) -> PathBuf {
+        self.root.join("run/failure")
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.root.join("state/vcode.db")
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.root.join("state/server.log")
+    }
+
+    /// Holds `v-code`, and leads `PATH` inside tabs.
+    pub fn bin(&self) -> PathBuf {
+        self.root.join("bin")
+    }
+
+    pub fn worktop(&self) -> PathBuf {
+        self.root.join("worktop")
+    }
+
+    pub fn commander(&self) -> PathBuf {
+        self.root.join("commander")
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.root.join("config.toml")
+    }
+
+    pub(super) fn keymaps(&self) -> PathBuf {
+        self.root.join("keymaps")
+    }
+
+    pub(super) fn themes(&self) -> PathBuf {
+        self.root.join("themes")
+    }
+}

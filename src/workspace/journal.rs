@@ -1,0 +1,188 @@
+//! Gathers changes into commits, and holds back what the outside may see only once they are stored:
+//! replies to callers and lines to agents. That order is why a crash loses and repeats nothing.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::host::signal_after;
+use super::{Responder, Signal, Signals, Tabs};
+use crate::api::{RefusalKind, Reply};
+use crate::keeper::ChildId;
+use crate::model::{Event, Project, TabId};
+use crate::store::{Change, Durability, Job, Store, Writer};
+
+pub(super) const ARRANGEMENT: &str = "arrangement";
+pub(super) const PAGE_DRAFT: &str = "page_draft";
+pub(super) const BOX_ID: &str = "box_id";
+/// How long a change may wait that nobody is waiting for.
+const LEISURE: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Urgency {
+    Leisure,
+    Now,
+    /// It holds someone's words, and must survive a power cut too.
+    Durable,
+}
+
+pub(super) enum Sequel {
+    Reply(Responder, Reply),
+    /// Lines up to `written` may go to the tab's agent, and its lines up to `read` are stored.
+    Exchange {
+        tab: TabId,
+        child: ChildId,
+        written: u64,
+        read: u64,
+    },
+}
+
+pub(super) struct Journal {
+    writer: Writer,
+    signals: Signals,
+    /// The tabs whose records changed, with their new events.
+    tabs: BTreeMap<TabId, Vec<Event>>,
+    facts: BTreeMap<&'static str, String>,
+    projects: Vec<Project>,
+    urgency: Option<Urgency>,
+    timer_runs: bool,
+    submitted: u64,
+    committed: u64,
+    /// Each with the batch that it waits for.
+    sequels: VecDeque<(u64, Sequel)>,
+    trouble: Option<String>,
+}
+
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("records have only string keys and UTF-8 paths")
+}
+
+impl Journal {
+    pub fn new(store: Store, signals: Signals) -> Self {
+        let reports = signals.clone();
+        Self {
+            writer: Writer::start(store, move |batch, result| {
+                _ = reports.send(Signal::Committed { batch, result })
+            }),
+            signals,
+            tabs: BTreeMap::new(),
+            facts: BTreeMap::new(),
+            projects: Vec::new(),
+            urgency: None,
+            timer_runs: false,
+            submitted: 0,
+            committed: 0,
+            sequels: VecDeque::new(),
+            trouble: None,
+        }
+    }
+
+    fn urge(&mut self, urgency: Urgency) {
+        self.urgency = self.urgency.max(Some(urgency));
+    }
+
+    pub fn touch(&mut self, tab: TabId, urgency: Urgency) {
+        self.tabs.entry(tab).or_default();
+        self.urge(urgency);
+    }
+
+    pub fn event(&mut self, tab: TabId, event: Event) {
+        self.urge(Urgency::Leisure);
+        let events = self.tabs.entry(tab).or_default();
+        match (events.last_mut(), event) {
+            (Some(Event::Said { text, .. } | Event::More { text }), Event::More { text: more }) => {
+                text.push_str(&more)
+            }
+            (_, event) => events.push(event),
+        }
+    }
+
+    pub fn fact(&mut self, name: &'static str, value: &impl Serialize) {
+        self.facts.insert(name, json(value));
+        self.urge(Urgency::Leisure);
+    }
+
+    pub fn project(&mut self, project: Project) {
+        self.projects.push(project);
+        self.urge(Urgency::Now);
+    }
+
+    pub fn reply_when_stored(&mut self, responder: Responder, reply: Reply) {
+        self.sequels.push_back((self.submitted + 1, Sequel::Reply(responder, reply)));
+        self.urge(Urgency::Now);
+    }
+
+    /// Reads on the store's thread, once all changes so far are in it.
+    pub fn read(&mut self, tabs: &Tabs, read: impl FnOnce(&Store) -> Signal + Send + 'static) {
+        self.hurry();
+        self.flush(tabs);
+        let signals = self.signals.clone();
+        self.writer.submit(Job::Read(Box::new(move |store| _ = signals.send(read(store)))));
+    }
+
+    pub fn hurry(&mut self) {
+        self.urgency = self.urgency.map(|urgency| urgency.max(Urgency::Now));
+    }
+
+    pub fn timer_rang(&mut self) {
+        self.timer_runs = false;
+        self.hurry();
+    }
+
+    pub fn flush(&mut self, tabs: &Tabs) {
+        let durability = match self.urgency {
+            None => return,
+            Some(Urgency::Leisure) if std::mem::replace(&mut self.timer_runs, true) => return,
+            Some(Urgency::Leisure) => return signal_after(&self.signals, LEISURE, Signal::CommitDue),
+            Some(Urgency::Now) => Durability::Crash,
+            Some(Urgency::Durable) => Durability::PowerLoss,
+        };
+        self.urgency = None;
+        self.submitted += 1;
+        let mut changes: Vec<_> = self.projects.drain(..).map(Change::Project).collect();
+        changes.extend(
+            std::mem::take(&mut self.facts).into_iter().map(|(name, value)| Change::Fact(name, value)),
+        );
+        for (id, events) in std::mem::take(&mut self.tabs) {
+            let Some(tab) = tabs.record(id) else { continue };
+            changes.extend([Change::Tab(id, json(tab)), Change::Events(id, events)]);
+            if let Some((child, written, read)) =
+                tab.conversation().and_then(|conversation| conversation.progress())
+            {
+                self.sequels.push_back((self.submitted, Sequel::Exchange { tab: id, child, written, read }));
+            }
+        }
+        self.writer.submit(Job::Commit { batch: self.submitted, changes, durability });
+    }
+
+    /// Returns what may now follow. After a failure callers are told, and agents wait for the retry.
+    pub fn committed(&mut self, batch: u64, result: Result<(), String>) -> Vec<Sequel> {
+        let due = self.sequels.partition_point(|(awaited, _)| *awaited <= batch);
+        let due: Vec<_> = self.sequels.drain(..due).collect();
+        self.trouble = result.err().map(|cause| format!("VCode cannot save ({cause}), and keeps trying"));
+        let Some(trouble) = &self.trouble else {
+            self.committed = batch;
+            return due.into_iter().map(|(_, sequel)| sequel).collect();
+        };
+        for (awaited, sequel) in due.into_iter().rev() {
+            match sequel {
+                Sequel::Reply(responder, _) => {
+                    let pending =
+                        format!("{trouble}; the request takes effect once it can, so do not repeat it");
+                    _ = responder.send(Err(RefusalKind::Internal.because(pending)));
+                }
+                exchange => self.sequels.push_front((awaited, exchange)),
+            }
+        }
+        Vec::new()
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.urgency.is_none() && self.committed == self.submitted
+    }
+
+    pub fn trouble(&self) -> Option<&str> {
+        self.trouble.as_deref()
+    }
+}

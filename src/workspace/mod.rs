@@ -1,0 +1,282 @@
+//! The state that all clients share, and the one place where requests are checked and carried out.
+//! It draws nothing and knows no client.
+
+mod conversation;
+mod host;
+mod journal;
+mod projects;
+mod requests;
+mod rights;
+mod supervision;
+mod tab;
+mod tabs;
+mod terminals;
+mod waits;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::Context;
+use ratatui::layout::Size;
+use tokio::sync::{mpsc, oneshot};
+
+pub use self::conversation::Conversation;
+pub use self::host::{Host, Setup};
+use self::journal::{Journal, Urgency};
+use self::projects::Projects;
+use self::requests::Held;
+pub use self::rights::{Caller, Credentials};
+pub use self::tab::Tab;
+use self::tabs::Tabs;
+pub use self::terminals::Pty;
+use self::terminals::Terminals;
+use self::waits::Waits;
+use crate::api::{Refusal, Reply};
+use crate::config::Config;
+use crate::keeper::{ChildId, News, Order};
+use crate::model::{Arrangement, Project, ProjectId, Strips, TabId, Transcript};
+use crate::policy::Verdict;
+use crate::store::Store;
+use crate::sys::stream::Waker;
+
+/// Where the answer to a request goes.
+pub type Responder = oneshot::Sender<Result<Reply, Refusal>>;
+pub type Signals = mpsc::UnboundedSender<Signal>;
+
+/// News from the workspace's own threads, timers and children, to be passed to [`Workspace::receive`].
+pub enum Signal {
+    Child(ChildId, News),
+    Judged {
+        tab: TabId,
+        ask: u64,
+        verdict: Verdict,
+    },
+    StopOverdue {
+        tab: TabId,
+        turn: u64,
+    },
+    /// A terminal has had output since it was last looked at.
+    Stirred(ChildId),
+    CommitDue,
+    Committed {
+        batch: u64,
+        result: Result<(), String>,
+    },
+    Reopened {
+        tab: TabId,
+        transcript: anyhow::Result<Transcript>,
+        responder: Responder,
+    },
+    /// A caller has hung up before its answer.
+    Abandoned,
+}
+
+/// What has changed since the server last asked.
+#[derive(Debug, Default, PartialEq)]
+pub struct Changes {
+    /// Something that can show on any screen, such as a title or a status.
+    pub overview: bool,
+    pub transcripts: BTreeSet<TabId>,
+    pub terminals: BTreeSet<TabId>,
+    pub bell: bool,
+    /// Trouble that belongs to no open tab.
+    pub complaints: Vec<String>,
+    pub ending: Option<Ending>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// Children run on, and the keeper starts the next server.
+    Restart,
+    Stop,
+}
+
+pub struct Workspace {
+    host: Host,
+    projects: Projects,
+    tabs: Tabs,
+    terminals: Terminals,
+    /// That of the client last used.
+    arrangement: Arrangement,
+    rearranged: bool,
+    /// What is typed on a project's empty page.
+    page_draft: String,
+    waits: Waits,
+    held: Vec<Held>,
+    journal: Journal,
+    changes: Changes,
+}
+
+impl Workspace {
+    /// Loads what was stored, and takes back the `children` that the keeper still has.
+    pub fn open(mut host: Host, children: &[ChildId], waker: Waker<ChildId>) -> anyhow::Result<Self> {
+        let path = host.paths.database();
+        let load = || -> anyhow::Result<_> {
+            let store = Store::open(&path)?;
+            let facts = (
+                store.fact(journal::ARRANGEMENT)?,
+                store.fact(journal::PAGE_DRAFT)?,
+                store.fact(journal::BOX_ID)?,
+            );
+            Ok((Projects::new(store.projects()?, &host.paths), Tabs::load(&store)?, facts, store))
+        };
+        let (projects, tabs, (arrangement, page_draft, box_id), store) =
+            load().with_context(|| format!("cannot open {}, which is left as it is", path.display()))?;
+        let mut journal = Journal::new(store, host.signals.clone());
+        match box_id {
+            Some(id) => host.box_id = id,
+            None => journal.fact(journal::BOX_ID, &host.box_id),
+        }
+        let mut workspace = Self {
+            terminals: Terminals::new(waker, host.signals.clone()),
+            arrangement: arrangement.unwrap_or_default(),
+            rearranged: false,
+            page_draft: page_draft.unwrap_or_default(),
+            waits: Waits::default(),
+            held: Vec::new(),
+            changes: Changes::default(),
+            host,
+            projects,
+            tabs,
+            journal,
+        };
+        workspace.arrangement.follow(&Strips::new(), workspace.tabs.strips());
+        workspace.take_back(children);
+        Ok(workspace)
+    }
+
+    pub fn host(&self) -> &Host {
+        &self.host
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.host.config
+    }
+
+    pub fn tab(&self, id: TabId) -> Option<&Tab> {
+        self.tabs.get(id)
+    }
+
+    /// Every open tab, the Commander too.
+    pub fn tabs(&self) -> impl Iterator<Item = &Tab> {
+        self.tabs.iter()
+    }
+
+    pub fn commander(&self) -> Option<&Tab> {
+        self.tabs.commander()
+    }
+
+    pub fn strips(&self) -> &Strips {
+        self.tabs.strips()
+    }
+
+    pub fn strip(&self, project: ProjectId) -> &[TabId] {
+        self.strips().get(&project).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn projects(&self) -> &[Project] {
+        self.projects.all()
+    }
+
+    pub fn project(&self, id: ProjectId) -> &Project {
+        self.projects.get(id)
+    }
+
+    pub fn arrangement(&self) -> &Arrangement {
+        &self.arrangement
+    }
+
+    pub fn page_draft(&self) -> &str {
+        &self.page_draft
+    }
+
+    /// The tab's shell, or its running `!` line.
+    pub fn pty(&self, tab: TabId) -> Option<&Pty> {
+        self.terminals.get(self.tabs.get(tab)?.terminal?)
+    }
+
+    /// Whether closing the tab would cut something short.
+    pub fn is_busy(&self, tab: &Tab) -> bool {
+        match &tab.conversation {
+            Some(conversation) => conversation.is_busy() || tab.terminal.is_some(),
+            None => self.pty(tab.id).is_some_and(Pty::has_jobs),
+        }
+    }
+
+    /// Why nothing can be stored just now, if that is so.
+    pub fn store_trouble(&self) -> Option<&str> {
+        self.journal.trouble()
+    }
+
+    /// The project of `folder`, made if need be. The home folder and `/` have none of their own.
+    pub fn project_at(&mut self, folder: &Path) -> Option<ProjectId> {
+        self.projects.at(folder, &mut self.journal)
+    }
+
+    /// Keystrokes go straight to the program: they are no request, and nothing records them.
+    pub fn type_into(&mut self, tab: TabId, bytes: &[u8]) {
+        if let Some(pty) = self.tabs.get(tab).and_then(|tab| self.terminals.get_mut(tab.terminal?)) {
+            pty.write(bytes);
+        }
+    }
+
+    pub fn resize_terminal(&mut self, tab: TabId, size: Size) {
+        if self
+            .tabs
+            .get(tab)
+            .and_then(|tab| tab.terminal)
+            .is_some_and(|child| self.terminals.resize(child, size))
+        {
+            self.changes.terminals.insert(tab);
+        }
+    }
+
+    pub fn read_terminal(&mut self, child: ChildId) {
+        self.changes.terminals.extend(self.terminals.read(child));
+        self.changes.bell |= self.terminals.get_mut(child).is_some_and(Pty::take_bell);
+    }
+
+    pub fn reconfigure(&mut self, setup: Setup) {
+        (self.host.config, self.host.installed) = (setup.config, setup.installed);
+        self.changes.overview = true;
+    }
+
+    pub fn has_changes(&self) -> bool {
+        self.changes != Changes::default()
+    }
+
+    /// Whether a request has changed what the client last used should show, since this was last asked.
+    pub fn take_rearrangement(&mut self) -> bool {
+        std::mem::take(&mut self.rearranged)
+    }
+
+    pub fn take_changes(&mut self) -> Changes {
+        std::mem::take(&mut self.changes)
+    }
+
+    /// Starts the terminals that now know their size, and hands what has changed to the store.
+    pub fn flush(&mut self) {
+        self.terminals.launch(&self.host.keeper);
+        self.journal.flush(&self.tabs);
+    }
+
+    /// Asks for everything to be stored now, and says whether it is.
+    pub fn store_everything(&mut self) -> bool {
+        self.journal.hurry();
+        self.flush();
+        self.journal.is_idle()
+    }
+
+    pub fn end(self, ending: Ending) {
+        match ending {
+            Ending::Restart => self.terminals.hand_over(&self.host.keeper),
+            Ending::Stop => self.host.keeper.order(&Order::Shutdown),
+        }
+    }
+
+    /// Notes a change to a tab's record that any screen may show.
+    fn touch(&mut self, tab: TabId, urgency: Urgency) {
+        self.journal.touch(tab, urgency);
+        self.changes.overview = true;
+    }
+}

@@ -1,0 +1,106 @@
+//! The projects, and which one a folder belongs to.
+
+use std::path::{Path, PathBuf};
+
+use super::journal::Journal;
+use crate::api::{Refusal, RefusalKind};
+use crate::config::Paths;
+use crate::model::{Project, ProjectId, text};
+
+pub(super) struct Projects {
+    /// Worktop comes first.
+    all: Vec<Project>,
+    user_home: PathBuf,
+}
+
+impl Projects {
+    pub fn new(stored: Vec<Project>, paths: &Paths) -> Self {
+        let resolved = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
+        let folder = resolved(&paths.worktop());
+        let worktop =
+            Project { id: Project::WORKTOP, name: "Worktop".into(), folder, other_folders: Vec::new() };
+        Self { all: std::iter::once(worktop).chain(stored).collect(), user_home: resolved(paths.user_home()) }
+    }
+
+    pub fn all(&self) -> &[Project] {
+        &self.all
+    }
+
+    pub fn get(&self, id: ProjectId) -> &Project {
+        self.all.iter().find(|project| project.id == id).unwrap_or(&self.all[0])
+    }
+
+    pub fn named(&self, name: &str) -> Result<&Project, Refusal> {
+        let is_named = |project: &&Project| {
+            project.name.to_lowercase() == name.to_lowercase() || name.parse() == Ok(project.id)
+        };
+        self.all.iter().find(is_named).ok_or_else(|| {
+            let known: Vec<_> = self.all.iter().map(|project| project.name.as_str()).collect();
+            let known = known.join(", ");
+            RefusalKind::NotFound
+                .because(format!("there is no project `{name}`; use --folder, or one of: {known}"))
+        })
+    }
+
+    pub fn is_too_broad(&self, folder: &Path) -> bool {
+        folder == self.user_home || folder.parent().is_none()
+    }
+
+    /// The project that holds a resolved folder, or else the root that a new one would have.
+    fn locate<'a>(&self, folder: &'a Path) -> Result<ProjectId, &'a Path> {
+        for candidate in folder.ancestors() {
+            if let Some(project) =
+                self.all.iter().find(|project| project.folders().any(|own| own == candidate))
+            {
+                return Ok(project.id);
+            }
+            if candidate.join(".git").exists() && !self.is_too_broad(candidate) {
+                return Err(candidate);
+            }
+        }
+        Err(folder)
+    }
+
+    pub fn holding(&self, folder: &Path) -> Option<ProjectId> {
+        self.locate(folder).ok()
+    }
+
+    pub fn at(&mut self, folder: &Path, journal: &mut Journal) -> Option<ProjectId> {
+        let root = match self.locate(folder) {
+            Ok(id) => return Some(id),
+            Err(root) if self.is_too_broad(root) => return None,
+            Err(root) => root,
+        };
+        let project = Project {
+            id: ProjectId::random(),
+            name: self.unused_name(root),
+            folder: root.into(),
+            other_folders: Vec::new(),
+        };
+        journal.project(project.clone());
+        self.all.push(project);
+        self.all.last().map(|project| project.id)
+    }
+
+    /// The folder's name, with as many of its parents' as it takes to tell it from the others.
+    fn unused_name(&self, root: &Path) -> String {
+        let tails = root.ancestors().skip(1).filter_map(|above| root.strip_prefix(above).ok());
+        let mut names = tails.map(|tail| text::one_line(&tail.to_string_lossy(), 200));
+        names.find(|name| self.named(name).is_err()).unwrap_or_else(|| root.display().to_string())
+    }
+}
+
+/// The folder with its links resolved, or why it cannot be worked in.
+pub(super) fn resolve_folder(folder: &Path) -> Result<PathBuf, Refusal> {
+    let problem = match folder.canonicalize() {
+        _ if folder.is_relative() => "is not a full path".into(),
+        Ok(resolved) if resolved.to_str().is_none() => "has a name that is not UTF-8; rename it".into(),
+        Ok(resolved) if resolved.is_dir() => return Ok(resolved),
+        Ok(_) => "is a file; name its folder".into(),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+            "does not exist; create it, or name another".into()
+        }
+        Err(error) => format!("cannot be opened: {error}"),
+    };
+    Err(RefusalKind::Invalid.because(format!("the folder {} {problem}", folder.display())))
+}

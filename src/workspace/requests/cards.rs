@@ -1,0 +1,88 @@
+//! Answering cards, and the requests of agents that wait behind one.
+
+use crate::api::{Decision, Refusal, RefusalKind, Request, TabName, TabRequest};
+use crate::model::{Question, TabId};
+use crate::workspace::{Caller, Responder, Tab, Workspace};
+
+/// An agent's request that waits for a card in the agent's own tab.
+pub(in crate::workspace) struct Held {
+    tab: TabId,
+    card: u64,
+    request: Request,
+    responder: Responder,
+}
+
+/// The card named, or else the tab's oldest.
+pub(in crate::workspace) fn open_card(tab: &Tab, wanted: Option<u64>) -> Result<(u64, &Question), Refusal> {
+    let mut cards = tab.conversation().into_iter().flat_map(|conversation| conversation.cards());
+    cards.find(|(id, _)| wanted.is_none_or(|wanted| wanted == *id)).ok_or_else(|| {
+        let (id, status) = (tab.id, tab.status().name());
+        let why =
+            format!("tab {id} has no such card: it was answered or has expired, and the tab is {status}");
+        RefusalKind::NotFound.because(format!("{why}; `vcode tab read {id}` shows more"))
+    })
+}
+
+impl Workspace {
+    pub(super) fn hold(
+        &mut self,
+        caller: Caller,
+        request: Request,
+        question: Question,
+        responder: Responder,
+    ) {
+        let Some(tab) = caller.tab() else { return };
+        let mut card = 0;
+        self.converse(tab, |conversation| card = conversation.raise_card(question));
+        self.held.push(Held { tab, card, request, responder });
+    }
+
+    pub(super) fn decide(
+        &mut self,
+        name: &TabName,
+        card: Option<u64>,
+        decision: &Decision,
+    ) -> Result<(), Refusal> {
+        let tab = self.tabs.find(name)?;
+        let (id, (card, _)) = (tab.id, open_card(tab, card)?);
+        self.converse(id, |conversation| conversation.decide(card, decision));
+        let Some(held) = self.held.extract_if(.., |held| (held.tab, held.card) == (id, card)).next() else {
+            return Ok(());
+        };
+        match (decision, held.request) {
+            // Denying the card that stands for another tab's card denies that one too.
+            (Decision::Deny { reason }, request) => {
+                if let Request::Tab(TabRequest::Approve {
+                    tab,
+                    card,
+                    decision: Decision::Once | Decision::Always,
+                }) = request
+                {
+                    _ = self.decide(&tab, card, decision);
+                }
+                let why = reason.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
+                _ = held
+                    .responder
+                    .send(Err(RefusalKind::Forbidden.because(format!("the user denied this{why}"))));
+            }
+            (_, request) => self.serve_permitted(Caller::Agent(id), request, held.responder),
+        }
+        Ok(())
+    }
+
+    /// A held request and its card go together, whichever of them loses its point first.
+    pub(super) fn drop_stale_holds(&mut self) {
+        let tabs = &self.tabs;
+        let is_open = |name: &TabName, card| tabs.find(name).and_then(|tab| open_card(tab, card)).is_ok();
+        let is_stale = |held: &mut Held| {
+            held.responder.is_closed()
+                || !is_open(&held.tab.into(), Some(held.card))
+                || matches!(&held.request, Request::Tab(TabRequest::Approve { tab, card, .. }) if !is_open(tab, *card))
+        };
+        for held in self.held.extract_if(.., is_stale).collect::<Vec<_>>() {
+            self.converse(held.tab, |conversation| conversation.withdraw_card(held.card));
+            let why = "the card for this request was withdrawn: the turn was stopped, or the matter was settled elsewhere";
+            _ = held.responder.send(Err(RefusalKind::Forbidden.because(why)));
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Opening, closing and reopening tabs.
+
+use std::path::{Path, PathBuf};
+
+use crate::agents::{AGENTS, Agent};
+use crate::api::{NewTab, Refusal, RefusalKind, Reply};
+use crate::model::{Project, ProjectId, TabId, Transcript};
+use crate::workspace::journal::Urgency;
+use crate::workspace::projects::resolve_folder;
+use crate::workspace::{Caller, Conversation, Tab, Workspace};
+
+const COMMANDER_TITLE: &str = "Agent Commander";
+const MOST_TABS: usize = 500;
+
+pub(super) fn invalid(why: impl Into<String>) -> Refusal {
+    RefusalKind::Invalid.because(why)
+}
+
+impl Workspace {
+    pub(super) fn open_tab(&mut self, caller: Caller, new: NewTab) -> Result<TabId, Refusal> {
+        if self.tabs.iter().count() >= MOST_TABS {
+            return Err(invalid(format!("{MOST_TABS} tabs are open, which is the most; close some first")));
+        }
+        let opener = match caller {
+            Caller::Agent(id) => self.tabs.get(id),
+            Caller::User(_) => None,
+        };
+        let (placeholder, conversation) = if new.shell {
+            let shell = self.host.shell().map_err(invalid)?;
+            (shell.file_name().unwrap_or_default().to_string_lossy().into_owned(), None)
+        } else {
+            let usual = self.host.config.settings.permission_mode;
+            let mode = new.mode.unwrap_or(opener.map_or(usual, |opener| opener.mode().min(usual)));
+            let agent = self.choose_agent(new.agent.as_deref())?;
+            (agent.label.into(), Some(Conversation::new(agent, new.model.clone(), new.effort.clone(), mode)))
+        };
+        let opened_by = opener.map(Tab::id);
+        let (project, folder) = self.place(caller, &new)?;
+        let id = self.tabs.unused_id();
+        let mut tab = Tab { conversation, opened_by, ..Tab::new(id, Some(project), &placeholder, folder) };
+        tab.entitle(new.title.as_deref().unwrap_or_default());
+        self.restrip(id, |tabs| tabs.add(tab));
+        let started =
+            if new.shell { self.start_terminal(id, Vec::new()).map(drop).map_err(invalid) } else { Ok(()) };
+        let prompt = new.prompt.filter(|prompt| !prompt.trim().is_empty());
+        let sent =
+            started.and_then(|()| prompt.map_or(Ok(()), |prompt| self.send(caller, id, prompt, false)));
+        sent.map(|()| id).inspect_err(|_| self.close(id))
+    }
+
+    /// The agent named, else the user's usual one, else the first that is installed.
+    fn choose_agent(&self, name: Option<&str>) -> Result<&'static Agent, Refusal> {
+        let agent = match name.or(self.host.config.settings.agent.as_deref()) {
+            Some(name) => Agent::named(name).map_err(invalid)?,
+            None => Agent::installed().first().copied().unwrap_or(&AGENTS[0]),
+        };
+        agent.locate().map(|_| agent).map_err(invalid)
+    }
+
+    fn place(&mut self, caller: Caller, new: &NewTab) -> Result<(ProjectId, PathBuf), Refusal> {
+        let project = new.project.as_deref().map(|name| self.projects.named(name)).transpose()?;
+        let worktop = self.projects.get(Project::WORKTOP);
+        let (project, folder): (_, Option<&Path>) = match (project, new.folder.as_deref(), caller) {
+            (Some(project), folder, _) => (Some(project), folder),
+            (None, Some(folder), _) => (None, Some(folder)),
+            (None, None, Caller::Agent(id)) => (
+                Some(self.tabs.get(id).and_then(Tab::project).map_or(worktop, |id| self.projects.get(id))),
+                None,
+            ),
+            (None, None, Caller::User(_)) => (new.here.is_none().then_some(worktop), new.here.as_deref()),
+        };
+        let folder = resolve_folder(folder.unwrap_or(&project.unwrap_or(worktop).folder))?;
+        let project = project.map(|project| project.id).or_else(|| self.project_at(&folder));
+        Ok((project.unwrap_or(Project::WORKTOP), folder))
+    }
+
+    /// The Commander, made now if there is none.
+    pub(super) fn summon_commander(&mut self) -> Result<TabId, Refusal> {
+        if let Some(commander) = self.tabs.commander() {
+            return Ok(commander.id);
+        }
+        let agent =
+            self.choose_agent(None).map_err(|why| invalid(format!("The Commander needs an agent. {why}")))?;
+        let conversation =
+            Some(Conversation::new(agent, None, None, self.host.config.settings.permission_mode));
+        let id = self.tabs.unused_id();
+        let tab = Tab::new(id, None, COMMANDER_TITLE, resolve_folder(&self.host.paths.commander())?);
+        self.restrip(id, |tabs| tabs.add(Tab { conversation, untitled: false, ..tab }));
+        Ok(id)
+    }
+
+    /// Ends the tab's processes and keeps its conversation. The Commander is only put away.
+    pub(in crate::workspace) fn close(&mut self, id: TabId) {
+        let Some(tab) = self.tabs.get_mut(id) else { return };
+        if tab.is_commander() {
+            return self.rearrange(|arrangement| arrangement.commander_open = false);
+        }
+        tab.running_line = None;
+        if let Some(child) = tab.terminal.take() {
+            self.terminals.end(child, &self.host.keeper);
+        }
+        self.converse(id, |conversation| {
+            conversation.halt();
+            conversation.restore(Transcript::default());
+        });
+        self.restrip(id, |tabs| tabs.close(id));
+    }
+
+    pub(in crate::workspace) fn finish_reopening(
+        &mut self,
+        id: TabId,
+        transcript: anyhow::Result<Transcript>,
+    ) -> Result<Reply, Refusal> {
+        let transcript = transcript
+            .map_err(|error| RefusalKind::Internal.because(format!("cannot read the tab: {error:#}")))?;
+        let mut is_shell = false;
+        self.restrip(id, |tabs| match tabs.reopen(id).map(|tab| tab.conversation.as_mut()) {
+            Some(Some(conversation)) => conversation.restore(transcript),
+            Some(None) => is_shell = true,
+            None => {}
+        });
+        if is_shell {
+            self.resume_shell(id);
+        }
+        self.show(&id.into())?;
+        self.tab_reply(id)
+    }
+
+    /// Changes which tabs are open, and has the saved layout follow.
+    fn restrip(&mut self, id: TabId, change: impl FnOnce(&mut crate::workspace::Tabs)) {
+        let before = self.tabs.strips().clone();
+        change(&mut self.tabs);
+        self.arrangement.follow(&before, self.tabs.strips());
+        self.save_arrangement();
+        self.touch(id, Urgency::Now);
+    }
+}

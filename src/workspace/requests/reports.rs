@@ -1,0 +1,72 @@
+//! Describing the workspace to callers.
+
+use crate::api::{CardInfo, Reading, Refusal, Reply, ServerInfo, TabInfo};
+use crate::model::TabId;
+use crate::workspace::{Conversation, Tab, Workspace};
+
+/// What `tab read` gives when no number is named.
+const USUAL_MESSAGES: usize = 20;
+const USUAL_LINES: usize = 200;
+
+impl Workspace {
+    pub(super) fn tab_reply(&self, id: TabId) -> Result<Reply, Refusal> {
+        Ok(Reply::Tab(Box::new(self.tab_info(self.tabs.find(&id.into())?))))
+    }
+
+    /// The tabs in strips, which the Commander is not.
+    pub(super) fn tab_list(&self) -> Vec<TabInfo> {
+        self.tabs.iter().filter(|tab| !tab.is_commander()).map(|tab| self.tab_info(tab)).collect()
+    }
+
+    fn tab_info(&self, tab: &Tab) -> TabInfo {
+        let conversation = tab.conversation();
+        TabInfo {
+            id: tab.id,
+            title: tab.title.clone(),
+            project: tab.project.map(|project| self.projects.get(project).name.clone()).unwrap_or_default(),
+            folder: tab.folder.clone(),
+            agent: conversation.map_or("shell", Conversation::agent).into(),
+            model: conversation.and_then(Conversation::model).map(Into::into),
+            mode: conversation.map(Conversation::mode),
+            status: tab.status(),
+            box_name: self.host.box_name.clone(),
+            unread: conversation.is_some_and(Conversation::is_unread),
+            queued: conversation.map_or(0, |conversation| conversation.queue().len()),
+            background: conversation.map_or(0, Conversation::background_tasks),
+            opened_by: tab.opened_by,
+        }
+    }
+
+    pub(super) fn reading(&self, tab: &Tab, last: Option<usize>) -> Reading {
+        let Some(conversation) = tab.conversation() else {
+            let text = self.pty(tab.id).map(|pty| pty.terminal().text(last.unwrap_or(USUAL_LINES)));
+            return Reading::Terminal { text: text.unwrap_or_default() };
+        };
+        Reading::Transcript {
+            agent: conversation.agent_label().into(),
+            status: conversation.status(),
+            items: conversation.transcript().last_messages(last.unwrap_or(USUAL_MESSAGES)).to_vec(),
+            queued: conversation.queue().iter().map(|message| message.text.clone()).collect(),
+            card: conversation.card().map(|(id, question)| CardInfo { id, question: question.clone() }),
+        }
+    }
+
+    pub(super) fn server_info(&self) -> ServerInfo {
+        ServerInfo {
+            pid: std::process::id(),
+            keeper_pid: std::os::unix::process::parent_id(),
+            version: env!("CARGO_PKG_VERSION").into(),
+            home: self.host.paths.root().into(),
+            api: self.host.api_url.clone(),
+            tabs: self.strips().values().map(Vec::len).sum(),
+            problems: self
+                .host
+                .config
+                .problems
+                .iter()
+                .cloned()
+                .chain(self.store_trouble().map(Into::into))
+                .collect(),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! One tab. What is serialised here is its stored record.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Conversation;
+use crate::keeper::ChildId;
+use crate::model::{Mode, Plan, ProjectId, Sender, Status, TabId, random_hex, text};
+
+const LONGEST_TITLE: usize = 60;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Tab {
+    pub(super) id: TabId,
+    /// Only the Commander has none.
+    pub(super) project: Option<ProjectId>,
+    pub(super) title: String,
+    /// The title stands in until the first message gives one.
+    pub(super) untitled: bool,
+    pub(super) folder: PathBuf,
+    pub(super) opened_by: Option<TabId>,
+    /// Moments on the clock of [`super::Tabs`].
+    pub(super) opened: u64,
+    pub(super) used: u64,
+    pub(super) closed: Option<u64>,
+    /// The secret of its agent, and that of its shell and `!` lines.
+    pub(super) agent_token: String,
+    pub(super) user_token: String,
+    pub(super) plan: Plan,
+    /// A shell tab has none.
+    pub(super) conversation: Option<Conversation>,
+    /// The shell of a shell tab, or the running `!` line of an agent's.
+    pub(super) terminal: Option<ChildId>,
+    pub(super) running_line: Option<String>,
+}
+
+impl Tab {
+    pub(super) fn new(id: TabId, project: Option<ProjectId>, placeholder: &str, folder: PathBuf) -> Self {
+        Self {
+            id,
+            project,
+            title: placeholder.into(),
+            untitled: true,
+            folder,
+            opened_by: None,
+            opened: 0,
+            used: 0,
+            closed: None,
+            agent_token: random_hex::<16>(),
+            user_token: random_hex::<16>(),
+            plan: Plan::default(),
+            conversation: None,
+            terminal: None,
+            running_line: None,
+        }
+    }
+
+    pub fn id(&self) -> TabId {
+        self.id
+    }
+
+    pub fn project(&self) -> Option<ProjectId> {
+        self.project
+    }
+
+    pub fn is_commander(&self) -> bool {
+        self.project.is_none()
+    }
+
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Higher for a tab that had a message more recently.
+    pub fn last_used(&self) -> u64 {
+        self.used
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    pub fn conversation(&self) -> Option<&Conversation> {
+        self.conversation.as_ref()
+    }
+
+    /// The command of the `!` line that runs now.
+    pub fn running_line(&self) -> Option<&str> {
+        self.running_line.as_deref()
+    }
+
+    pub fn status(&self) -> Status {
+        self.conversation().map_or(Status::Idle, Conversation::status)
+    }
+
+    /// A shell acts as the user, so it ranks with the highest.
+    pub(super) fn mode(&self) -> Mode {
+        self.conversation().map_or(Mode::Full, Conversation::mode)
+    }
+
+    pub(super) fn as_sender(&self) -> Sender {
+        Sender::Tab { id: self.id, title: self.title.clone() }
+    }
+
+    /// Takes the first line that has words. A text with none changes nothing.
+    pub(super) fn entitle(&mut self, text: &str) {
+        if let Some(line) = text.lines().find(|line| !line.trim().is_empty()) {
+            (self.title, self.untitled) = (text::one_line(line, LONGEST_TITLE), false);
+        }
+    }
+}

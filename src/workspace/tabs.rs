@@ -1,0 +1,157 @@
+//! All tabs, open and closed, and finding one by what people call it.
+
+use std::collections::HashMap;
+
+use super::Tab;
+use crate::api::{Refusal, RefusalKind, TabName};
+use crate::model::{Strips, TabId, text};
+use crate::store::Store;
+
+#[derive(Default)]
+pub(super) struct Tabs {
+    /// A closed tab keeps its record here, and its transcript only in the store.
+    all: HashMap<TabId, Tab>,
+    /// In the order of their opening.
+    open: Vec<TabId>,
+    strips: Strips,
+    /// Counts openings, closings and messages, to put them in order.
+    clock: u64,
+}
+
+impl Tabs {
+    pub fn load(store: &Store) -> anyhow::Result<Self> {
+        let mut tabs = Self::default();
+        for mut tab in store.tabs::<Tab>()? {
+            if let Some(conversation) = tab.conversation.as_mut().filter(|_| tab.closed.is_none()) {
+                conversation.restore(store.transcript(tab.id)?);
+            }
+            tabs.clock = tabs.clock.max(tab.opened).max(tab.used).max(tab.closed.unwrap_or(0));
+            tabs.all.insert(tab.id, tab);
+        }
+        tabs.index();
+        Ok(tabs)
+    }
+
+    fn index(&mut self) {
+        let mut open: Vec<_> = self.all.values().filter(|tab| tab.closed.is_none()).collect();
+        open.sort_by_key(|tab| tab.opened);
+        self.strips.clear();
+        for tab in &open {
+            if let Some(project) = tab.project {
+                self.strips.entry(project).or_default().push(tab.id);
+            }
+        }
+        self.open = open.iter().map(|tab| tab.id).collect();
+    }
+
+    pub fn tick(&mut self) -> u64 {
+        self.clock += 1;
+        self.clock
+    }
+
+    pub fn unused_id(&self) -> TabId {
+        loop {
+            let id = TabId::random();
+            if !self.all.contains_key(&id) {
+                return id;
+            }
+        }
+    }
+
+    pub fn add(&mut self, mut tab: Tab) {
+        tab.opened = self.tick();
+        tab.used = tab.opened;
+        self.all.insert(tab.id, tab);
+        self.index();
+    }
+
+    pub fn close(&mut self, id: TabId) {
+        let now = self.tick();
+        self.all.entry(id).and_modify(|tab| tab.closed = Some(now));
+        self.index();
+    }
+
+    /// Returns the tab, unless it was open already.
+    pub fn reopen(&mut self, id: TabId) -> Option<&mut Tab> {
+        self.all.get_mut(&id)?.closed.take()?;
+        self.index();
+        self.get_mut(id)
+    }
+
+    /// A tab whether open or closed.
+    pub fn record(&self, id: TabId) -> Option<&Tab> {
+        self.all.get(&id)
+    }
+
+    pub fn get(&self, id: TabId) -> Option<&Tab> {
+        self.all.get(&id).filter(|tab| tab.closed.is_none())
+    }
+
+    pub fn get_mut(&mut self, id: TabId) -> Option<&mut Tab> {
+        self.all.get_mut(&id).filter(|tab| tab.closed.is_none())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Tab> + Clone {
+        self.open.iter().filter_map(|id| self.all.get(id))
+    }
+
+    pub fn strips(&self) -> &Strips {
+        &self.strips
+    }
+
+    pub fn commander(&self) -> Option<&Tab> {
+        self.iter().find(|tab| tab.is_commander())
+    }
+
+    fn closed(&self) -> impl Iterator<Item = &Tab> + Clone {
+        self.all.values().filter(|tab| tab.closed.is_some())
+    }
+
+    pub fn find(&self, name: &TabName) -> Result<&Tab, Refusal> {
+        if let Some(tab) = name.0.parse().ok().and_then(|id| self.get(id)) {
+            return Ok(tab);
+        }
+        match matches(self.iter(), name)[..] {
+            [tab] => Ok(tab),
+            [] => Err(RefusalKind::NotFound.because(match self.find_closed(Some(name)) {
+                Ok(tab) => format!("tab {} is closed; `vcode tab reopen {0}` brings it back", tab.id),
+                Err(_) => {
+                    format!("there is no tab `{}`; `vcode tab list` shows them", text::one_line(&name.0, 80))
+                }
+            })),
+            ref several => {
+                let choices: Vec<_> =
+                    several.iter().take(10).map(|tab| format!("{} ({})", tab.id, tab.title)).collect();
+                let (count, choices) = (several.len(), choices.join(", "));
+                Err(RefusalKind::Invalid
+                    .because(format!("`{name}` fits {count} tabs; name one by its id: {choices}")))
+            }
+        }
+    }
+
+    pub fn find_mut(&mut self, name: &TabName) -> Result<&mut Tab, Refusal> {
+        let id = self.find(name)?.id;
+        Ok(self.all.get_mut(&id).expect("it was just found"))
+    }
+
+    /// The most recently closed of those that `name` fits.
+    pub fn find_closed(&self, name: Option<&TabName>) -> Result<&Tab, Refusal> {
+        let fitting = name.map_or_else(|| self.closed().collect(), |name| matches(self.closed(), name));
+        fitting.into_iter().max_by_key(|tab| tab.closed).ok_or_else(|| {
+            let missing = name
+                .map_or("no tab has been closed".into(), |name| format!("no closed tab is called `{name}`"));
+            RefusalKind::NotFound.because(missing)
+        })
+    }
+}
+
+/// The tabs that fit the name best: a whole title, such as `add`, beats the start of an id.
+fn matches<'a>(tabs: impl Iterator<Item = &'a Tab> + Clone, name: &TabName) -> Vec<&'a Tab> {
+    let lower = name.0.trim().to_lowercase();
+    let tests: [&dyn Fn(&Tab) -> bool; 3] =
+        [&|tab| tab.title == name.0, &|tab| tab.title.to_lowercase() == lower, &|tab| {
+            !lower.is_empty() && tab.id.to_string().starts_with(&lower)
+        }];
+    let mut attempts = tests.into_iter().map(|fits| tabs.clone().filter(|tab| fits(tab)).collect::<Vec<_>>());
+    attempts.find(|found| !found.is_empty()).unwrap_or_default()
+}

@@ -1,0 +1,269 @@
+//! The PTYs of shells and `!` lines, each with the terminal that its output is drawn in.
+
+use std::collections::HashMap;
+use std::os::fd::OwnedFd;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use ratatui::layout::Size;
+use rustix::process::Pid;
+use rustix::termios::{Winsize, tcgetpgrp, tcgetwinsize, tcsetwinsize};
+
+use super::host::signal_after;
+use super::{Signal, Signals};
+use crate::keeper::{ChildId, Link, Order, Program};
+use crate::model::TabId;
+use crate::sys::process;
+use crate::sys::stream::{Stream, Waker};
+use crate::term::Terminal;
+
+/// The most that is read from one PTY before the others get their turn.
+const SLICE: usize = 64 * 1024;
+/// How soon after output a terminal's screen and folder are noted for the next server.
+const SETTLE: Duration = Duration::from_millis(500);
+/// The size of a terminal that no client has shown yet.
+const UNSHOWN_SIZE: Size = Size::new(80, 24);
+/// Past this much unread input, a program's queries go unanswered rather than pile up.
+const MOST_UNREAD_REPLIES: usize = 64 * 1024;
+
+pub struct Pty {
+    tab: TabId,
+    terminal: Terminal,
+    history_lines: usize,
+    state: State,
+    /// The title or name of the job that has the terminal in the shell's place.
+    job: Option<String>,
+    shells_title: String,
+    stirred: bool,
+}
+
+enum State {
+    Starting {
+        typed: Vec<u8>,
+    },
+    /// Ran under an earlier server, and the keeper is about to hand it over.
+    Returning,
+    Running {
+        pid: Pid,
+        stream: Stream<ChildId>,
+    },
+}
+
+impl Pty {
+    pub fn terminal(&self) -> &Terminal {
+        &self.terminal
+    }
+
+    pub fn job(&self) -> Option<&str> {
+        self.job.as_deref()
+    }
+
+    pub(super) fn pid(&self) -> Option<Pid> {
+        match self.state {
+            State::Running { pid, .. } => Some(pid),
+            _ => None,
+        }
+    }
+
+    fn foreground_job(&self) -> Option<Pid> {
+        let State::Running { pid, stream } = &self.state else { return None };
+        tcgetpgrp(stream).ok().filter(|group| group != pid)
+    }
+
+    pub(super) fn has_jobs(&self) -> bool {
+        self.foreground_job().is_some() || self.pid().is_some_and(process::has_children)
+    }
+
+    /// Where the shell is now.
+    pub fn folder(&self) -> Option<PathBuf> {
+        process::folder(self.pid()?).filter(|folder| folder.to_str().is_some())
+    }
+
+    pub(super) fn write(&mut self, bytes: &[u8]) {
+        match &mut self.state {
+            State::Starting { typed } => typed.extend(bytes),
+            State::Returning => self.state = State::Starting { typed: bytes.into() },
+            State::Running { stream, .. } => stream.write(bytes),
+        }
+    }
+
+    pub(super) fn take_bell(&mut self) -> bool {
+        self.terminal.take_bell()
+    }
+
+    /// Shows bytes as if the program had printed them.
+    pub(super) fn show(&mut self, bytes: &[u8]) {
+        if catch_unwind(AssertUnwindSafe(|| self.terminal.feed(bytes))).is_err() {
+            self.terminal = Terminal::new(self.terminal.size(), self.history_lines);
+        }
+    }
+
+    fn tell_size(&self, size: Size) {
+        if let State::Running { stream, .. } = &self.state {
+            _ = tcsetwinsize(
+                stream,
+                Winsize { ws_row: size.height, ws_col: size.width, ws_xpixel: 0, ws_ypixel: 0 },
+            );
+        }
+    }
+}
+
+pub(super) struct Terminals {
+    ptys: HashMap<ChildId, Pty>,
+    /// Held until the end of the loop's turn, so that they start at the size of their panes.
+    unlaunched: Vec<(ChildId, Program)>,
+    buffer: Vec<u8>,
+    waker: Waker<ChildId>,
+    signals: Signals,
+}
+
+impl Terminals {
+    pub fn new(waker: Waker<ChildId>, signals: Signals) -> Self {
+        Self { ptys: HashMap::new(), unlaunched: Vec::new(), buffer: vec![0; SLICE], waker, signals }
+    }
+
+    pub fn get(&self, child: ChildId) -> Option<&Pty> {
+        self.ptys.get(&child)
+    }
+
+    pub fn get_mut(&mut self, child: ChildId) -> Option<&mut Pty> {
+        self.ptys.get_mut(&child)
+    }
+
+    pub fn tab_of(&self, child: ChildId) -> Option<TabId> {
+        self.get(child).map(|pty| pty.tab)
+    }
+
+    pub fn tab_with(&self, pid: Pid) -> Option<TabId> {
+        self.ptys.values().find(|pty| pty.pid() == Some(pid)).map(|pty| pty.tab)
+    }
+
+    pub fn any_starting(&self) -> bool {
+        self.ptys.values().any(|pty| pty.pid().is_none())
+    }
+
+    fn add(&mut self, child: ChildId, tab: TabId, history_lines: usize, state: State) {
+        let terminal = Terminal::new(UNSHOWN_SIZE, history_lines);
+        self.ptys.insert(
+            child,
+            Pty {
+                tab,
+                terminal,
+                history_lines,
+                state,
+                job: None,
+                shells_title: String::new(),
+                stirred: false,
+            },
+        );
+    }
+
+    pub fn start(&mut self, tab: TabId, program: Program, history_lines: usize) -> ChildId {
+        let child = ChildId::random();
+        self.add(child, tab, history_lines, State::Starting { typed: Vec::new() });
+        self.unlaunched.push((child, program));
+        child
+    }
+
+    pub fn expect(&mut self, child: ChildId, tab: TabId, history_lines: usize) {
+        self.add(child, tab, history_lines, State::Returning);
+    }
+
+    pub fn launch(&mut self, keeper: &Link) {
+        for (child, program) in self.unlaunched.drain(..) {
+            if let Some(Size { width, height }) = self.ptys.get(&child).map(|pty| pty.terminal.size()) {
+                keeper.order(&Order::StartTerminal { child, program, rows: height, cols: width });
+            }
+        }
+    }
+
+    pub fn started(&mut self, child: ChildId, pid: Pid, fd: OwnedFd, memo: &str) -> std::io::Result<()> {
+        let Some(pty) = self.ptys.get_mut(&child) else { return Ok(()) };
+        let actual = tcgetwinsize(&fd).map(|size| Size::new(size.ws_col, size.ws_row))?;
+        let mut stream = Stream::new(fd, child, self.waker.clone())?;
+        if let State::Starting { typed } = &pty.state {
+            stream.write(typed);
+        }
+        let is_new = matches!(pty.state, State::Starting { .. });
+        let size = if is_new { pty.terminal.size() } else { actual };
+        pty.state = State::Running { pid, stream };
+        if !memo.is_empty() {
+            pty.terminal.resize(actual);
+            pty.show(memo.as_bytes());
+            pty.terminal.resize(size);
+        }
+        if size != actual {
+            pty.tell_size(size);
+        } else if let Some(job) = pty.foreground_job() {
+            // The memo may be a moment old, and this has a full-screen program paint itself anew.
+            _ = rustix::process::kill_process_group(job, rustix::process::Signal::WINCH);
+        }
+        pty.terminal.resize(size);
+        Ok(())
+    }
+
+    /// Says whether the size changed.
+    pub fn resize(&mut self, child: ChildId, size: Size) -> bool {
+        let size = Size::new(size.width.max(1), size.height.max(1));
+        let Some(pty) = self.ptys.get_mut(&child).filter(|pty| pty.terminal.size() != size) else {
+            return false;
+        };
+        pty.terminal.resize(size);
+        pty.tell_size(size);
+        true
+    }
+
+    /// Reads one slice. Returns the terminal's tab if there was anything.
+    pub fn read(&mut self, child: ChildId) -> Option<TabId> {
+        let pty = self.ptys.get_mut(&child)?;
+        let State::Running { stream, .. } = &pty.state else { return None };
+        let mut filled = 0;
+        while filled < SLICE
+            && let Some(count @ 1..) = stream.read(&mut self.buffer[filled..])
+        {
+            filled += count;
+        }
+        if filled == 0 {
+            return None;
+        }
+        let is_listening = stream.backlog() < MOST_UNREAD_REPLIES;
+        pty.show(&self.buffer[..filled]);
+        let replies = pty.terminal.take_replies();
+        if is_listening && !replies.is_empty() {
+            pty.write(&replies);
+        }
+        if !std::mem::replace(&mut pty.stirred, true) {
+            signal_after(&self.signals, SETTLE, Signal::Stirred(child));
+        }
+        Some(pty.tab)
+    }
+
+    /// Leaves the screen with the keeper in case we crash. Says whether another job has the terminal now.
+    pub fn settle(&mut self, child: ChildId, keeper: &Link) -> bool {
+        let Some(pty) = self.ptys.get_mut(&child) else { return false };
+        pty.stirred = false;
+        keeper.order(&Order::Remember { child, memo: pty.terminal.snapshot(0) });
+        let job = pty.foreground_job().and_then(process::name).map(|name| match pty.terminal.title() {
+            // A title from before the job began is the shell's own.
+            title if title.is_empty() || title == pty.shells_title => name,
+            title => title.into(),
+        });
+        if job.is_none() {
+            pty.terminal.title().clone_into(&mut pty.shells_title);
+        }
+        std::mem::replace(&mut pty.job, job) != pty.job
+    }
+
+    pub fn end(&mut self, child: ChildId, keeper: &Link) -> Option<Pty> {
+        keeper.order(&Order::End { child });
+        self.ptys.remove(&child)
+    }
+
+    /// Leaves every screen, with all of its history, for the next server.
+    pub fn hand_over(&self, keeper: &Link) {
+        for (&child, pty) in self.ptys.iter().filter(|(_, pty)| pty.pid().is_some()) {
+            keeper.order(&Order::Remember { child, memo: pty.terminal.snapshot(pty.history_lines) });
+        }
+    }
+}

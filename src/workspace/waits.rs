@@ -1,0 +1,82 @@
+//! Callers of `tab wait`, and the moment at which each gets its answer.
+
+use super::{Conversation, Responder, Tab, Tabs};
+use crate::api::{CardInfo, Reply, Waited};
+use crate::model::{Outcome, Status, TabId};
+
+pub(super) struct Wait {
+    awaited: Vec<Awaited>,
+    any: bool,
+    through_cards: bool,
+}
+
+struct Awaited {
+    tab: TabId,
+    title: String,
+    /// How many messages the tab had taken when the wait began. Later ones do not prolong it.
+    messages: u64,
+    ending: Option<(Status, String)>,
+}
+
+#[derive(Default)]
+pub(super) struct Waits(Vec<(Wait, Responder)>);
+
+impl Wait {
+    pub fn new(tabs: &[(&Tab, &Conversation)], any: bool, through_cards: bool) -> Self {
+        let awaited = tabs.iter().map(|(tab, conversation)| Awaited {
+            tab: tab.id,
+            title: tab.title.clone(),
+            messages: conversation.messages_taken(),
+            ending: (!conversation.is_busy() && conversation.card().is_none())
+                .then(|| (conversation.status(), conversation.transcript().answer().into())),
+        });
+        Self { awaited: awaited.collect(), any, through_cards }
+    }
+
+    /// The tabs that have ended or need the user, once that is reason to return.
+    fn answer(&self, tabs: &Tabs) -> Option<Vec<Waited>> {
+        let report = |awaited: &Awaited| {
+            let conversation = tabs.get(awaited.tab).and_then(Tab::conversation);
+            let (status, reply, card) = match (&awaited.ending, conversation) {
+                (Some((status, reply)), _) => (*status, reply.clone(), None),
+                (None, None) => (Status::Stopped, "The tab was closed.".into(), None),
+                (None, Some(open)) => match open.card() {
+                    Some(_) if self.through_cards => return None,
+                    Some((id, question)) => {
+                        (Status::NeedsYou, String::new(), Some(CardInfo { id, question: question.clone() }))
+                    }
+                    None if open.is_busy() => return None,
+                    None => (open.status(), open.transcript().answer().into(), None),
+                },
+            };
+            Some(Waited { id: awaited.tab, title: awaited.title.clone(), status, reply, card })
+        };
+        let reports: Vec<_> = self.awaited.iter().filter_map(report).collect();
+        let needed = if self.any { 1 } else { self.awaited.len() };
+        (reports.len() >= needed || reports.iter().any(|report| report.card.is_some())).then_some(reports)
+    }
+}
+
+impl Waits {
+    pub fn add(&mut self, wait: Wait, responder: Responder) {
+        self.0.push((wait, responder));
+    }
+
+    pub fn turn_ended(&mut self, tab: TabId, answered: u64, outcome: Outcome, reply: &str) {
+        for awaited in self.0.iter_mut().flat_map(|(wait, _)| &mut wait.awaited) {
+            if awaited.tab == tab && awaited.messages <= answered {
+                awaited.ending.get_or_insert_with(|| (outcome.into(), reply.into()));
+            }
+        }
+    }
+
+    pub fn answer_those_due(&mut self, tabs: &Tabs) {
+        for (wait, responder) in std::mem::take(&mut self.0) {
+            match wait.answer(tabs) {
+                Some(reports) => _ = responder.send(Ok(Reply::Waited(reports))),
+                None if responder.is_closed() => {}
+                None => self.add(wait, responder),
+            }
+        }
+    }
+}
