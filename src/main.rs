@@ -1,3 +1,45 @@
-fn main() {
-    println!("Hello, world!");
+//! VCode: a terminal workspace for many coding agents and their shells.
+//! `docs/architecture.md` is the map of what follows.
+
+mod agents;
+mod api;
+mod cli;
+mod client;
+mod config;
+mod keeper;
+mod model;
+mod policy;
+mod server;
+mod store;
+mod sys;
+mod term;
+mod tty;
+mod ui;
+mod workspace;
+
+use std::process::ExitCode;
+
+use config::Paths;
+
+/// One binary plays every part. The parts that VCode starts for itself skip the command line's parser.
+fn main() -> ExitCode {
+    let part = match std::env::args_os().nth(1).as_deref().and_then(|part| part.to_str()) {
+        Some("__server") => Paths::from_env().map(|paths| server::run(&paths)),
+        Some("__keeper") => {
+            Paths::from_env().and_then(|paths| keeper::run(paths.failure())).map(|()| ExitCode::SUCCESS)
+        }
+        Some("__warden") => keeper::warden::run().map(|()| ExitCode::SUCCESS),
+        _ => return cli::run(),
+    };
+    part.unwrap_or_else(|error| {
+        eprintln!("vcode: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+/// Property tests try the same cases on every run, and write no files.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(2027);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }

@@ -1,0 +1,111 @@
+//! The command line: one file for each group of commands. It turns words into requests and replies into text.
+
+mod attach;
+mod output;
+mod server;
+mod tab;
+mod todo;
+mod view;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::output::Output;
+use crate::api::{CallError, Client};
+use crate::config::Paths;
+use crate::model::text;
+
+const TIMED_OUT: u8 = 124;
+
+/// A workspace for many coding agents and their shells.
+///
+/// With no command, starts the server if need be and attaches, with this folder's project in front.
+#[derive(Parser)]
+#[command(name = "vcode", version, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(flatten)]
+    attach: attach::Args,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open, read and drive tabs
+    Tab(Group<tab::Command>),
+    /// Choose what the screen shows
+    View(Group<view::Command>),
+    /// Keep this tab's plan
+    Todo(Group<todo::Command>),
+    /// Look at, stop or restart the server
+    Server(Group<server::Command>),
+}
+
+#[derive(clap::Args)]
+struct Group<C: Subcommand> {
+    /// Print the answer as JSON
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: C,
+}
+
+impl<C: Subcommand> Group<C> {
+    fn run(
+        self,
+        paths: Paths,
+        run: fn(C, Client, Output) -> anyhow::Result<ExitCode>,
+    ) -> anyhow::Result<ExitCode> {
+        run(self.command, Client::new(paths), Output { json: self.json })
+    }
+}
+
+/// `None` in a folder that has been deleted, or whose name JSON cannot carry.
+fn current_folder() -> Option<std::path::PathBuf> {
+    std::env::current_dir().ok().filter(|folder| folder.to_str().is_some())
+}
+
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let ran = Paths::from_env().map_err(Into::into).and_then(|paths| match cli.command {
+        None => attach::run(cli.attach, &paths),
+        Some(Command::Tab(group)) => group.run(paths, tab::run),
+        Some(Command::View(group)) => group.run(paths, view::run),
+        Some(Command::Todo(group)) => group.run(paths, todo::run),
+        Some(Command::Server(group)) => group.run(paths, server::run),
+    });
+    ran.unwrap_or_else(|error| {
+        // Whoever was reading has seen enough, as with `| head`.
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        output::warn(&text::printable(&format!("{error:#}")));
+        if matches!(error.downcast_ref(), Some(CallError::TimedOut)) {
+            TIMED_OUT.into()
+        } else {
+            ExitCode::FAILURE
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::error::ErrorKind;
+
+    use super::*;
+    use crate::agents::instructions;
+
+    #[test]
+    fn every_command_that_agents_are_told_of_exists() {
+        let text = instructions::for_commander();
+        let quoted = text.split('`').skip(1).step_by(2).flat_map(|line| line.split("&&"));
+        let commands: Vec<_> = quoted.map(str::trim).filter(|line| line.starts_with("v-code ")).collect();
+        assert!(commands.len() > 15);
+        for command in commands {
+            let refusal = Cli::try_parse_from(shlex::split(command).unwrap()).err();
+            assert!(refusal.is_none_or(|refusal| refusal.kind() == ErrorKind::DisplayHelp), "{command}");
+        }
+    }
+}

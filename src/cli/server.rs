@@ -1,0 +1,54 @@
+//! `vcode server`.
+
+use std::process::ExitCode;
+
+use anyhow::bail;
+
+use super::output::{Output, table};
+use crate::api::{self, CallError, Client, ServerInfo, ServerRequest};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Say whether the server runs; exit 1 if it does not
+    Status,
+    /// End the server with every shell and agent; tabs come back at the next start
+    Stop,
+    /// Replace the server; shells and agents run on
+    Restart,
+}
+
+pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Result<ExitCode> {
+    let status = || out.print(&client.call(ServerRequest::Status {})?, describe);
+    match (command, api::connect(client.paths())?) {
+        (Command::Status, None) => bail!("no server is running; `vcode` starts one"),
+        (Command::Status, Some(_)) | (Command::Restart, None) => status(),
+        (Command::Restart, Some(socket)) => {
+            client.call_on::<ServerInfo>(socket, &ServerRequest::Restart {}.into())?;
+            status()
+        }
+        (Command::Stop, None) => out.print(&serde_json::json!({}), |_| "no server is running".into()),
+        (Command::Stop, Some(socket)) => {
+            let stopped = match client.call_on(socket, &ServerRequest::Stop {}.into()) {
+                // It died just then, and the keeper has started another.
+                Err(error) if matches!(error.downcast_ref(), Some(CallError::Unanswered)) => {
+                    client.call(ServerRequest::Stop {})
+                }
+                stopped => stopped,
+            }?;
+            api::await_stop(client.paths())?;
+            out.quiet(&stopped)
+        }
+    }
+}
+
+fn describe(server: &ServerInfo) -> String {
+    let facts = [
+        ("pid", server.pid.to_string()),
+        ("version", server.version.clone()),
+        ("home", server.home.display().to_string()),
+        ("api", server.api.clone()),
+        ("tabs", server.tabs.to_string()),
+    ];
+    let problems = server.problems.iter().map(|problem| ("problem", problem.clone()));
+    table(&facts.into_iter().chain(problems).map(|(name, value)| [name.into(), value]).collect::<Vec<_>>())
+}

@@ -1,0 +1,266 @@
+//! `vcode tab`.
+
+use std::fmt::Write;
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Context;
+
+use super::output::{Output, table, warn};
+use crate::api::{
+    CardInfo, Client, Decision, LARGEST_REQUEST, NewTab, Reading, ServerInfo, ServerRequest, TabInfo,
+    TabName, TabRequest, Wait, Waited,
+};
+use crate::model::{Item, Level, Mode, Status, ToolState, Voice, text};
+
+const NEEDS_YOU: u8 = 3;
+const FAILED_OR_STOPPED: u8 = 4;
+
+#[derive(clap::Subcommand)]
+#[command(after_help = "TAB is an id, the start of one, a title, or `commander`.")]
+pub(super) enum Command {
+    /// Open a tab and print its id
+    New(NewArgs),
+    /// List the open tabs
+    List,
+    /// Print a tab's last messages, or a shell's last lines
+    Read {
+        tab: TabName,
+        /// How many [default: 20 messages or 200 lines]
+        #[arg(long, value_name = "N")]
+        last: Option<usize>,
+    },
+    /// Queue a message; a shell gets the line and Enter
+    Send {
+        tab: TabName,
+        /// `-` reads it from standard input
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+        /// Join the running turn rather than wait for its end
+        #[arg(long)]
+        steer: bool,
+    },
+    /// Wait until every message sent so far is answered, and print the reply
+    #[command(after_help = "Exit code: 0 done, 3 needs you, 4 failed or stopped, 124 timed out.")]
+    Wait {
+        #[arg(required = true, value_name = "TAB")]
+        tabs: Vec<TabName>,
+        /// Return with the first of the tabs
+        #[arg(long)]
+        any: bool,
+        /// Go on waiting while a card is open
+        #[arg(long)]
+        through_cards: bool,
+        #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+        timeout: Option<Duration>,
+    },
+    /// Answer a tab's open card
+    Approve {
+        tab: TabName,
+        /// Also take the card's lasting offer
+        #[arg(long, conflicts_with = "deny")]
+        always: bool,
+        #[arg(long)]
+        deny: bool,
+        /// What the agent is told
+        #[arg(long, requires = "deny", value_name = "TEXT", allow_hyphen_values = true)]
+        reason: Option<String>,
+    },
+    /// Stop a tab's turn, or interrupt a shell's job
+    Stop { tab: TabName },
+    /// Close a tab and end its processes; its conversation is kept
+    Close { tab: TabName },
+    /// Bring back a closed tab, by default the latest
+    Reopen { tab: Option<TabName> },
+    /// Give a tab a title
+    Rename { tab: TabName, title: String },
+    /// Set a tab's permission mode: plan, ask, acceptEdits or full
+    Mode { tab: TabName, mode: Mode },
+    /// Open the Commander's popup and print its id
+    Commander,
+}
+
+#[derive(clap::Args)]
+pub(super) struct NewArgs {
+    /// The first message; for a shell, a line to run
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    prompt: Option<String>,
+    /// Open it in this project
+    #[arg(long, conflicts_with = "folder")]
+    project: Option<String>,
+    /// Open it in this folder
+    #[arg(long, value_name = "DIR")]
+    folder: Option<PathBuf>,
+    #[arg(long)]
+    agent: Option<String>,
+    /// A shell rather than an agent
+    #[arg(long, conflicts_with_all = ["agent", "model", "effort", "permission_mode"])]
+    shell: bool,
+    #[arg(long)]
+    model: Option<String>,
+    #[arg(long)]
+    effort: Option<String>,
+    /// plan, ask, acceptEdits or full
+    #[arg(long, value_name = "MODE")]
+    permission_mode: Option<Mode>,
+    #[arg(long)]
+    title: Option<String>,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("it is not a number of seconds")
+}
+
+pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Result<ExitCode> {
+    let print_id = |request| out.print(&client.call(request)?, |tab: &TabInfo| tab.id.to_string());
+    let request = match command {
+        Command::New(args) => {
+            let opened = print_id(TabRequest::New(args.into_request()?));
+            // A broken setting may be why the tab is not what was expected.
+            client
+                .call::<ServerInfo>(ServerRequest::Status {})?
+                .problems
+                .iter()
+                .for_each(|problem| warn(&text::printable(problem)));
+            return opened;
+        }
+        Command::Commander => return print_id(TabRequest::Commander {}),
+        Command::Reopen { tab } => return print_id(TabRequest::Reopen { tab }),
+        Command::List => return out.print(&client.call(TabRequest::List {})?, |tabs: &Vec<_>| listing(tabs)),
+        Command::Read { tab, last } => {
+            return out.print(&client.call(TabRequest::Read { tab, last })?, reading);
+        }
+        Command::Wait { tabs, any, through_cards, timeout } => {
+            return wait(Wait { tabs, any, through_cards }, &client.within(timeout), out);
+        }
+        Command::Send { tab, text, steer } => {
+            TabRequest::Send { tab, text: if text == "-" { standard_input()? } else { text }, steer }
+        }
+        Command::Approve { tab, always, deny, reason } => {
+            let allowance = if always { Decision::Always } else { Decision::Once };
+            TabRequest::Approve {
+                tab,
+                card: None,
+                decision: if deny { Decision::Deny { reason } } else { allowance },
+            }
+        }
+        Command::Stop { tab } => TabRequest::Stop { tab },
+        Command::Close { tab } => TabRequest::Close { tab },
+        Command::Rename { tab, title } => TabRequest::Rename { tab, title },
+        Command::Mode { tab, mode } => TabRequest::Mode { tab, mode },
+    };
+    out.quiet(&client.call(request)?)
+}
+
+impl NewArgs {
+    fn into_request(self) -> anyhow::Result<NewTab> {
+        let Self { prompt, project, folder, agent, shell, model, effort, permission_mode: mode, title } =
+            self;
+        let folder =
+            folder.map(std::path::absolute).transpose().context("cannot find that folder from here")?;
+        Ok(NewTab {
+            prompt,
+            project,
+            folder,
+            here: super::current_folder(),
+            agent,
+            shell,
+            model,
+            effort,
+            mode,
+            title,
+        })
+    }
+}
+
+fn standard_input() -> io::Result<String> {
+    let mut bytes = Vec::new();
+    io::stdin().take(LARGEST_REQUEST as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn wait(request: Wait, client: &Client, out: Output) -> anyhow::Result<ExitCode> {
+    let is_one = request.tabs.len() == 1;
+    let waited: Vec<Waited> = client.call(TabRequest::Wait(request))?;
+    let report = |tab: &Waited| {
+        let heading = if is_one {
+            String::new()
+        } else {
+            format!("{} {} ({})\n", tab.id, tab.title, tab.status.name())
+        };
+        heading + &tab.card.as_ref().map_or_else(|| tab.reply.clone(), card)
+    };
+    out.print(&waited, |waited| waited.iter().map(report).collect::<Vec<_>>().join("\n\n"))?;
+    let first = |statuses: &[Status]| waited.iter().find(|tab| statuses.contains(&tab.status));
+    if let Some(Waited { id, .. }) = first(&[Status::NeedsYou]) {
+        warn(&format!("tab {id} needs you; `vcode tab approve {id}` answers its card"));
+        return Ok(NEEDS_YOU.into());
+    }
+    Ok(first(&[Status::Failed, Status::Stopped]).map_or(ExitCode::SUCCESS, |tab| {
+        warn(&format!("tab {} {}; `vcode tab read {0}` shows more", tab.id, tab.status.name()));
+        FAILED_OR_STOPPED.into()
+    }))
+}
+
+fn listing(tabs: &[TabInfo]) -> String {
+    let row = |tab: &TabInfo| {
+        let mode = tab.mode.map_or("-", Mode::name);
+        [&tab.id.to_string(), tab.status.name(), &tab.agent, mode, &tab.project, &tab.title].map(String::from)
+    };
+    let heading =
+        (!tabs.is_empty()).then(|| ["ID", "STATUS", "AGENT", "MODE", "PROJECT", "TITLE"].map(String::from));
+    table(&heading.into_iter().chain(tabs.iter().map(row)).collect::<Vec<_>>())
+}
+
+fn card(card: &CardInfo) -> String {
+    format!("! {}\n{}", card.question.title, card.question.detail.text())
+}
+
+fn reading(reading: &Reading) -> String {
+    let (agent, items, queued, open_card) = match reading {
+        Reading::Terminal { text } => return text.clone(),
+        Reading::Transcript { agent, items, queued, card, .. } => (agent, items, queued, card),
+    };
+    let mut page = String::new();
+    for (at, item) in items.iter().enumerate() {
+        if item.is_agents() && !items[..at].last().is_some_and(Item::is_agents) {
+            _ = writeln!(page, "\n{agent}:");
+        }
+        _ = match item {
+            Item::Message { from, text } => writeln!(page, "\n{}:\n{text}", from.label()),
+            Item::Unsent { from, text } => writeln!(page, "\n{} (not sent):\n{text}", from.label()),
+            Item::Prose { voice: Voice::Reply, text } => writeln!(page, "{text}"),
+            Item::Prose { voice: Voice::Thought, text } => {
+                writeln!(page, "  ∴ Thinking {}", text::one_line(text, 200))
+            }
+            Item::Tool { call, state, output } => {
+                let cause = if *state == ToolState::Failed {
+                    format!(": {}", text::one_line(output, 300))
+                } else {
+                    String::new()
+                };
+                writeln!(
+                    page,
+                    "  {} {} {}{cause}",
+                    state.glyph(),
+                    call.name,
+                    text::one_line(&call.subject, 200)
+                )
+            }
+            Item::Ran { command, exit_code, output } => {
+                writeln!(page, "\n! {command} (exit {exit_code})\n{output}")
+            }
+            Item::Notice { level, text } => {
+                writeln!(page, "{} {text}", if *level == Level::Error { '✗' } else { '·' })
+            }
+        };
+    }
+    page.extend(open_card.iter().map(|open| format!("\n{}\n", card(open))));
+    page.extend(queued.iter().map(|text| format!("\nQueued:\n{text}\n")));
+    page.trim_start().into()
+}

@@ -1,0 +1,96 @@
+//! Attaching. The client sets the terminal up, hands it to the server, and sleeps until it has to
+//! put the terminal back or hand it to another server. No key and no frame passes through it.
+
+mod terminal;
+
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::bail;
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
+use signal_hook::iterator::Signals;
+
+use self::terminal::Terminal;
+use crate::api::attach::{Hello, Opening, ToClient, ToServer};
+use crate::api::{self, env};
+use crate::config::Paths;
+use crate::sys::channel;
+
+/// How long a client that has been told to end waits for the server to let go of the terminal.
+const LETTING_GO: Duration = Duration::from_secs(1);
+/// A client gives up after this many servers in a row that each lasted less than this long.
+const SHORT_STAYS: (u32, Duration) = (30, Duration::from_secs(1));
+
+enum Event {
+    /// `None` when the server has gone without a word.
+    Server(Option<ToClient>),
+    Signal(i32),
+}
+
+/// Shows the workspace until the user leaves it, and returns the words to leave them with.
+pub fn attach(paths: &Paths, mut opening: Opening) -> anyhow::Result<String> {
+    let (events, inbox) = mpsc::channel();
+    let mut signals = Signals::new([SIGWINCH, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    let terminal = Terminal::find()?;
+    let mut socket = api::connect_or_start(paths)?;
+    let _restored_at_the_end = terminal.take_over()?;
+    let signalled = events.clone();
+    thread::spawn(move || signals.forever().try_for_each(|signal| signalled.send(Event::Signal(signal))));
+
+    let inside = std::env::var(env::THREAD).ok().and_then(|id| id.parse().ok());
+    let mut short_stays = 0;
+    while short_stays < SHORT_STAYS.0 {
+        let arrived = Instant::now();
+        if channel::send(&socket, &Hello { opening: opening.clone(), inside }, &[terminal.as_fd()]).is_ok() {
+            listen(&socket, events.clone())?;
+            if let Some(farewell) = stay(&socket, &inbox, &mut opening)? {
+                return Ok(farewell);
+            }
+        }
+        api::check_started(paths)?;
+        short_stays = if arrived.elapsed() < SHORT_STAYS.1 { short_stays + 1 } else { 0 };
+        socket = api::connect_or_start(paths)?;
+    }
+    bail!("the server keeps ending; {} may say why", paths.log().display())
+}
+
+fn listen(socket: &UnixStream, events: Sender<Event>) -> io::Result<()> {
+    let socket = socket.try_clone()?;
+    thread::spawn(move || {
+        let mut receiver = channel::Receiver::default();
+        while let Ok(Some(message)) = receiver.receive(&socket) {
+            _ = events.send(Event::Server(Some(message)));
+        }
+        _ = events.send(Event::Server(None));
+    });
+    Ok(())
+}
+
+/// Stays with one server. `None` means that it went away, and `opening` is how to meet the next.
+fn stay(
+    socket: &UnixStream,
+    inbox: &Receiver<Event>,
+    opening: &mut Opening,
+) -> anyhow::Result<Option<String>> {
+    let mut is_leaving = false;
+    loop {
+        let event = if is_leaving { inbox.recv_timeout(LETTING_GO).ok() } else { inbox.recv().ok() };
+        match event {
+            Some(Event::Server(Some(ToClient::Showing(arrangement)))) => {
+                *opening = Opening::Resume(arrangement)
+            }
+            Some(Event::Server(Some(ToClient::Farewell(words)))) => return Ok(Some(words)),
+            Some(Event::Server(Some(ToClient::Refused(why)))) => bail!(why),
+            Some(Event::Server(None)) | None => return Ok(is_leaving.then(|| "detached".into())),
+            Some(Event::Signal(SIGWINCH | SIGCONT)) => _ = channel::send(socket, &ToServer::Resized, &[]),
+            Some(Event::Signal(_)) => {
+                is_leaving = true;
+                _ = channel::send(socket, &ToServer::Leaving, &[]);
+            }
+        }
+    }
+}

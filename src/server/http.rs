@@ -1,0 +1,91 @@
+//! The API as HTTP and JSON, the same on the Unix socket and on loopback.
+
+use std::convert::Infallible;
+
+use http_body_util::{BodyExt, Full, Limited};
+use hyper::body::{Body, Bytes, Incoming};
+use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST};
+use hyper::server::conn::http1;
+use hyper::{Method, Response};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use rustix::process::Pid;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::oneshot;
+
+use super::Event;
+use super::listener::Line;
+use crate::api::{LARGEST_REQUEST, Refusal, RefusalKind, Reply, Request, ServerRequest, TabRequest};
+use crate::workspace::Credentials;
+
+#[derive(Clone, Copy)]
+pub(super) enum Door {
+    Socket(Option<Pid>),
+    /// Open to every user and web page on the machine, so nothing passes without a token.
+    Loopback,
+}
+
+pub(super) async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, door: Door, line: Line) {
+    let service = hyper::service::service_fn(|request| async {
+        let (status, body) = match answer(request, door, &line).await {
+            Ok(reply) => (200, serde_json::to_vec(&reply)),
+            Err(refusal) => (refusal.kind.http_status(), serde_json::to_vec(&refusal)),
+        };
+        let response = Response::builder().status(status).header(CONTENT_TYPE, "application/json");
+        Ok::<_, Infallible>(
+            response.body(Full::new(Bytes::from(body.unwrap_or_default()))).unwrap_or_default(),
+        )
+    });
+    let mut connection = http1::Builder::new();
+    if connection.timer(TokioTimer::new()).serve_connection(TokioIo::new(stream), service).await.is_err() {
+        line.send(Event::CallerLeft);
+    }
+}
+
+async fn answer(http: hyper::Request<Incoming>, door: Door, line: &Line) -> Result<Reply, Refusal> {
+    let (head, body) = http.into_parts();
+    let header = |name| head.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let bearer =
+        header(AUTHORIZATION).split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    let token = bearer.map(|(_, token)| token.trim().to_owned());
+    let credentials = match door {
+        Door::Socket(pid) => Credentials::Local { pid, token },
+        // A web page can reach loopback under a name of its own that it points there.
+        Door::Loopback if !matches!(header(HOST).split(':').next(), Some("127.0.0.1" | "localhost")) => {
+            return Err(RefusalKind::Forbidden.because("the Host header must be 127.0.0.1 or localhost"));
+        }
+        Door::Loopback => {
+            // Strangers are turned away before they can make us read or parse anything.
+            let credentials = Credentials::Bearer(token);
+            call(line, credentials.clone(), ServerRequest::Status {}.into()).await?;
+            credentials
+        }
+    };
+    if body.size_hint().lower() > LARGEST_REQUEST as u64 {
+        return Err(Refusal::too_large());
+    }
+    let body =
+        Limited::new(body, LARGEST_REQUEST).collect().await.map_err(|_| Refusal::too_large())?.to_bytes();
+    let request =
+        Request::from_http(head.uri.path(), &body).map_err(|why| RefusalKind::Invalid.because(why))?;
+    if head.method != Method::POST && !(head.method == Method::GET && request.only_reads()) {
+        return Err(RefusalKind::Invalid.because("use POST"));
+    }
+    if matches!(
+        request,
+        Request::Tab(TabRequest::New(_) | TabRequest::Commander {})
+            | Request::Server(ServerRequest::Status {})
+    ) {
+        line.refresh_setup().await;
+    }
+    call(line, credentials, request).await
+}
+
+async fn call(line: &Line, credentials: Credentials, request: Request) -> Result<Reply, Refusal> {
+    let (responder, reply) = oneshot::channel();
+    line.send(Event::Call { credentials, request: Box::new(request), responder });
+    match reply.await {
+        Ok(result) => result,
+        // The server is ending. A connection that just closes has the caller try the next one.
+        Err(_) => std::future::pending().await,
+    }
+}

@@ -1,0 +1,102 @@
+//! Accepting connections, and telling attaching clients from callers of the API.
+
+use std::io;
+use std::net::TcpListener;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixListener;
+use std::time::Duration;
+
+use rustix::net::{RecvFlags, recv};
+use rustix::process::{Pid, getuid};
+use tokio::io::Interest;
+use tokio::net::UnixStream;
+use tokio::task::{spawn_blocking, spawn_local};
+
+use super::http::{self, Door};
+use super::{Attachment, Event, Events, SeatId};
+use crate::api::attach;
+use crate::config::Paths;
+use crate::sys::channel;
+use crate::workspace::{Credentials, Setup};
+
+/// Accepting fails when descriptors run out, and would then fail again at once.
+const AFTER_FAILURE: Duration = Duration::from_millis(100);
+
+/// What each connection needs to reach the loop.
+#[derive(Clone)]
+pub(super) struct Line {
+    pub events: Events,
+    paths: Paths,
+}
+
+impl Line {
+    pub fn send(&self, event: Event) {
+        _ = self.events.send(event);
+    }
+
+    /// Reads the user's files again, off the loop, so that what follows sees their latest edits.
+    pub async fn refresh_setup(&self) {
+        let paths = self.paths.clone();
+        if let Ok(setup) = spawn_blocking(move || Setup::load(&paths)).await {
+            self.send(Event::Setup(Box::new(setup)));
+        }
+    }
+}
+
+pub(super) fn listen(
+    unix: UnixListener,
+    loopback: TcpListener,
+    paths: Paths,
+    events: Events,
+) -> io::Result<impl Future<Output = ()>> {
+    unix.set_nonblocking(true)?;
+    loopback.set_nonblocking(true)?;
+    let (unix, loopback) =
+        (tokio::net::UnixListener::from_std(unix)?, tokio::net::TcpListener::from_std(loopback)?);
+    let line = Line { events, paths };
+    Ok(async move {
+        for number in 0.. {
+            let accepted = tokio::select! {
+                accepted = unix.accept() => accepted.map(|(socket, _)| _ = spawn_local(greet(socket, SeatId(number), line.clone()))),
+                accepted = loopback.accept() => accepted.map(|(socket, _)| _ = spawn_local(http::serve(socket, Door::Loopback, line.clone()))),
+            };
+            if accepted.is_err() {
+                tokio::time::sleep(AFTER_FAILURE).await;
+            }
+        }
+    })
+}
+
+async fn greet(socket: UnixStream, seat: SeatId, line: Line) -> io::Result<()> {
+    let peer = socket.peer_cred()?;
+    if peer.uid() != getuid().as_raw() {
+        return Ok(());
+    }
+    let pid = peer.pid().and_then(Pid::from_raw);
+    let mut first = [0];
+    socket.async_io(Interest::READABLE, || Ok(recv(&socket, &mut first, RecvFlags::PEEK)?)).await?;
+    if first != [attach::FIRST_BYTE] {
+        http::serve(socket, Door::Socket(pid), line).await;
+        return Ok(());
+    }
+
+    let channel = std::os::unix::net::UnixStream::from(socket.as_fd().try_clone_to_owned()?);
+    let mut receiver = channel::Receiver::default();
+    let Some(hello) = socket.async_io(Interest::READABLE, || receiver.receive(&channel)).await? else {
+        return Ok(());
+    };
+    let (terminal, credentials) = (receiver.take_fd()?, Credentials::Local { pid, token: None });
+    line.refresh_setup().await;
+    line.send(Event::Attach(Box::new(Attachment {
+        seat,
+        credentials,
+        hello,
+        socket: channel.try_clone()?,
+        terminal,
+    })));
+    while let Ok(Some(message)) = socket.async_io(Interest::READABLE, || receiver.receive(&channel)).await {
+        line.send(Event::FromClient(seat, Some(message)));
+    }
+    line.send(Event::FromClient(seat, None));
+    Ok(())
+}

@@ -1,0 +1,217 @@
+//! The process that holds the workspace and draws it for each client. One loop owns all state; tasks
+//! and threads only bring it news. Nothing polls, so when nothing happens it does not wake.
+
+mod http;
+mod listener;
+mod seat;
+
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+use std::{fs, io};
+
+use anyhow::Context;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::mpsc;
+use tokio::task::{LocalSet, spawn_local};
+
+use self::seat::{Parting, Seat, SeatId};
+use crate::api::Request;
+use crate::api::attach::{Hello, ToServer};
+use crate::config::Paths;
+use crate::keeper::{self, Link};
+use crate::sys::stream::Waker;
+use crate::workspace::{Credentials, Ending, Host, Responder, Setup, Signal, Workspace};
+
+/// How long an ending server waits for its store.
+const LAST_COMMIT: Duration = Duration::from_secs(5);
+/// Time for the last replies to reach their sockets.
+const LAST_REPLIES: Duration = Duration::from_millis(10);
+
+enum Event {
+    Call {
+        credentials: Credentials,
+        request: Box<Request>,
+        responder: Responder,
+    },
+    Attach(Box<Attachment>),
+    /// `None` when the client has gone without a word.
+    FromClient(SeatId, Option<ToServer>),
+    /// The user's files, freshly read.
+    Setup(Box<Setup>),
+    CallerLeft,
+    KeeperGone,
+}
+
+struct Attachment {
+    seat: SeatId,
+    credentials: Credentials,
+    hello: Hello,
+    socket: UnixStream,
+    terminal: OwnedFd,
+}
+
+type Events = mpsc::UnboundedSender<Event>;
+
+struct Server {
+    workspace: Workspace,
+    /// In the order of their last use.
+    seats: Vec<Seat>,
+    terminal_waker: Waker<SeatId>,
+    /// How the server is to end, and by when.
+    ending: Option<(Ending, Instant)>,
+}
+
+/// Runs a server for the keeper that is on standard input.
+pub fn run(paths: &Paths) -> ExitCode {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(4).build();
+    match runtime.map_err(anyhow::Error::from).and_then(|runtime| {
+        let served = LocalSet::new().block_on(&runtime, serve(paths));
+        runtime.shutdown_background();
+        served
+    }) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            _ = fs::write(paths.failure(), format!("{error:#}"));
+            keeper::CANNOT_START.into()
+        }
+    }
+}
+
+async fn serve(paths: &Paths) -> anyhow::Result<()> {
+    let (events, mut event_inbox) = mpsc::unbounded_channel();
+    let (signals, mut signal_inbox) = mpsc::unbounded_channel();
+    let (pty_waker, mut pty_wakes) = mpsc::unbounded_channel();
+    let (terminal_waker, mut terminal_wakes) = mpsc::unbounded_channel();
+    let (keeper, inherited) = Link::inherit({
+        let (events, signals) = (events.clone(), signals.clone());
+        move |news| match news {
+            Some((child, news)) => _ = signals.send(Signal::Child(child, news)),
+            None => _ = events.send(Event::KeeperGone),
+        }
+    })?;
+    link_agents_command(paths).with_context(|| format!("cannot write in {}", paths.bin().display()))?;
+    let host = Host::new(paths.clone(), inherited.loopback.local_addr()?.port(), keeper, signals);
+    let workspace = Workspace::open(host, &inherited.children, pty_waker)?;
+    _ = fs::remove_file(paths.failure());
+    let mut server = Server { workspace, seats: Vec::new(), terminal_waker, ending: None };
+    let listening = spawn_local(listener::listen(inherited.unix, inherited.loopback, paths.clone(), events)?);
+    let mut terminate = signal(SignalKind::terminate())?;
+
+    loop {
+        let deadline = server.settle();
+        if let Some((ending, limit)) = server.ending {
+            // From here on callers queue on the sockets, which the keeper holds for the next server.
+            listening.abort();
+            if server.workspace.store_everything() || Instant::now() >= limit {
+                tokio::time::sleep(LAST_REPLIES).await;
+                server.end(ending);
+                return Ok(());
+            }
+        }
+        let alarm = async {
+            match deadline {
+                Some(deadline) => tokio::time::sleep_until(deadline.into()).await,
+                None => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            Some(wake) = terminal_wakes.recv() => server.at_seat(wake.key, Seat::read),
+            Some(wake) = pty_wakes.recv() => server.workspace.read_terminal(wake.key),
+            Some(signal) = signal_inbox.recv() => server.workspace.receive(signal),
+            Some(event) = event_inbox.recv() => server.handle(event),
+            _ = terminate.recv() => server.begin_ending(Ending::Restart),
+            () = alarm => {}
+        }
+    }
+}
+
+/// Makes `v-code` mean this very program, in one step, since running agents may be calling it.
+fn link_agents_command(paths: &Paths) -> io::Result<()> {
+    let (program, link, fresh) =
+        (std::env::current_exe()?, paths.bin().join("v-code"), paths.bin().join(".v-code"));
+    if fs::read_link(&link).is_ok_and(|target| target == program) {
+        return Ok(());
+    }
+    _ = fs::remove_file(&fresh);
+    std::os::unix::fs::symlink(program, &fresh)?;
+    fs::rename(fresh, link)
+}
+
+impl Server {
+    fn handle(&mut self, event: Event) {
+        match event {
+            Event::Call { credentials, request, responder } => match self.workspace.identify(&credentials) {
+                Ok(caller) => self.workspace.serve(caller, *request, responder),
+                Err(refusal) => _ = responder.send(Err(refusal)),
+            },
+            Event::Attach(attachment) => {
+                self.seats.extend(Seat::take(*attachment, &mut self.workspace, self.terminal_waker.clone()))
+            }
+            Event::FromClient(seat, Some(ToServer::Resized)) => self.at_seat(seat, |seat, _| seat.resize()),
+            Event::FromClient(seat, Some(ToServer::Leaving)) => {
+                self.at_seat(seat, |_, _| Err(Parting::Detached))
+            }
+            Event::FromClient(seat, None) => self.at_seat(seat, |_, _| Err(Parting::ClientKilled)),
+            Event::Setup(setup) => self.workspace.reconfigure(*setup),
+            Event::CallerLeft => self.workspace.receive(Signal::Abandoned),
+            // Its children have gone with it. The clients start another.
+            Event::KeeperGone => self.begin_ending(Ending::Restart),
+        }
+    }
+
+    /// A fault in one client's view costs that client its seat, and nothing else.
+    fn at_seat(&mut self, id: SeatId, act: impl FnOnce(&mut Seat, &mut Workspace) -> Result<(), Parting>) {
+        let Some(at) = self.seats.iter().position(|seat| seat.id() == id) else { return };
+        let acted = catch_unwind(AssertUnwindSafe(|| act(&mut self.seats[at], &mut self.workspace)));
+        match acted.unwrap_or(Err(Parting::Fault)) {
+            Ok(()) => self.seats.sort_by_key(Seat::last_used),
+            Err(parting) => self.seats.remove(at).leave(parting),
+        }
+    }
+
+    fn begin_ending(&mut self, ending: Ending) {
+        self.ending = Some((ending, Instant::now() + LAST_COMMIT));
+    }
+
+    /// Brings the screens and the store up to date with what has happened. Returns when to look again.
+    fn settle(&mut self) -> Option<Instant> {
+        let ids: Vec<_> = self.seats.iter().map(Seat::id).collect();
+        ids.iter().for_each(|&id| self.at_seat(id, Seat::mind_the_time));
+        loop {
+            let changes = self.workspace.take_changes();
+            changes.ending.into_iter().for_each(|ending| self.begin_ending(ending));
+            if self.workspace.take_rearrangement()
+                && let Some(last_used) = self.seats.last_mut()
+            {
+                last_used.adopt(&self.workspace);
+            }
+            ids.iter().for_each(|&id| self.at_seat(id, |seat, workspace| seat.notice(&changes, workspace)));
+            self.size_terminals();
+            if !self.workspace.has_changes() {
+                break;
+            }
+        }
+        self.workspace.flush();
+        ids.iter().for_each(|&id| self.at_seat(id, |seat, workspace| seat.paint(workspace)));
+        let deadlines = self.seats.iter().filter_map(|seat| seat.deadline(&self.workspace));
+        deadlines.chain(self.ending.map(|(_, limit)| limit)).min()
+    }
+
+    /// A terminal takes its size from the client that was used last, of those that show it.
+    fn size_terminals(&mut self) {
+        let mut sizes: Vec<_> = self.seats.iter().rev().flat_map(Seat::terminal_sizes).collect();
+        sizes.sort_by_key(|(tab, _)| *tab);
+        sizes.dedup_by_key(|(tab, _)| *tab);
+        sizes.into_iter().for_each(|&(tab, size)| self.workspace.resize_terminal(tab, size));
+    }
+
+    fn end(self, ending: Ending) {
+        if ending == Ending::Stop {
+            self.seats.into_iter().for_each(|seat| seat.leave(Parting::ServerStopped));
+        }
+        self.workspace.end(ending);
+    }
+}

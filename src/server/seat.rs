@@ -1,0 +1,279 @@
+//! One attached client, as the server holds it: its terminal, its view, and what it has been sent.
+
+use std::collections::BTreeSet;
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::time::Instant;
+
+use ratatui::layout::Size;
+
+use super::Attachment;
+use crate::api::attach::{Hello, ToClient};
+use crate::api::{Refusal, RefusalKind};
+use crate::model::{Arrangement, TabId};
+use crate::sys::channel;
+use crate::sys::stream::{Stream, Waker};
+use crate::tty::{self, Decoder, Input, Pacer, Painter};
+use crate::ui::{Frame, View, Wish};
+use crate::workspace::{Caller, Changes, Credentials, Workspace};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct SeatId(pub u64);
+
+#[derive(Clone, Copy)]
+pub(super) enum Parting {
+    Detached,
+    TerminalClosed,
+    ClientKilled,
+    ServerStopped,
+    Fault,
+}
+
+pub(super) struct Seat {
+    id: SeatId,
+    socket: UnixStream,
+    terminal: Stream<SeatId>,
+    decoder: Decoder,
+    view: View,
+    frame: Frame,
+    painter: Painter,
+    pacer: Pacer,
+    last_used: Instant,
+    /// What the client has been told to come back to.
+    remembered: Arrangement,
+    terminal_sizes: Vec<(TabId, Size)>,
+    /// The view has changed, and its sizes have to be worked out again.
+    moved: bool,
+    /// What the terminal has not been sent yet: a whole frame, or just these tabs' terminals.
+    stale: bool,
+    stale_terminals: BTreeSet<TabId>,
+    bell: bool,
+    frame_due: Option<Instant>,
+}
+
+impl Seat {
+    /// Seats the client, or tells it why not.
+    pub fn take(attachment: Attachment, workspace: &mut Workspace, waker: Waker<SeatId>) -> Option<Self> {
+        let Attachment { seat: id, credentials, hello, socket, terminal } = attachment;
+        let opened = admit(&credentials, &hello, workspace).and_then(|()| {
+            let view = View::open(workspace, tty::size(&terminal), hello.opening)?;
+            let stream = Stream::new(terminal, id, waker);
+            Ok((
+                view,
+                stream.map_err(|error| {
+                    RefusalKind::Invalid.because(format!("cannot use this terminal: {error}"))
+                })?,
+            ))
+        });
+        let (view, mut terminal) = opened
+            .map_err(|refusal| channel::send(&socket, &ToClient::Refused(refusal.message), &[]))
+            .ok()?;
+        terminal.write(tty::mouse_reports(workspace.config().settings.mouse).as_bytes());
+        _ = channel::send(&socket, &ToClient::Showing(view.arrangement().clone()), &[]);
+        Some(Self {
+            id,
+            socket,
+            terminal,
+            decoder: Decoder::default(),
+            remembered: view.arrangement().clone(),
+            view,
+            frame: Frame::default(),
+            painter: Painter::default(),
+            pacer: Pacer::default(),
+            last_used: Instant::now(),
+            terminal_sizes: Vec::new(),
+            moved: true,
+            stale: true,
+            stale_terminals: BTreeSet::new(),
+            bell: false,
+            frame_due: None,
+        })
+    }
+
+    pub fn id(&self) -> SeatId {
+        self.id
+    }
+
+    pub fn last_used(&self) -> Instant {
+        self.last_used
+    }
+
+    pub fn terminal_sizes(&self) -> &[(TabId, Size)] {
+        &self.terminal_sizes
+    }
+
+    pub fn read(&mut self, workspace: &mut Workspace) -> Result<(), Parting> {
+        let mut bytes = [0; 4096];
+        let count = self.terminal.read(&mut bytes).ok_or(Parting::TerminalClosed)?;
+        let inputs = if count > 0 { self.decoder.feed(&bytes[..count], Instant::now()) } else { Vec::new() };
+        inputs.into_iter().try_for_each(|input| self.handle(input, workspace))
+    }
+
+    fn handle(&mut self, input: Input, workspace: &mut Workspace) -> Result<(), Parting> {
+        let now = Instant::now();
+        if input != Input::Focus(false) {
+            self.last_used = now;
+            self.pacer.key_pressed();
+        }
+        let wish = self.view.handle(input, &self.frame, workspace, now);
+        self.grant(wish)
+    }
+
+    fn grant(&mut self, wish: Wish) -> Result<(), Parting> {
+        match wish {
+            Wish::Nothing => return Ok(()),
+            Wish::Draw => {}
+            Wish::Repaint => self.painter = Painter::default(),
+            Wish::Detach => return Err(Parting::Detached),
+        }
+        (self.moved, self.stale) = (true, true);
+        Ok(())
+    }
+
+    pub fn resize(&mut self) -> Result<(), Parting> {
+        self.view.resize(tty::size(&self.terminal));
+        // The terminal has moved or cut its text in a way of its own, even if it is back at its old size.
+        self.grant(Wish::Repaint)
+    }
+
+    pub fn adopt(&mut self, workspace: &Workspace) {
+        self.view.adopt(workspace);
+        (self.moved, self.stale) = (true, true);
+    }
+
+    fn input_deadline(&self, workspace: &Workspace) -> Option<Instant> {
+        self.decoder.deadline(self.view.types_into_shell(workspace))
+    }
+
+    pub fn deadline(&self, workspace: &Workspace) -> Option<Instant> {
+        [self.input_deadline(workspace), self.view.deadline(), self.frame_due].into_iter().flatten().min()
+    }
+
+    pub fn mind_the_time(&mut self, workspace: &mut Workspace) -> Result<(), Parting> {
+        let now = Instant::now();
+        let is_overdue = |seat: &Self, workspace: &Workspace| {
+            seat.input_deadline(workspace).is_some_and(|deadline| deadline <= now)
+        };
+        if is_overdue(self, workspace) {
+            // If it was we who were slow, the rest of the sequence is waiting already.
+            self.read(workspace)?;
+            if let Some(input) = is_overdue(self, workspace).then(|| self.decoder.give_up()).flatten() {
+                self.handle(input, workspace)?;
+            }
+        }
+        let wish = self.view.tick(now);
+        self.grant(wish)
+    }
+
+    pub fn notice(&mut self, changes: &Changes, workspace: &mut Workspace) -> Result<(), Parting> {
+        self.bell |= changes.bell;
+        changes.complaints.iter().for_each(|complaint| self.view.notify(complaint));
+        if std::mem::take(&mut self.moved) || changes.overview {
+            self.view.follow(workspace);
+            self.terminal_sizes = self.view.terminal_sizes(workspace);
+            self.stale = true;
+            if self.remembered != *self.view.arrangement() {
+                self.remembered = self.view.arrangement().clone();
+                _ = channel::send(&self.socket, &ToClient::Showing(self.remembered.clone()), &[]);
+            }
+        }
+        if !changes.transcripts.is_empty() {
+            self.stale |= self.view.visible(workspace).iter().any(|tab| changes.transcripts.contains(tab));
+        }
+        let shown = self.terminal_sizes.iter().map(|(tab, _)| *tab);
+        self.stale_terminals.extend(shown.filter(|tab| changes.terminals.contains(tab)));
+        Ok(())
+    }
+
+    /// Sends the newest state if the terminal has taken the last frame. Frames are never queued.
+    pub fn paint(&mut self, workspace: &Workspace) -> Result<(), Parting> {
+        self.frame_due = None;
+        if self.terminal.backlog() > 0 || self.is_up_to_date() {
+            return Ok(());
+        }
+        let is_half_drawn = |tab: &TabId| workspace.pty(*tab).is_some_and(|pty| pty.terminal().mid_frame());
+        let (now, half_drawn) = (Instant::now(), self.stale_terminals.iter().any(is_half_drawn));
+        let typed_in = self
+            .view
+            .focus(workspace)
+            .filter(|tab| self.stale_terminals.contains(tab) && !is_half_drawn(tab));
+        let is_echo = (typed_in.is_some() || (self.stale && !half_drawn)) && self.pacer.take_echo();
+        let due = self.pacer.next_frame(now, half_drawn);
+        match typed_in {
+            Some(tab) if is_echo && !self.stale => {
+                self.stale_terminals.remove(&tab);
+                self.send(&[tab], workspace);
+            }
+            _ if is_echo || due <= now => {
+                let tabs = Vec::from_iter(std::mem::take(&mut self.stale_terminals));
+                self.send(&tabs, workspace);
+                self.pacer.frame_sent(now);
+            }
+            _ => {}
+        }
+        self.frame_due = (!self.is_up_to_date()).then_some(due);
+        Ok(())
+    }
+
+    fn is_up_to_date(&self) -> bool {
+        !self.stale && self.stale_terminals.is_empty() && !self.bell
+    }
+
+    /// Redraws just these tabs' terminals where that is enough, else the whole frame.
+    fn send(&mut self, tabs: &[TabId], workspace: &Workspace) {
+        let refresh = |tab: &TabId| self.frame.refresh(*tab, workspace);
+        let refreshed = if std::mem::take(&mut self.stale) {
+            None
+        } else {
+            tabs.iter().map(refresh).collect::<Option<Vec<_>>>()
+        };
+        let rows = match refreshed {
+            Some(ranges) => {
+                ranges.into_iter().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0)
+            }
+            None => {
+                self.view.draw(workspace, &mut self.frame);
+                0..self.frame.buffer.area.height
+            }
+        };
+        let bytes = self.painter.paint(&self.frame.buffer, rows, self.frame.cursor);
+        if !bytes.is_empty() {
+            self.terminal.write(bytes);
+        }
+        if std::mem::take(&mut self.bell) {
+            self.terminal.write(b"\x07");
+        }
+    }
+
+    pub fn leave(mut self, parting: Parting) {
+        let last_word = match parting {
+            Parting::Detached | Parting::TerminalClosed => ToClient::Farewell("detached".into()),
+            Parting::ServerStopped => ToClient::Farewell("the server has stopped".into()),
+            Parting::Fault => ToClient::Refused(
+                "VCode failed to draw this screen; state/server.log has the details. Your tabs run on."
+                    .into(),
+            ),
+            Parting::ClientKilled => {
+                // Nobody else is left to put the terminal back.
+                self.terminal.write(tty::LEAVE.as_bytes());
+                _ = rustix::io::ioctl_fionbio(&self.terminal, false);
+                return;
+            }
+        };
+        drop(self.terminal);
+        _ = channel::send(&self.socket, &last_word, &[]);
+        _ = self.socket.shutdown(Shutdown::Both);
+    }
+}
+
+fn admit(credentials: &Credentials, hello: &Hello, workspace: &Workspace) -> Result<(), Refusal> {
+    match workspace.identify(credentials)? {
+        Caller::Agent(_) => {
+            Err(RefusalKind::Forbidden.because("an agent cannot attach; `v-code help` lists what it can do"))
+        }
+        Caller::User(tab) if tab.or(hello.inside).is_some_and(|tab| workspace.tab(tab).is_some()) => {
+            Err(RefusalKind::Invalid.because("this is a tab of VCode already; `vcode tab new` opens another"))
+        }
+        Caller::User(_) => Ok(()),
+    }
+}

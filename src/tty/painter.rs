@@ -1,0 +1,258 @@
+//! The fewest bytes that turn what a terminal shows into what it should show.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use crossterm::cursor::{Hide, MoveRight, MoveTo, Show};
+use crossterm::terminal::{BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate};
+use ratatui::buffer::{Buffer, Cell, CellWidth};
+use ratatui::layout::Position;
+use ratatui::style::{Color, Modifier};
+
+/// An update shorter than this arrives in one piece, and needs no guard against flicker.
+const GUARDED_FROM: usize = 256;
+/// Blanks to the end of a row are erased rather than printed, when there are more than this.
+const ERASED_FROM: usize = 3;
+
+const ATTRIBUTES: [(Modifier, u8); 6] = [
+    (Modifier::BOLD, 1),
+    (Modifier::DIM, 2),
+    (Modifier::ITALIC, 3),
+    (Modifier::UNDERLINED, 4),
+    (Modifier::REVERSED, 7),
+    (Modifier::CROSSED_OUT, 9),
+];
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Pen {
+    fg: Color,
+    bg: Color,
+    modifier: Modifier,
+}
+
+#[derive(Default)]
+pub struct Painter {
+    shown: Buffer,
+    pen: Pen,
+    /// Where the terminal's cursor is, when we can be sure.
+    at: Option<Position>,
+    cursor_visible: bool,
+    cursor_shape: u8,
+    out: String,
+}
+
+impl Painter {
+    /// Paints `rows` of `wanted`, then leaves the cursor at a position and in a DECSCUSR shape, or hidden.
+    /// A new painter, or a new size, starts from a cleared screen.
+    pub fn paint(&mut self, wanted: &Buffer, mut rows: Range<u16>, cursor: Option<(Position, u8)>) -> &[u8] {
+        self.out.clear();
+        if self.shown.area != wanted.area {
+            *self =
+                Self { shown: Buffer::empty(wanted.area), out: "\x1b[m\x1b[ q".into(), ..Self::default() };
+            self.command(Hide);
+            self.command(Clear(ClearType::All));
+            rows = 0..wanted.area.height;
+        }
+        rows.for_each(|y| self.paint_row(wanted, y));
+        let is_guarded = self.out.len() >= GUARDED_FROM;
+        if is_guarded {
+            let body = std::mem::take(&mut self.out);
+            self.command(BeginSynchronizedUpdate);
+            self.show_cursor(false);
+            self.out.push_str(&body);
+        }
+        if let Some((position, shape)) = cursor {
+            self.move_to(position);
+            if std::mem::replace(&mut self.cursor_shape, shape) != shape {
+                _ = write!(self.out, "\x1b[{shape} q");
+            }
+        }
+        self.show_cursor(cursor.is_some());
+        if is_guarded {
+            self.command(EndSynchronizedUpdate);
+        }
+        self.out.as_bytes()
+    }
+
+    fn paint_row(&mut self, wanted: &Buffer, y: u16) {
+        let width = usize::from(wanted.area.width);
+        let start = usize::from(y) * width;
+        let row = &wanted.content[start..start + width];
+        let Some(mut x) = row.iter().zip(&self.shown.content[start..]).position(|(new, old)| new != old)
+        else {
+            return;
+        };
+        let blank_from = row.iter().rposition(|cell| *cell != Cell::EMPTY).map_or(0, |last| last + 1);
+        // Printing over half of a wide character wipes its other half.
+        let mut wiped_until = 0;
+        x -= usize::from(x > 0 && row[x - 1].cell_width() > 1);
+        while x < width {
+            let (cell, old) = (&row[x], &self.shown.content[start + x]);
+            let cells = usize::from(cell.cell_width().max(1));
+            if cell != old || x < wiped_until {
+                let covered = &self.shown.content[start + x..start + width.min(x + cells)];
+                wiped_until = covered
+                    .iter()
+                    .zip(x..)
+                    .map(|(old, x)| x + usize::from(old.cell_width()))
+                    .max()
+                    .unwrap_or(0);
+                self.move_to(Position::new(x as u16, y));
+                if x >= blank_from && width - x > ERASED_FROM {
+                    self.set_pen(Pen::default());
+                    self.command(Clear(ClearType::UntilNewLine));
+                    break;
+                }
+                self.print(cell, width - x);
+            }
+            x += cells;
+        }
+        self.shown.content[start..start + width].clone_from_slice(row);
+    }
+
+    fn print(&mut self, cell: &Cell, room: usize) {
+        self.set_pen(Pen { fg: cell.fg, bg: cell.bg, modifier: cell.modifier });
+        let symbol = cell.symbol();
+        // The last line of defence: whatever put it in a cell, no control character goes out.
+        let is_printable =
+            !symbol.contains(char::is_control) && (1..=room).contains(&cell.cell_width().into());
+        self.out.push_str(if is_printable { symbol } else { " " });
+        // Terminals disagree on the width of emoji and clusters, and on the cursor in the last column.
+        let is_certain =
+            room > 1 && cell.cell_width() == 1 && symbol.len() <= 3 && symbol.chars().count() == 1;
+        self.at = self.at.filter(|_| is_certain).map(|at| Position::new(at.x + 1, at.y));
+    }
+
+    fn move_to(&mut self, to: Position) {
+        match self.at.replace(to) {
+            Some(at) if at == to => {}
+            Some(at) if at.y == to.y && at.x == to.x + 1 => self.out.push('\x08'),
+            Some(at) if at.y == to.y && at.x < to.x => self.command(MoveRight(to.x - at.x)),
+            _ => self.command(MoveTo(to.x, to.y)),
+        }
+    }
+
+    fn show_cursor(&mut self, visible: bool) {
+        match (std::mem::replace(&mut self.cursor_visible, visible), visible) {
+            (false, true) => self.command(Show),
+            (true, false) => self.command(Hide),
+            _ => {}
+        }
+    }
+
+    fn set_pen(&mut self, pen: Pen) {
+        let mut old = std::mem::replace(&mut self.pen, pen);
+        if old == pen {
+            return;
+        }
+        self.out.push_str("\x1b[");
+        if pen == Pen::default() || !pen.modifier.contains(old.modifier) {
+            self.out.push_str("0;");
+            old = Pen::default();
+        }
+        for (_, code) in
+            ATTRIBUTES.iter().filter(|(attribute, _)| (pen.modifier - old.modifier).contains(*attribute))
+        {
+            _ = write!(self.out, "{code};");
+        }
+        for (colour, was, base) in [(pen.fg, old.fg, 30), (pen.bg, old.bg, 40)] {
+            _ = match (colour, palette_index(colour)) {
+                _ if colour == was => Ok(()),
+                (Color::Rgb(r, g, b), _) => write!(self.out, "{};2;{r};{g};{b};", base + 8),
+                (_, Some(index @ 0..8)) => write!(self.out, "{};", base + index),
+                (_, Some(index @ 8..16)) => write!(self.out, "{};", base + 52 + index),
+                (_, Some(index)) => write!(self.out, "{};5;{index};", base + 8),
+                (_, None) => write!(self.out, "{};", base + 9),
+            };
+        }
+        if self.out.ends_with(';') {
+            self.out.pop();
+        }
+        self.out.push('m');
+    }
+
+    fn command(&mut self, command: impl crossterm::Command) {
+        _ = command.write_ansi(&mut self.out);
+    }
+}
+
+fn palette_index(colour: Color) -> Option<u8> {
+    use Color::*;
+    const NAMED: [Color; 16] = [
+        Black,
+        Red,
+        Green,
+        Yellow,
+        Blue,
+        Magenta,
+        Cyan,
+        Gray,
+        DarkGray,
+        LightRed,
+        LightGreen,
+        LightYellow,
+        LightBlue,
+        LightMagenta,
+        LightCyan,
+        White,
+    ];
+    match colour {
+        Indexed(index) => Some(index),
+        named => NAMED.iter().position(|known| *known == named).map(|index| index as u8),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::num::NonZeroU16;
+
+    use proptest::prelude::*;
+    use ratatui::layout::Rect;
+    use ratatui::style::Style;
+
+    use super::*;
+
+    const AREA: Rect = Rect::new(0, 0, 12, 3);
+
+    #[test]
+    fn the_echo_of_a_key_is_that_key() {
+        let (mut painter, mut buffer) = (Painter::default(), Buffer::empty(AREA));
+        painter.paint(&buffer, 0..3, Some((Position::new(4, 1), 0)));
+        buffer.set_string(4, 1, "x", Style::new());
+        assert_eq!(painter.paint(&buffer, 1..2, Some((Position::new(5, 1), 0))), b"x");
+    }
+
+    #[test]
+    fn an_escape_in_a_cell_never_reaches_the_terminal() {
+        let mut buffer = Buffer::empty(AREA);
+        buffer[(0, 0)].set_symbol("\x1b]52;");
+        assert!(!String::from_utf8_lossy(Painter::default().paint(&buffer, 0..3, None)).contains("]52"));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(300))]
+
+        #[test]
+        fn a_terminal_ends_up_showing_each_frame(
+            frames in prop::collection::vec(prop::collection::vec(("[ab 語é]{0,7}", 0..20u8), 3), 1..6),
+        ) {
+            let [rows, cols] = [AREA.height, AREA.width].map(|cells| NonZeroU16::new(cells).unwrap());
+            let (mut painter, mut terminal) = (Painter::default(), vt100::Parser::new(rows, cols, 0));
+            for frame in frames {
+                let mut buffer = Buffer::empty(AREA);
+                for (y, (text, colour)) in (0..).zip(&frame) {
+                    let style = Style::new().fg(Color::Indexed(*colour));
+                    buffer.set_string(0, y, text, if colour % 3 == 0 { style.bold() } else { style });
+                }
+                terminal.process(painter.paint(&buffer, 0..3, None));
+                for at in AREA.positions() {
+                    let (seen, wanted) = (terminal.screen().cell(at.y, at.x).unwrap(), &buffer[at]);
+                    prop_assert_eq!(seen.contents().trim(), wanted.symbol().trim(), "at {}", at);
+                    if let (Color::Indexed(index), false) = (wanted.fg, wanted.symbol() == " ") {
+                        prop_assert_eq!((seen.fgcolor(), seen.bold()), (vt100::Color::Idx(index), index % 3 == 0));
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! A box to type in.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use ratatui::style::Style;
+use ratatui::widgets::Widget;
+use ratatui_textarea::{CursorMove, DataCursor, Input, Key, TextArea, WrapMode};
+use termina::event::{KeyCode, KeyEvent, Modifiers};
+use unicode_segmentation::UnicodeSegmentation;
+
+use crate::model::text;
+
+pub struct Composer {
+    area: TextArea<'static>,
+    /// The same text in one piece.
+    text: String,
+    /// How many messages back the text was recalled from, while it is unedited.
+    recalled: Option<usize>,
+}
+
+impl Default for Composer {
+    fn default() -> Self {
+        Self::holding("")
+    }
+}
+
+fn text_area<'a>(lines: impl Iterator<Item = &'a str>) -> TextArea<'static> {
+    let mut area = TextArea::from(lines);
+    area.set_wrap_mode(WrapMode::WordOrGlyph);
+    area.set_cursor_line_style(Style::new());
+    area.set_cursor_style(Style::new());
+    area.move_cursor(CursorMove::Bottom);
+    area.move_cursor(CursorMove::End);
+    area
+}
+
+impl Composer {
+    pub fn holding(text: &str) -> Self {
+        Self { area: text_area(text.split('\n')), text: text.into(), recalled: None }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    /// Takes up a draft that was changed elsewhere.
+    pub fn adopt(&mut self, draft: &str) {
+        if self.text != draft {
+            *self = Self::holding(draft);
+        }
+    }
+
+    fn edit(&mut self, change: impl FnOnce(&mut TextArea<'static>) -> bool) {
+        if change(&mut self.area) {
+            (self.text, self.recalled) = (self.area.lines().join("\n"), None);
+        }
+    }
+
+    pub fn insert(&mut self, text: &str) {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        self.edit(|area| area.insert_str(text::printable(&text)));
+    }
+
+    /// Empties the box in a way that Ctrl+Z undoes.
+    pub fn clear(&mut self) {
+        self.edit(TextArea::clear);
+    }
+
+    pub fn delete_word(&mut self) {
+        self.edit(TextArea::delete_word);
+    }
+
+    /// Edits as a shell's line editor would.
+    pub fn press(&mut self, event: KeyEvent) {
+        let [ctrl, alt, shift] =
+            [Modifiers::CONTROL, Modifiers::ALT, Modifiers::SHIFT].map(|held| event.modifiers.contains(held));
+        let key = match event.code {
+            KeyCode::Char('u') if ctrl => return self.edit(TextArea::delete_line_by_head),
+            KeyCode::Char('z') if ctrl => return self.edit(TextArea::undo),
+            KeyCode::Backspace if !ctrl && !alt => return self.edit(delete_grapheme),
+            KeyCode::Char(c) if c.is_control() => return,
+            KeyCode::Char(c) => Key::Char(c),
+            KeyCode::Backspace => return self.delete_word(),
+            KeyCode::Left | KeyCode::Right if alt => {
+                return self.press(KeyEvent::new(event.code, Modifiers::CONTROL));
+            }
+            KeyCode::Delete => Key::Delete,
+            KeyCode::Left => Key::Left,
+            KeyCode::Right => Key::Right,
+            KeyCode::Up => Key::Up,
+            KeyCode::Down => Key::Down,
+            KeyCode::Home => Key::Home,
+            KeyCode::End => Key::End,
+            _ => return,
+        };
+        self.edit(|area| area.input(Input { key, ctrl, alt, shift }));
+    }
+
+    /// Steps through `history`, newest first, if the box holds nothing of the user's own. Says whether it did.
+    pub fn recall<'a>(&mut self, key: KeyCode, mut history: impl Iterator<Item = &'a str>) -> bool {
+        let back = match (key, self.recalled) {
+            (KeyCode::Up, None) if self.is_empty() => Some(0),
+            (KeyCode::Up, Some(back)) if self.area.cursor().0 == 0 => Some(back + 1),
+            (KeyCode::Down, Some(back)) if self.area.cursor().0 + 1 == self.area.lines().len() => {
+                back.checked_sub(1)
+            }
+            _ => return false,
+        };
+        if let Some(text) = back.map_or(Some(""), |back| history.nth(back)) {
+            *self = Self { recalled: back, ..Self::holding(text) };
+        }
+        true
+    }
+
+    /// How many rows the text needs at this width, up to `most`.
+    pub fn height(&self, width: u16, most: u16) -> u16 {
+        if self.text.len() < width.into() && !self.text.contains(['\n', '\t']) {
+            return 1;
+        }
+        // The widget tells its height only by where its cursor ends up, once it has been drawn.
+        let head = &self.text[..self.text.floor_char_boundary(4 * usize::from(width) * usize::from(most))];
+        let (mut sample, area) = (text_area(head.split('\n').take(most.into())), Rect::new(0, 0, width, 1));
+        sample.render(area, &mut Buffer::empty(area));
+        sample.move_cursor(CursorMove::End);
+        (sample.screen_cursor().row + 1).min(most.into()) as u16
+    }
+
+    /// Returns where the cursor is.
+    pub fn draw(&self, area: Rect, buffer: &mut Buffer) -> Position {
+        self.area.render(area, buffer);
+        let (cursor, (top, left)) = (self.area.screen_cursor(), self.area.scroll_offset());
+        let offset =
+            |at: usize, scrolled: u16, room: u16| at.saturating_sub(scrolled.into()).min(room.into()) as u16;
+        Position::new(
+            area.x + offset(cursor.col, left, area.width),
+            area.y + offset(cursor.row, top, area.height),
+        )
+    }
+}
+
+/// The widget deletes by code point, which would leave half of an emoji.
+fn delete_grapheme(area: &mut TextArea<'_>) -> bool {
+    let DataCursor(row, column) = area.cursor();
+    let before: String = area.lines()[row].chars().take(column).collect();
+    let last = before.graphemes(true).next_back().filter(|_| !area.is_selecting());
+    (0..last.map_or(1, |last| last.chars().count())).filter(|_| area.delete_char()).count() > 0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn backspace_takes_a_whole_emoji() {
+        let mut composer = Composer::holding("a👩‍💻");
+        composer.press(KeyCode::Backspace.into());
+        assert_eq!(composer.text(), "a");
+    }
+
+    #[test]
+    fn the_box_grows_with_lines_and_with_wrapping() {
+        let height = |text: &str| Composer::holding(text).height(10, 4);
+        assert_eq!(["", "a\nb", "one two three four", &"x\n".repeat(1_000)].map(height), [1, 2, 2, 4]);
+    }
+
+    #[test]
+    fn history_never_replaces_what_was_typed() {
+        let history = || ["newest", "oldest"].into_iter();
+        let mut composer = Composer::default();
+        (0..3).for_each(|_| _ = composer.recall(KeyCode::Up, history()));
+        assert_eq!(composer.text(), "oldest");
+        composer.insert("!");
+        assert!(!composer.recall(KeyCode::Down, history()));
+    }
+}

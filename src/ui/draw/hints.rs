@@ -1,0 +1,117 @@
+//! The last row: the keys that work now, the box, and what the focused conversation has used.
+
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+
+use super::Canvas;
+use crate::config::{Command, Role, Scope};
+use crate::model::Usage;
+use crate::ui::Chord;
+use crate::ui::frame::Target;
+use crate::ui::overlay::Body;
+use crate::workspace::{Conversation, Tab};
+
+struct Hint {
+    key: String,
+    meaning: &'static str,
+    command: Option<Command>,
+}
+
+fn fixed(hints: &[(&str, &'static str)]) -> Vec<Hint> {
+    hints.iter().map(|&(key, meaning)| Hint { key: key.into(), meaning, command: None }).collect()
+}
+
+impl Canvas<'_> {
+    pub(super) fn hints(&mut self, mut room: Rect) {
+        let focus = self.view.focus(self.workspace).and_then(|id| self.workspace.tab(id));
+        if let Some(trouble) = self.workspace.store_trouble() {
+            self.line(room, self.span(format!(" ✗ {trouble}"), Role::Failure));
+            return;
+        }
+        if !self.view.arrangement.narrow {
+            let usage = focus.and_then(Tab::conversation).map(Conversation::usage).unwrap_or_default();
+            let facts = format!(" {}{} ", self.workspace.host().box_name, spent(usage));
+            room.width -= self.line_right(room, self.span(facts, Role::Muted)).width;
+        }
+        let mut hints = self.keys_that_work(focus);
+        let width = |hints: &[Hint]| {
+            hints.iter().map(|hint| hint.key.chars().count() + hint.meaning.len() + 4).sum::<usize>()
+        };
+        // The last hint leads to all the others, so it is the one that stays.
+        while width(&hints) > usize::from(room.width) + 2 && hints.len() > 1 {
+            hints.remove(hints.len() - 2);
+        }
+        for (at, Hint { key, meaning, command }) in hints.into_iter().enumerate() {
+            let gap = self.span(if at == 0 { " " } else { " · " }, Role::Muted);
+            let line = Line::from(vec![gap, key.into(), self.span(format!(" {meaning}"), Role::Muted)]);
+            self.put(&mut room, line, command.map(Target::Command));
+        }
+    }
+
+    fn keys_that_work(&self, focus: Option<&Tab>) -> Vec<Hint> {
+        use Command::*;
+        let bound = |scope, hints: &[(Command, &'static str)]| -> Vec<Hint> {
+            let hint = |&(command, meaning)| {
+                Some(Hint { key: self.key(scope, command)?, meaning, command: Some(command) })
+            };
+            hints.iter().filter_map(hint).collect()
+        };
+        if matches!(self.view.chord, Chord::Prefixed(_) | Chord::Hesitating) {
+            let usual = [
+                (NewAgent, "agent"),
+                (NewShell, "shell"),
+                (NextTab, "next"),
+                (Zoom, "zoom"),
+                (Detach, "detach"),
+                (Help, "keys"),
+            ];
+            return bound(Scope::Prefixed, &usual);
+        }
+        if let Some(overlay) = &self.view.overlay {
+            return fixed(match overlay.body {
+                Body::List { .. } => {
+                    &[("Enter", "choose"), ("↑↓", "move"), ("Type", "to narrow"), ("Esc", "close")]
+                }
+                Body::Question { .. } => &[("Enter", "confirm"), ("Esc", "cancel")],
+                Body::Confirmation { .. } => &[("y", "yes"), ("n", "no")],
+                Body::Text { .. } => &[("Enter", "close")],
+            });
+        }
+        let pane = focus.and_then(|tab| self.view.panes.get(&tab.id()));
+        let in_transcript = |hints| bound(Scope::Transcript, hints);
+        let mut hints = match focus.map(|tab| (tab, tab.conversation())) {
+            _ if pane.is_some_and(|pane| pane.card.is_some()) => {
+                return fixed(&[("Enter", "choose"), ("←→", "move"), ("↑↓", "scroll"), ("Esc", "back")]);
+            }
+            _ if pane.is_some_and(|pane| !pane.history.is_live()) => {
+                return fixed(&[("PgUp PgDn ↑↓", "scroll"), ("q", "back")]);
+            }
+            None => in_transcript(&[(Send, "start")]),
+            Some((_, None)) => {
+                bound(Scope::Prefixed, &[(Split(crate::model::Axis::Right), "split"), (Detach, "detach")])
+            }
+            Some((tab, Some(open))) => match open.card() {
+                _ if tab.running_line().is_some() => in_transcript(&[(Stop, "stop")]),
+                Some(_) => in_transcript(&[(Allow, "allow"), (Stop, "stop")]),
+                None if open.is_busy() && !open.is_stopping() => {
+                    in_transcript(&[(Stop, "stop"), (Send, "queue"), (PageUp, "scroll")])
+                }
+                None if tab.is_commander() => {
+                    in_transcript(&[(Stop, "close"), (Send, "send"), (PageUp, "scroll")])
+                }
+                None => in_transcript(&[(Send, "send"), (NextMode, "mode"), (PageUp, "scroll")]),
+            },
+        };
+        let commander = if self.view.arrangement.commander_open { "back" } else { "Commander" };
+        hints.extend(bound(Scope::Prefixed, &[(Commander, commander), (Help, "keys")]));
+        hints
+    }
+}
+
+fn spent(usage: Usage) -> String {
+    let context = usage.context_tokens.map(|tokens| match tokens {
+        ..1_000 => format!(" · {tokens} ctx"),
+        _ => format!(" · {}k ctx", (tokens + 500) / 1_000),
+    });
+    context.into_iter().chain(usage.cost_usd.map(|usd| format!(" · ${usd:.2}"))).collect()
+}

@@ -1,0 +1,165 @@
+//! A pane's title, plan and terminal; the dividers between panes; and the Commander's frame.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::Canvas;
+use crate::config::{Command, Role};
+use crate::model::{Axis, Divider, Layout, Mode, Step, StepState, text};
+use crate::ui::frame::{Clear, Target};
+use crate::ui::geometry::PaneAreas;
+use crate::workspace::{Pty, Tab};
+
+impl Canvas<'_> {
+    pub(super) fn pane(&mut self, areas: &PaneAreas) {
+        let Some(tab) = self.workspace.tab(areas.tab) else { return };
+        let is_focused = self.view.focus(self.workspace) == Some(tab.id());
+        let role =
+            if is_focused && self.view.arrangement.shown().len() > 1 { Role::Accent } else { Role::Border };
+        self.line(areas.whole, self.span("─".repeat(areas.whole.width.into()), role));
+        let details = self.details(tab);
+        let room = usize::from(areas.whole.width).saturating_sub(details.width() + 8).max(12);
+        let title = Span::styled(
+            text::one_line(tab.title(), room),
+            if is_focused { Style::reset().bold() } else { Style::reset() },
+        );
+        let heading = [self.span("─ ", role), title, self.span(" ── ", role)]
+            .into_iter()
+            .chain(details)
+            .chain([" ".into()]);
+        self.line(areas.whole, heading.collect::<Line<'_>>());
+        self.contents(tab, areas);
+    }
+
+    pub(super) fn popup(&mut self, areas: &PaneAreas) {
+        let Some(tab) = self.workspace.tab(areas.tab) else { return };
+        self.cover(areas.whole);
+        self.boxed(areas.whole, tab.title(), Role::Accent);
+        let mut corner =
+            Rect { x: areas.whole.x + 18, width: areas.whole.width.saturating_sub(19), ..areas.whole };
+        let close = self.line_right(corner, Span::styled(" × ", Style::reset()));
+        self.target(close, Target::Command(Command::Commander));
+        corner.width -= close.width;
+        let details: Line<'_> = [self.span("── ", Role::Accent)]
+            .into_iter()
+            .chain(self.details(tab))
+            .chain([" ".into()])
+            .collect();
+        if details.width() <= corner.width.into() {
+            self.line(corner, details);
+        }
+        self.contents(tab, areas);
+    }
+
+    /// What follows a pane's title: the agent, model and mode, or the shell's job and folder.
+    fn details(&self, tab: &Tab) -> Line<'static> {
+        let muted = |text: String| Span::styled(text, Style::reset().patch(self.style(Role::Muted)));
+        let mut details = match tab.conversation() {
+            Some(open) => {
+                let model = open.model().map(|model| model.trim_start_matches(&format!("{}-", open.agent())));
+                let names: String = [open.agent()]
+                    .into_iter()
+                    .chain(model)
+                    .map(|name| text::one_line(name, 24) + " · ")
+                    .collect();
+                let mode = if open.mode() == Mode::Full {
+                    Style::reset().patch(self.style(Role::Attention))
+                } else {
+                    muted(String::new()).style
+                };
+                Line::from(vec![muted(names), Span::styled(open.mode().name(), mode)])
+            }
+            None => {
+                let folder = text::from_home(tab.folder(), self.workspace.host().paths.user_home());
+                let job = self.workspace.pty(tab.id()).and_then(Pty::job).map(|job| format!("{job} · "));
+                muted(text::one_line(&(job.unwrap_or_default() + &folder), 60)).into()
+            }
+        };
+        if !tab.is_commander() && self.view.arrangement.layout().is_some_and(Layout::is_zoomed) {
+            details.push_span(muted(" · zoomed".into()));
+        }
+        details
+    }
+
+    fn contents(&mut self, tab: &Tab, areas: &PaneAreas) {
+        let Some(pane) = self.view.panes.get(&tab.id()) else { return };
+        let has_keys = self.view.focus(self.workspace) == Some(tab.id()) && self.view.overlay.is_none();
+        self.plan(tab, areas.plan);
+        if let Some(conversation) = tab.conversation() {
+            self.conversation(tab, conversation, pane, areas, has_keys);
+        }
+        let Some((area, pty)) = areas.terminal.zip(self.workspace.pty(tab.id())) else { return };
+        let terminal = pty.terminal();
+        terminal.draw(pane.history, area, &mut self.frame.buffer);
+        if !pane.history.is_live() {
+            self.line_right(
+                area,
+                self.span(format!(" {} lines up ", terminal.lines_back(pane.history)), Role::Selected),
+            );
+            return;
+        }
+        if has_keys {
+            self.frame.place_cursor(terminal, area);
+        }
+        self.frame.terminals.push(Clear {
+            tab: tab.id(),
+            area,
+            revision: terminal.revision(),
+            has_cursor: has_keys,
+        });
+    }
+
+    fn plan(&mut self, tab: &Tab, area: Rect) {
+        let plan = tab.plan();
+        let Some(current) = plan.current() else { return };
+        let progress = [
+            self.span(" Plan", Role::Heading),
+            self.span(format!(" {}/{} ", plan.done(), plan.steps().len()), Role::Muted),
+        ];
+        let listed = usize::from(area.height).saturating_sub(1);
+        let summary =
+            progress.into_iter().chain(if listed == 0 { self.step(current) } else { Line::default() });
+        let first = plan.done().saturating_sub(listed / 2).min(plan.steps().len().saturating_sub(listed));
+        let steps = plan.steps()[first..]
+            .iter()
+            .map(|step| ["   ".into()].into_iter().chain(self.step(step)).collect());
+        let rows: Vec<Line<'_>> = [summary.collect()].into_iter().chain(steps.take(listed)).collect();
+        self.rows(area, rows);
+        self.target(area, Target::Command(Command::TogglePlan));
+    }
+
+    fn step(&self, step: &Step) -> Line<'static> {
+        let mark = match step.state {
+            StepState::Waiting => self.span("○ ", Role::Muted),
+            StepState::Running => self.span("● ", Role::Working),
+            StepState::Done => self.span("✓ ", Role::Success),
+        };
+        let note = step.note.as_ref().map(|note| self.span(format!("  {note}"), Role::Muted));
+        [mark, step.text.clone().into()].into_iter().chain(note).collect()
+    }
+
+    pub(super) fn dividers(&mut self, dividers: &[Divider]) {
+        let style = self.style(Role::Border);
+        let buffer = &mut self.frame.buffer;
+        for line in dividers.iter().filter(|divider| divider.axis == Axis::Right).map(|divider| divider.line)
+        {
+            for at in line.intersection(buffer.area).positions() {
+                let is_title = |x: Option<u16>| {
+                    let beside = x.map(|x| ratatui::layout::Position::new(x, at.y));
+                    beside.is_some_and(|beside| {
+                        dividers.iter().any(|other| other.axis == Axis::Down && other.line.contains(beside))
+                    })
+                };
+                let symbol = match (is_title(at.x.checked_sub(1)), is_title(Some(at.x + 1))) {
+                    _ if at.y == line.y => "┬",
+                    (true, true) => "┼",
+                    (true, false) => "┤",
+                    (false, true) => "├",
+                    (false, false) => "│",
+                };
+                buffer[at].set_symbol(symbol).set_style(style);
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The top row: the mark, the project, its tabs, and who needs the user.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::{Canvas, glyph};
+use crate::config::{Command, Role};
+use crate::model::{Status, text};
+use crate::ui::frame::Target;
+use crate::workspace::{Conversation, Tab};
+
+/// Titles are cut to the first of these at which all tabs fit. Past the last, the strip scrolls.
+const TITLE_WIDTHS: [usize; 4] = [28, 20, 14, 10];
+/// What the arrows to tabs out of sight and the `+` need.
+const ARROWS_WIDTH: usize = 8;
+
+impl Canvas<'_> {
+    pub(super) fn strip(&mut self, mut room: Rect) {
+        let (arrangement, workspace) = (&self.view.arrangement, self.workspace);
+        let needy =
+            workspace.tabs().filter(|tab| tab.status() == Status::NeedsYou && !tab.is_commander()).count();
+        if needy > 0 {
+            let words = if arrangement.narrow {
+                ""
+            } else if needy == 1 {
+                " needs you"
+            } else {
+                " need you"
+            };
+            let taken = self.line_right(room, self.span(format!(" ! {needy}{words} "), Role::Attention));
+            self.target(taken, Target::Command(Command::NextNeedsYou));
+            room.width -= taken.width;
+        }
+        self.put(&mut room, self.mark(), Some(Target::Command(Command::Commander)));
+        let name = text::one_line(
+            &workspace.project(arrangement.front).name,
+            if arrangement.narrow { 8 } else { 24 },
+        );
+        let bar = self.span("│", Role::Border);
+        self.put(
+            &mut room,
+            Line::from(vec![bar.clone(), format!(" {name} ▾ ").into(), bar]),
+            Some(Target::Command(Command::PickProject)),
+        );
+
+        let tabs: Vec<_> =
+            workspace.strip(arrangement.front).iter().filter_map(|id| workspace.tab(*id)).collect();
+        let labels = |width| -> Vec<_> {
+            tabs.iter().enumerate().map(|(at, tab)| self.label(at + 1, tab, width)).collect()
+        };
+        let fits = |labels: &[Line<'_>], spare: usize| {
+            labels.iter().map(Line::width).sum::<usize>() + spare <= room.width.into()
+        };
+        let roomy = TITLE_WIDTHS.into_iter().map(labels).find(|labels| fits(labels, 3));
+        let spare = if roomy.is_some() { 3 } else { ARROWS_WIDTH };
+        let labels = roomy.unwrap_or_else(|| labels(TITLE_WIDTHS[TITLE_WIDTHS.len() - 1]));
+
+        // The tabs in sight grow outward from the focused one.
+        let focus = tabs.iter().position(|tab| Some(tab.id()) == arrangement.focus()).unwrap_or(0);
+        let (mut start, mut end) = (focus, (focus + 1).min(tabs.len()));
+        loop {
+            let before = (start, end);
+            end += usize::from(end < tabs.len() && fits(&labels[start..=end], spare));
+            start -= usize::from(start > 0 && fits(&labels[start - 1..end], spare));
+            if (start, end) == before {
+                break;
+            }
+        }
+        if start > 0 {
+            self.put(&mut room, self.span(" ‹", Role::Muted).into(), Some(Target::Tab(tabs[start - 1].id())));
+        }
+        for (tab, label) in tabs.iter().zip(labels).take(end).skip(start) {
+            self.put(&mut room, label, Some(Target::Tab(tab.id())));
+        }
+        if let Some(next) = tabs.get(end) {
+            self.put(&mut room, self.span("› ", Role::Muted).into(), Some(Target::Tab(next.id())));
+        }
+        self.put(&mut room, self.span(" + ", Role::Muted).into(), Some(Target::Command(Command::NewAgent)));
+    }
+
+    /// Draws at the start of `room`, and takes that much from it.
+    pub(super) fn put(&mut self, room: &mut Rect, line: Line<'_>, target: Option<Target>) {
+        let taken = self.line(*room, line);
+        target.into_iter().for_each(|target| self.target(taken, target));
+        (room.x, room.width) = (room.x + taken.width, room.width - taken.width);
+    }
+
+    fn mark(&self) -> Line<'static> {
+        let arrangement = &self.view.arrangement;
+        let pressed = if arrangement.commander_open { self.style(Role::Selected) } else { Style::new() };
+        let name = if arrangement.narrow { " ◆ " } else { " ◆ VCode " };
+        let mut mark = Line::from(Span::styled(name, self.style(Role::Accent).bold().patch(pressed)));
+        let has_news = |open: &Conversation| open.is_unread() || open.is_busy() || open.card().is_some();
+        if let Some((sign, role)) =
+            self.workspace.commander().filter(|tab| tab.conversation().is_some_and(has_news)).map(glyph)
+        {
+            mark.push_span(self.span(format!("{sign} "), role));
+        }
+        mark
+    }
+
+    fn label(&self, number: usize, tab: &Tab, title_width: usize) -> Line<'static> {
+        let (sign, role) = glyph(tab);
+        let title = text::one_line(tab.title(), title_width);
+        let is_unread = tab.conversation().is_some_and(Conversation::is_unread);
+        let mut label = Line::from(vec![
+            self.span(format!(" {number} "), Role::Muted),
+            self.span(sign, role),
+            Span::styled(format!(" {title}"), if is_unread { Style::new().bold() } else { Style::new() }),
+        ]);
+        label.extend(is_unread.then(|| self.span("•", Role::Accent)));
+        label.extend(
+            tab.conversation()
+                .filter(|open| open.background_tasks() > 0)
+                .map(|_| self.span("&", Role::Working)),
+        );
+        label.push_span(" ");
+        if Some(tab.id()) == self.view.arrangement.focus() {
+            label.spans.iter_mut().for_each(|span| span.style = self.style(Role::Selected));
+        }
+        label
+    }
+}

@@ -1,0 +1,102 @@
+//! What lies over the panes: lists, questions, notices, and the choices after the prefix.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::Canvas;
+use crate::config::{Command, Role, Scope};
+use crate::model::text;
+use crate::ui::frame::Target;
+use crate::ui::overlay::{Body, Entry, Overlay};
+use crate::ui::wrap::wrap_text;
+
+const WIDEST: u16 = 84;
+const CHOICE_WIDTH: u16 = 38;
+
+impl Canvas<'_> {
+    pub(super) fn overlay(&mut self, overlay: &Overlay, body: Rect) {
+        let width = body.width.min(WIDEST);
+        let window = |canvas: &mut Self, rows: usize| {
+            let height = (rows + 2).min(body.height.into()) as u16;
+            let area =
+                Rect::new((body.width - width) / 2, body.y + (body.height - height) / 3, width, height);
+            canvas.cover(area);
+            canvas.boxed(area, &overlay.title, Role::Accent)
+        };
+        match &overlay.body {
+            Body::Text { text } | Body::Confirmation { text, .. } => {
+                let rows = wrap_text(text, Style::new(), usize::from(width) - 4);
+                let inside = window(self, rows.len());
+                self.rows(inside, rows);
+            }
+            Body::Question { answer, .. } => {
+                let inside = window(self, answer.height(width - 4, 5).into());
+                self.typed(inside, answer, "", true);
+            }
+            Body::List { entries, filter, selected } => {
+                let inside = window(self, entries.len() + 1);
+                self.typed(Rect { height: 1, ..inside }, filter, "Type to narrow", true);
+                self.entries(
+                    &overlay.matches(),
+                    *selected,
+                    Rect { y: inside.y + 1, height: inside.height - 1, ..inside },
+                );
+            }
+        }
+    }
+
+    fn entries(&mut self, entries: &[&Entry], selected: usize, area: Rect) {
+        let first = (selected + 1).saturating_sub(area.height.into());
+        for (row, (at, entry)) in area.rows().zip(entries.iter().enumerate().skip(first)) {
+            let note = self.line_right(
+                row,
+                self.span(text::one_line(&entry.note, usize::from(row.width) / 2), Role::Muted),
+            );
+            self.line(
+                row,
+                text::one_line(&entry.label, usize::from(row.width - note.width).saturating_sub(1)),
+            );
+            if at == selected {
+                self.frame
+                    .buffer
+                    .set_style(row, Style::reset().patch(self.workspace.config().theme[Role::Selected]));
+            }
+            self.target(row, Target::Entry(at));
+        }
+    }
+
+    pub(super) fn notice(&mut self, notice: &str, body: Rect) {
+        let rows = wrap_text(notice, Style::new(), usize::from(body.width) - 4);
+        let inside = self.sheet(body, rows.len(), "", Role::Attention);
+        self.rows(inside, rows);
+    }
+
+    pub(super) fn choices_after_prefix(&mut self, body: Rect) {
+        let keymap = &self.workspace.config().keymap;
+        let choice = |&(command, _, meaning): &(Command, &str, &'static str)| {
+            let chord = keymap
+                .keys(Scope::Prefixed, command)
+                .next()
+                .filter(|_| !matches!(command, Command::Tab(2..)))?;
+            let key = chord.split_once(' ')?.1;
+            Some(Line::from(vec![self.span(format!("{key:>5}  "), Role::Accent), Span::raw(meaning)]))
+        };
+        let choices: Vec<_> = Command::TABLE.iter().filter_map(choice).collect();
+        let rows = choices.len().div_ceil(usize::from((body.width - 4) / CHOICE_WIDTH).max(1));
+        let inside = self.sheet(body, rows, "After the prefix", Role::Accent);
+        for (x, column) in
+            (inside.x..inside.right()).step_by(CHOICE_WIDTH.into()).zip(choices.chunks(rows.max(1)))
+        {
+            self.rows(Rect { x, width: CHOICE_WIDTH.min(inside.right() - x), ..inside }, column.to_vec());
+        }
+    }
+
+    /// A box along the bottom of the panes. Returns the room inside.
+    fn sheet(&mut self, body: Rect, rows: usize, title: &str, role: Role) -> Rect {
+        let height = (rows + 2).min(body.height.into()) as u16;
+        let area = Rect { y: body.bottom() - height, height, ..body };
+        self.cover(area);
+        self.boxed(area, title, role)
+    }
+}

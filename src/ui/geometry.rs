@@ -1,0 +1,144 @@
+//! Where everything lies on the screen. Drawing, the mouse and the terminals' sizes all go by this.
+
+use ratatui::layout::{Margin, Position, Rect};
+
+use super::transcript::Page;
+use super::{Pane, View, card};
+use crate::model::{Divider, TabId};
+use crate::workspace::{Conversation, Tab, Workspace};
+
+/// With fewer columns than this there is one pane, and the popup takes the full width.
+pub const WIDE: u16 = 80;
+const POPUP_WIDTH: u16 = 100;
+const TALLEST_BOX: u16 = 10;
+const TALLEST_QUEUE: u16 = 3;
+const TALLEST_LINE_TERMINAL: u16 = 12;
+/// A border and a space on each side.
+pub const BOXED: Margin = Margin::new(2, 1);
+
+pub struct Geometry {
+    pub strip: Rect,
+    pub body: Rect,
+    pub hints: Rect,
+    pub panes: Vec<PaneAreas>,
+    pub dividers: Vec<Divider>,
+    pub popup: Option<PaneAreas>,
+}
+
+/// A part that a pane lacks is an empty rectangle.
+#[derive(Clone, Copy)]
+pub struct PaneAreas {
+    pub tab: TabId,
+    pub whole: Rect,
+    pub plan: Rect,
+    pub transcript: Rect,
+    /// What the agent is doing, and the queued messages.
+    pub activity: Rect,
+    pub card: Rect,
+    /// The message box, or the frame of the `!` line that has taken its place.
+    pub entry: Rect,
+    pub terminal: Option<Rect>,
+}
+
+fn cut_top(area: &mut Rect, rows: u16) -> Rect {
+    let cut = Rect { height: rows.min(area.height), ..*area };
+    (area.y, area.height) = (cut.bottom(), area.height - cut.height);
+    cut
+}
+
+fn cut_bottom(area: &mut Rect, rows: u16) -> Rect {
+    let height = rows.min(area.height);
+    area.height -= height;
+    Rect { y: area.bottom(), height, ..*area }
+}
+
+impl Geometry {
+    pub fn of(view: &View, workspace: &Workspace) -> Self {
+        let mut body = Rect::from((Position::ORIGIN, view.size));
+        let (strip, hints) = (cut_top(&mut body, 1), cut_bottom(&mut body, 1));
+        let (placed, dividers) = match (view.arrangement.layout(), &view.arrangement.shown()[..]) {
+            (_, &[only]) => (vec![(only, body)], Vec::new()),
+            (Some(layout), _) => layout.place(body),
+            (None, _) => Default::default(),
+        };
+        let areas = |id, whole, inside| {
+            Some(PaneAreas::of(workspace.tab(id)?, view.panes.get(&id)?, whole, inside, workspace))
+        };
+        let panes = placed.into_iter().filter_map(|(id, whole)| {
+            let mut inside = whole;
+            cut_top(&mut inside, 1);
+            areas(id, whole, inside)
+        });
+        let popup = view.popup(workspace).and_then(|id| {
+            let (width, height) = (
+                POPUP_WIDTH.min(body.width.saturating_sub(8)),
+                (body.height * 3 / 4).max(18).min(body.height),
+            );
+            let whole = if view.arrangement.narrow { body } else { Rect::new(1, body.y, width, height) };
+            areas(id, whole, whole.inner(Margin::new(1, 1)))
+        });
+        Self { strip, body, hints, panes: panes.collect(), dividers, popup }
+    }
+
+    /// From the bottom of the pile to the top.
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = &PaneAreas> {
+        self.panes.iter().chain(&self.popup)
+    }
+
+    pub fn pane(&self, tab: TabId) -> Option<&PaneAreas> {
+        self.all().find(|pane| pane.tab == tab)
+    }
+
+    pub fn pane_at(&self, position: Position) -> Option<&PaneAreas> {
+        self.all().rfind(|pane| pane.whole.contains(position))
+    }
+}
+
+impl PaneAreas {
+    fn of(tab: &Tab, pane: &Pane, whole: Rect, mut rest: Rect, workspace: &Workspace) -> Self {
+        let steps = tab.plan().steps().len().min(usize::from(rest.height / 2)) as u16;
+        let plan = cut_top(&mut rest, if pane.plan_open && steps > 0 { steps + 1 } else { steps.min(1) });
+        let none = Rect::ZERO;
+        let Some(conversation) = tab.conversation() else {
+            return Self {
+                tab: tab.id(),
+                whole,
+                plan,
+                transcript: none,
+                activity: none,
+                card: none,
+                entry: none,
+                terminal: Some(rest),
+            };
+        };
+        rest = Rect { height: rest.height, y: rest.y, ..rest.inner(Margin::new(1, 0)) };
+        let (inner_width, height) = (rest.inner(BOXED).width.max(1), rest.height);
+        let entry_rows = match tab.running_line() {
+            Some(_) => (height / 2).clamp(1, TALLEST_LINE_TERMINAL),
+            None => pane.composer.height(inner_width, (height / 3).clamp(1, TALLEST_BOX)),
+        };
+        let entry = cut_bottom(&mut rest, entry_rows + 2);
+        let card_rows = conversation.card().map_or(0, |(_, question)| {
+            let choices = if card::choices_fit(question, inner_width) {
+                1
+            } else {
+                card::choices(question).len() as u16
+            };
+            let spare = rest.height.saturating_sub(choices + 2);
+            let most = if pane.card.is_some() { spare } else { spare.min(spare / 2 + 3) };
+            card::detail(question, inner_width, &workspace.config().theme, 0, most.into()).0.len() as u16
+                + choices
+                + 2
+        });
+        let card = cut_bottom(&mut rest, card_rows);
+        let queued = conversation.queue().len().min(TALLEST_QUEUE.into()) as u16;
+        let activity = cut_bottom(&mut rest, queued + u16::from(card_rows == 0));
+        let terminal = tab.running_line().map(|_| entry.inner(BOXED));
+        Self { tab: tab.id(), whole, plan, transcript: rest, activity, card, entry, terminal }
+    }
+
+    pub fn page<'a>(&self, conversation: &'a Conversation, workspace: &'a Workspace) -> Page<'a> {
+        let (transcript, agent) = (conversation.transcript(), conversation.agent_label());
+        Page { transcript, agent, size: self.transcript.as_size(), theme: &workspace.config().theme }
+    }
+}

@@ -1,0 +1,225 @@
+//! Carrying out the commands of the keymap.
+
+use super::Handler;
+use crate::api::{NewTab, Reply, TabRequest};
+use crate::config::Command;
+use crate::model::{Axis, Direction, Layout, Mode, Status, TabId};
+use crate::ui::geometry::Geometry;
+use crate::ui::overlay::{Body, Deed, Overlay};
+use crate::ui::{Chord, Wish};
+use crate::workspace::{Conversation, Pty, Tab};
+
+impl Handler<'_> {
+    pub(super) fn run(&mut self, command: Command) -> Wish {
+        let focus = self.view.focus(self.workspace);
+        let in_box = focus.is_none_or(|tab| self.workspace.pty(tab).is_none());
+        match command {
+            Command::Detach => return Wish::Detach,
+            Command::Redraw => return Wish::Repaint,
+            Command::Commander if self.view.arrangement.commander_open => self.close_popup(),
+            Command::Commander => _ = self.request(TabRequest::Commander {}),
+            Command::NewAgent => _ = self.open_tab(NewTab::default(), None),
+            Command::NewShell => self.open_shell(None),
+            Command::Split(axis) => self.open_shell(Some(axis)),
+            Command::NextTab => self.step_through_strip(1),
+            Command::PreviousTab => self.step_through_strip(-1),
+            Command::LastTab => self.show(self.view.arrangement.layout().and_then(Layout::previous)),
+            Command::Tab(number) => self.show(self.strip().get(usize::from(number) - 1).copied()),
+            Command::NextNeedsYou => self.show_next_in_need(),
+            Command::CloseTab => self.close_tab(),
+            Command::ReopenTab => _ = self.request(TabRequest::Reopen { tab: None }),
+            Command::ClosePane => self.close_pane(),
+            Command::Zoom => self.view.arrangement.layout_mut().into_iter().for_each(Layout::toggle_zoom),
+            Command::NextPane => self.show(
+                self.view.arrangement.layout().and_then(|layout| after(&layout.tabs(), layout.focus(), 1)),
+            ),
+            Command::Focus(direction) => {
+                let body = Geometry::of(self.view, self.workspace).body;
+                self.show(
+                    self.view.arrangement.layout().and_then(|layout| layout.neighbour(direction, body)),
+                );
+            }
+            Command::Resize(direction) => self.resize(direction),
+            Command::PickTab
+            | Command::PickProject
+            | Command::PickMode
+            | Command::RenameTab
+            | Command::Palette
+            | Command::Help => {
+                self.view.overlay = self.menu(command);
+            }
+            Command::Send if in_box => self.send(),
+            Command::NewLine if in_box => _ = self.edit(|composer| composer.insert("\n")),
+            Command::Cancel if in_box => self.cancel(),
+            Command::DeleteOrClose if in_box => self.delete_or_close(),
+            Command::Send | Command::NewLine | Command::Cancel | Command::DeleteOrClose => {}
+            Command::Stop => self.stop(),
+            Command::Allow => self.allow_card_in_view(),
+            Command::NextMode => self.next_mode(),
+            Command::TogglePlan => focus.into_iter().for_each(|tab| self.pane(tab).plan_open ^= true),
+            Command::ToggleDetails => focus.into_iter().for_each(|tab| self.pane(tab).reader.toggle_all()),
+            Command::PageUp => focus.into_iter().for_each(|tab| self.page(tab, -1)),
+            Command::PageDown => focus.into_iter().for_each(|tab| self.page(tab, 1)),
+        }
+        Wish::Draw
+    }
+
+    fn strip(&self) -> &[TabId] {
+        self.workspace.strip(self.view.arrangement.front)
+    }
+
+    pub(super) fn show(&mut self, tab: Option<TabId>) {
+        match tab.and_then(|tab| self.workspace.tab(tab)).map(|tab| (tab.id(), tab.project())) {
+            Some((id, Some(project))) => self.view.arrangement.show(project, id),
+            Some((_, None)) => self.view.arrangement.commander_open = true,
+            None => {}
+        }
+    }
+
+    fn step_through_strip(&mut self, step: isize) {
+        self.show(self.view.arrangement.focus().and_then(|tab| after(self.strip(), tab, step)));
+    }
+
+    /// Goes to the next open card in any project, or failing that to the next unread result.
+    fn show_next_in_need(&mut self) {
+        let tabs: Vec<_> = self.workspace.tabs().collect();
+        let focus = self.view.focus(self.workspace);
+        let start = tabs.iter().position(|tab| Some(tab.id()) == focus).map_or(0, |at| at + 1);
+        let round = || tabs[start..].iter().chain(&tabs[..start]);
+        let unread = || round().find(|tab| tab.conversation().is_some_and(Conversation::is_unread));
+        match round().find(|tab| tab.status() == Status::NeedsYou).or_else(unread).map(|tab| tab.id()) {
+            None => self.view.notify("No tab needs you."),
+            found => self.show(found),
+        }
+    }
+
+    /// Opens a tab in the project in front, in the focused pane or a new one. Says whether it did.
+    pub(super) fn open_tab(&mut self, new: NewTab, split: Option<Axis>) -> bool {
+        let project = self.view.arrangement.front;
+        let new = NewTab { project: Some(project.to_string()), ..new };
+        let Some(Reply::Tab(tab)) = self.request(TabRequest::New(new)) else { return false };
+        match split {
+            Some(axis) => self.view.arrangement.split(project, axis, tab.id),
+            None => self.view.arrangement.show(project, tab.id),
+        }
+        true
+    }
+
+    /// The new shell starts where the focused tab is.
+    fn open_shell(&mut self, split: Option<Axis>) {
+        let beside = self.view.arrangement.focus().and_then(|tab| self.workspace.tab(tab));
+        let folder = beside.map(|tab| {
+            self.workspace.pty(tab.id()).and_then(Pty::folder).unwrap_or_else(|| tab.folder().into())
+        });
+        let pane = Geometry::of(self.view, self.workspace)
+            .pane(beside.map_or(TabId::new(0), Tab::id))
+            .map(|pane| pane.whole);
+        match (split, pane) {
+            (Some(Axis::Right), Some(pane)) if pane.width < 11 => {
+                self.view.notify("There is no room to split this pane.")
+            }
+            (Some(Axis::Down), Some(pane)) if pane.height < 6 => {
+                self.view.notify("There is no room to split this pane.")
+            }
+            _ => {
+                _ = self.open_tab(
+                    NewTab {
+                        shell: true,
+                        folder: folder.filter(|folder| folder.is_dir()),
+                        ..NewTab::default()
+                    },
+                    split,
+                )
+            }
+        }
+    }
+
+    pub(super) fn close_popup(&mut self) {
+        self.view.arrangement.commander_open = false;
+        self.view.popup_closed = Some(self.now);
+    }
+
+    /// Closes the focused pane's tab, after asking if it is busy.
+    pub(super) fn close_tab(&mut self) {
+        let Some(tab) = self.view.arrangement.focus().and_then(|tab| self.workspace.tab(tab)) else { return };
+        let close = TabRequest::Close { tab: tab.id().into() };
+        if self.workspace.is_busy(tab) {
+            let text = format!("{} is busy. Close it, and end what it is running?", tab.title());
+            let body = Body::Confirmation { text, deed: Deed::Request(close) };
+            self.view.overlay = Some(Overlay { title: "Close the tab".into(), body });
+        } else {
+            self.request(close);
+        }
+    }
+
+    /// An agent outlives its pane. A shell goes with it, as in tmux, and so does the last pane's tab.
+    fn close_pane(&mut self) {
+        if self.view.arrangement.commander_open {
+            return self.close_popup();
+        }
+        let is_agent = self.focus().is_some_and(|tab| tab.conversation().is_some());
+        if !(is_agent
+            && self.view.arrangement.layout_mut().is_some_and(|layout| layout.close(layout.focus())))
+        {
+            self.close_tab();
+        }
+    }
+
+    fn resize(&mut self, direction: Direction) {
+        let body = Geometry::of(self.view, self.workspace).body;
+        let cells = if matches!(direction, Direction::Left | Direction::Right) { 2 } else { 1 };
+        if let Some(layout) = self.view.arrangement.layout_mut() {
+            layout.resize(direction, cells, body);
+        }
+        self.view.chord = Chord::Resizing(self.now);
+    }
+
+    pub(super) fn stop(&mut self) {
+        let Some(tab) = self.focus() else { return };
+        let is_running = |open: &Conversation| open.is_busy() && !open.is_stopping();
+        if tab.running_line().is_some() || tab.conversation().is_some_and(is_running) {
+            self.request(TabRequest::Stop { tab: tab.id().into() });
+        } else if tab.is_commander() {
+            self.close_popup();
+        }
+    }
+
+    /// `full` is left out of the round, so that no slip of a finger lands on it.
+    fn next_mode(&mut self) {
+        let Some((tab, conversation)) = self.focus().and_then(|tab| Some((tab.id(), tab.conversation()?)))
+        else {
+            return;
+        };
+        let mode = match conversation.mode() {
+            Mode::Ask => Mode::AcceptEdits,
+            Mode::AcceptEdits => Mode::Plan,
+            Mode::Plan | Mode::Full => Mode::Ask,
+        };
+        self.request(TabRequest::Mode { tab: tab.into(), mode });
+    }
+
+    fn page(&mut self, tab: TabId, direction: isize) {
+        let Some(&areas) = Geometry::of(self.view, self.workspace).pane(tab) else { return };
+        let height =
+            if areas.transcript.is_empty() { areas.terminal.unwrap_or_default() } else { areas.transcript }
+                .height;
+        self.scroll(tab, direction * height.saturating_sub(2).max(1) as isize);
+    }
+
+    /// Scrolls a transcript or a shell's history. Negative is up.
+    pub(super) fn scroll(&mut self, tab: TabId, rows: isize) {
+        let Some(&areas) = Geometry::of(self.view, self.workspace).pane(tab) else { return };
+        let pane = self.view.panes.entry(tab).or_default();
+        if let Some(conversation) = self.workspace.tab(tab).and_then(Tab::conversation) {
+            pane.reader.scroll(areas.page(conversation, self.workspace), rows);
+        } else if let Some(pty) = self.workspace.pty(tab) {
+            pane.history = pty.terminal().scrolled(pane.history, rows);
+        }
+    }
+}
+
+/// The tab `step` places on from `tab`, going round.
+fn after(tabs: &[TabId], tab: TabId, step: isize) -> Option<TabId> {
+    let at = tabs.iter().position(|other| *other == tab)?.cast_signed();
+    Some(tabs[(at + step).rem_euclid(tabs.len().cast_signed()).cast_unsigned()])
+}

@@ -1,0 +1,120 @@
+//! Who gets a key: an open window, the keymap, a program, a card or the message box.
+
+use std::time::Duration;
+
+use termina::event::{KeyCode, KeyEvent};
+
+use super::Handler;
+use crate::config::{Command, Key, Scope};
+use crate::model::TabId;
+use crate::term::{Scroll, Terminal};
+use crate::ui::{Chord, Wish};
+
+/// How long after a resize its keys work with no prefix.
+const REPEAT: Duration = Duration::from_millis(600);
+/// How long after the popup closes the keys that closed it are ignored.
+const AFTER_POPUP: Duration = Duration::from_millis(500);
+
+impl Handler<'_> {
+    pub(super) fn press(&mut self, event: KeyEvent) -> Wish {
+        let (keymap, key) = (&self.workspace.config().keymap, Key::from(event));
+        let bound = |scope| keymap.command(scope, key);
+        let is_prefix = keymap.prefix() == Some(key);
+        match std::mem::replace(&mut self.view.chord, Chord::None) {
+            Chord::Prefixed(_) | Chord::Hesitating if is_prefix => {
+                return self.deliver(event).max(Wish::Draw);
+            }
+            Chord::Prefixed(_) | Chord::Hesitating => {
+                return match bound(Scope::Prefixed) {
+                    Some(command) => {
+                        self.view.overlay = None;
+                        self.run(command)
+                    }
+                    None => Wish::Draw,
+                };
+            }
+            Chord::Resizing(last) if self.now - last < REPEAT => {
+                if let Some(command @ Command::Resize(_)) = bound(Scope::Prefixed) {
+                    return self.run(command);
+                }
+            }
+            Chord::Resizing(_) | Chord::None => {}
+        }
+        if is_prefix {
+            self.view.chord = Chord::Prefixed(self.now);
+            return Wish::Draw;
+        }
+        if let Some(overlay) = &mut self.view.overlay {
+            let verdict = overlay.press(event);
+            return self.conclude(verdict);
+        }
+        let in_transcript = bound(Scope::Transcript);
+        if matches!(in_transcript, Some(Command::Stop | Command::DeleteOrClose))
+            && self.view.popup_closed.is_some_and(|closed| self.now - closed < AFTER_POPUP)
+        {
+            // A key that is held down stays harmless for as long as it repeats.
+            self.view.popup_closed = Some(self.now);
+            return Wish::Nothing;
+        }
+        let focus = self.focus();
+        let terminal = focus.and_then(|tab| self.workspace.pty(tab.id())).map(|pty| pty.terminal());
+        let command = match terminal {
+            None => in_transcript,
+            // Escape stops a `!` line as it does a turn, unless a full-screen program is using it.
+            Some(terminal) if terminal.is_alternate() => None,
+            Some(_) if focus.is_some_and(|tab| tab.running_line().is_some()) => in_transcript
+                .filter(|command| matches!(command, Command::Stop | Command::PageUp | Command::PageDown)),
+            Some(_) => bound(Scope::Terminal),
+        };
+        let command = bound(Scope::Global).or(command);
+        if terminal.is_none() && self.press_on_card(event, command) {
+            return Wish::Draw;
+        }
+        match command {
+            Some(command) => self.run(command),
+            None => self.deliver(event),
+        }
+    }
+
+    fn focused_terminal(&self) -> Option<TabId> {
+        self.view.focus(self.workspace).filter(|tab| self.workspace.pty(*tab).is_some())
+    }
+
+    /// Hands a key that is no command to the program or the message box.
+    fn deliver(&mut self, event: KeyEvent) -> Wish {
+        match self.focused_terminal() {
+            Some(tab) if !self.pane(tab).history.is_live() && self.press_in_history(tab, event) => Wish::Draw,
+            Some(tab) => self.type_live(tab, |terminal| terminal.encode_key(event)),
+            None => self.type_in_box(event),
+        }
+    }
+
+    /// The keys that tmux's copy mode has taught people. Any other goes back to the live screen.
+    fn press_in_history(&mut self, tab: TabId, event: KeyEvent) -> bool {
+        match event.code {
+            KeyCode::Up => self.scroll(tab, -1),
+            KeyCode::Down => self.scroll(tab, 1),
+            KeyCode::Home => self.scroll(tab, isize::MIN / 2),
+            KeyCode::Escape | KeyCode::End | KeyCode::Char('q') => self.pane(tab).history = Scroll::default(),
+            _ => return false,
+        }
+        true
+    }
+
+    fn type_live(&mut self, tab: TabId, encode: impl FnOnce(&Terminal) -> Vec<u8>) -> Wish {
+        self.type_into(tab, encode);
+        if std::mem::take(&mut self.pane(tab).history).is_live() { Wish::Nothing } else { Wish::Draw }
+    }
+
+    pub(super) fn paste(&mut self, text: &str) -> Wish {
+        self.view.chord = Chord::None;
+        if let Some(overlay) = &mut self.view.overlay {
+            overlay.paste(text);
+            return Wish::Draw;
+        }
+        match self.focused_terminal() {
+            Some(tab) => self.type_live(tab, |terminal| terminal.encode_paste(text)),
+            None => self.edit(|composer| composer.insert(text)),
+        }
+    }
+}

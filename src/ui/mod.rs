@@ -1,0 +1,231 @@
+//! One client's view of the workspace: what it shows, and what its keys and clicks do.
+//! It changes the workspace only through requests, and drawing changes neither.
+
+mod card;
+mod composer;
+mod draw;
+mod frame;
+mod geometry;
+mod input;
+mod markdown;
+mod overlay;
+mod transcript;
+mod wrap;
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use ratatui::layout::Size;
+
+use self::card::CardFocus;
+use self::composer::Composer;
+pub use self::frame::Frame;
+use self::geometry::Geometry;
+use self::overlay::Overlay;
+use self::transcript::Reader;
+use crate::api::attach::Opening;
+use crate::api::{Refusal, Reply, TabRequest, ViewRequest};
+use crate::model::{Arrangement, Divider, Strips, TabId};
+use crate::term::Scroll;
+use crate::tty;
+use crate::workspace::{Tab, Workspace};
+
+/// A pause this long after the prefix shows the choices.
+const HESITATION: Duration = Duration::from_millis(600);
+
+pub struct View {
+    size: Size,
+    arrangement: Arrangement,
+    /// The strips that `arrangement` was last made to fit.
+    strips: Strips,
+    panes: HashMap<TabId, Pane>,
+    /// The message box of a project's empty page.
+    page_box: Composer,
+    overlay: Option<Overlay>,
+    chord: Chord,
+    drag: Option<Drag>,
+    /// Shown until the next key.
+    notice: Option<String>,
+    popup_closed: Option<Instant>,
+    last_deletion: Option<Instant>,
+}
+
+/// What this client alone knows about a tab.
+#[derive(Default)]
+struct Pane {
+    composer: Composer,
+    reader: Reader,
+    /// Set while the keys go to a card rather than the message box.
+    card: Option<CardFocus>,
+    plan_open: bool,
+    history: Scroll,
+}
+
+/// How far the user is into a sequence of keys.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Chord {
+    None,
+    Prefixed(Instant),
+    /// Still after the prefix, with the choices on show.
+    Hesitating,
+    /// Just resized a pane: the same keys go on doing so with no prefix.
+    Resizing(Instant),
+}
+
+enum Drag {
+    Divider(Divider),
+    /// The program in this tab's terminal saw the button go down, and gets the rest too.
+    Terminal(TabId),
+}
+
+/// What the view needs of whoever holds its terminal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Wish {
+    Nothing,
+    Draw,
+    /// Draw on a cleared screen.
+    Repaint,
+    Detach,
+}
+
+impl View {
+    /// A new client's view, which starts from the layout last used.
+    pub fn open(workspace: &mut Workspace, size: Size, opening: Opening) -> Result<Self, Refusal> {
+        let mut arrangement = Arrangement::clone(workspace.arrangement());
+        arrangement.commander_open = false;
+        let problems = workspace.config().problems.clone();
+        let mut overlay = (!problems.is_empty()).then(|| Overlay::problems(&problems));
+        let mut notice = None;
+        match opening {
+            Opening::Resume(shown) => (arrangement, overlay) = (shown, None),
+            Opening::Project { ref folder } | Opening::Continue { ref folder } => {
+                let project = folder.as_deref().and_then(|folder| workspace.project_at(folder));
+                arrangement.front = project.unwrap_or(arrangement.front);
+                if matches!(opening, Opening::Continue { .. }) {
+                    let front = arrangement.front;
+                    let conversations = workspace
+                        .tabs()
+                        .filter(|tab| tab.project() == Some(front) && tab.conversation().is_some());
+                    match conversations.max_by_key(|tab| tab.last_used()) {
+                        Some(latest) => arrangement.show(front, latest.id()),
+                        None => notice = Some("This project has no open conversation to continue.".into()),
+                    }
+                }
+            }
+            Opening::New(new) => {
+                if let Reply::Tab(info) = workspace.perform(TabRequest::New(new))?
+                    && let Some(project) = workspace.tab(info.id).and_then(Tab::project)
+                {
+                    arrangement.show(project, info.id);
+                }
+            }
+        }
+        let mut view = Self {
+            size,
+            arrangement,
+            strips: Strips::new(),
+            panes: HashMap::new(),
+            page_box: Composer::default(),
+            overlay,
+            chord: Chord::None,
+            drag: None,
+            notice,
+            popup_closed: None,
+            last_deletion: None,
+        };
+        view.follow(workspace);
+        view.save(workspace);
+        Ok(view)
+    }
+
+    pub fn arrangement(&self) -> &Arrangement {
+        &self.arrangement
+    }
+
+    pub fn resize(&mut self, size: Size) {
+        self.size = size;
+        self.arrangement.narrow = size.width < geometry::WIDE;
+    }
+
+    /// Takes up the arrangement that a request has made.
+    pub fn adopt(&mut self, workspace: &Workspace) {
+        self.arrangement = workspace.arrangement().clone();
+        self.resize(self.size);
+    }
+
+    pub fn notify(&mut self, notice: impl ToString) {
+        self.notice = Some(notice.to_string());
+    }
+
+    /// Catches up with the workspace: tabs that came and went, drafts from other clients, cards that are gone.
+    pub fn follow(&mut self, workspace: &mut Workspace) {
+        if self.strips != *workspace.strips() || self.strips.is_empty() {
+            self.arrangement.follow(&self.strips, workspace.strips());
+            self.strips = workspace.strips().clone();
+            self.panes.retain(|id, _| workspace.tab(*id).is_some());
+        }
+        self.arrangement.narrow = self.size.width < geometry::WIDE;
+        self.arrangement.commander_open &= workspace.commander().is_some();
+        self.page_box.adopt(workspace.page_draft());
+        for id in self.visible(workspace) {
+            let pane = self.panes.entry(id).or_default();
+            let Some(conversation) = workspace.tab(id).and_then(Tab::conversation) else { continue };
+            pane.composer.adopt(conversation.draft());
+            pane.card.take_if(|focus| conversation.card().is_none_or(|(card, _)| card != focus.card));
+            if conversation.is_unread() {
+                _ = workspace.perform(TabRequest::Seen { tab: id.into() });
+            }
+        }
+    }
+
+    /// Makes this the layout last used.
+    fn save(&self, workspace: &mut Workspace) {
+        if self.arrangement != *workspace.arrangement() {
+            _ = workspace.perform(ViewRequest::Save { arrangement: self.arrangement.clone() });
+        }
+    }
+
+    /// The tabs on the screen, the Commander's included.
+    pub fn visible(&self, workspace: &Workspace) -> Vec<TabId> {
+        self.arrangement.shown().into_iter().chain(self.popup(workspace)).collect()
+    }
+
+    fn popup(&self, workspace: &Workspace) -> Option<TabId> {
+        self.arrangement.commander_open.then(|| workspace.commander().map(Tab::id))?
+    }
+
+    /// The tab that gets the keys. An empty page has none.
+    pub fn focus(&self, workspace: &Workspace) -> Option<TabId> {
+        self.popup(workspace).or(self.arrangement.focus())
+    }
+
+    /// Whether an Escape would go to a shell's program rather than act on VCode.
+    pub fn types_into_shell(&self, workspace: &Workspace) -> bool {
+        self.focus(workspace).and_then(|id| workspace.tab(id)).is_some_and(|tab| tab.conversation().is_none())
+    }
+
+    /// The room that each terminal on the screen has.
+    pub fn terminal_sizes(&self, workspace: &Workspace) -> Vec<(TabId, Size)> {
+        if tty::too_small(self.size).is_some() {
+            return Vec::new();
+        }
+        let geometry = Geometry::of(self, workspace);
+        geometry.all().filter_map(|pane| Some((pane.tab, pane.terminal?.as_size()))).collect()
+    }
+
+    /// When [`Self::tick`] has something to do.
+    pub fn deadline(&self) -> Option<Instant> {
+        match self.chord {
+            Chord::Prefixed(since) => Some(since + HESITATION),
+            _ => None,
+        }
+    }
+
+    pub fn tick(&mut self, now: Instant) -> Wish {
+        if self.deadline().is_none_or(|deadline| now < deadline) {
+            return Wish::Nothing;
+        }
+        self.chord = Chord::Hesitating;
+        Wish::Draw
+    }
+}

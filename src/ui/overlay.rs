@@ -1,0 +1,156 @@
+//! The small windows that take every key while they are up.
+
+use termina::event::{KeyCode, KeyEvent, Modifiers};
+
+use super::composer::Composer;
+use crate::api::{Decision, TabRequest};
+use crate::config::{Command, Keymap, Scope};
+use crate::model::{ProjectId, TabId};
+
+pub struct Overlay {
+    pub title: String,
+    pub body: Body,
+}
+
+pub enum Body {
+    /// Typing narrows the list.
+    List {
+        entries: Vec<Entry>,
+        filter: Composer,
+        selected: usize,
+    },
+    Question {
+        answer: Composer,
+        purpose: Purpose,
+    },
+    Confirmation {
+        text: String,
+        deed: Deed,
+    },
+    Text {
+        text: String,
+    },
+}
+
+pub struct Entry {
+    pub label: String,
+    pub note: String,
+    pub deed: Deed,
+}
+
+pub enum Purpose {
+    Rename(TabId),
+    Deny { tab: TabId, card: u64 },
+}
+
+/// What the user has chosen.
+#[derive(Clone)]
+pub enum Deed {
+    Run(Command),
+    Request(TabRequest),
+    ShowTab(TabId),
+    ShowProject(ProjectId),
+}
+
+pub enum Verdict {
+    Stay,
+    Leave,
+    Do(Deed),
+}
+
+impl Overlay {
+    pub fn list(title: &str, entries: Vec<Entry>, selected: usize) -> Self {
+        Self { title: title.into(), body: Body::List { entries, filter: Composer::default(), selected } }
+    }
+
+    pub fn question(title: &str, start: &str, purpose: Purpose) -> Self {
+        Self { title: title.into(), body: Body::Question { answer: Composer::holding(start), purpose } }
+    }
+
+    pub fn problems(problems: &[String]) -> Self {
+        let text = format!(
+            "{}\n\nThe rest has loaded. Mend these, then detach and attach again.",
+            problems.join("\n")
+        );
+        Self { title: "Some settings were skipped".into(), body: Body::Text { text } }
+    }
+
+    /// Every command with its keys. Choosing one runs it, so help and the palette are the same list.
+    pub fn commands(title: &str, keymap: &Keymap) -> Self {
+        let entry = |&(command, _, meaning): &(Command, &str, &str)| {
+            let scopes = [Scope::Global, Scope::Prefixed, Scope::Transcript];
+            let keys: Vec<_> = scopes.into_iter().flat_map(|scope| keymap.keys(scope, command)).collect();
+            Entry { label: meaning.into(), note: keys.join(", "), deed: Deed::Run(command) }
+        };
+        Self::list(title, Command::TABLE.iter().map(entry).collect(), 0)
+    }
+
+    /// The entries that hold every word of the filter.
+    pub fn matches(&self) -> Vec<&Entry> {
+        let Body::List { entries, filter, .. } = &self.body else { return Vec::new() };
+        let words = filter.text().to_lowercase();
+        let fits = |entry: &&Entry| {
+            let text = format!("{} {}", entry.label, entry.note).to_lowercase();
+            words.split_whitespace().all(|word| text.contains(word))
+        };
+        entries.iter().filter(fits).collect()
+    }
+
+    pub fn choose(&self, at: usize) -> Verdict {
+        self.matches().get(at).map_or(Verdict::Stay, |entry| Verdict::Do(entry.deed.clone()))
+    }
+
+    pub fn select_by(&mut self, step: isize) {
+        let last = self.matches().len().saturating_sub(1);
+        if let Body::List { selected, .. } = &mut self.body {
+            *selected = selected.saturating_add_signed(step).min(last);
+        }
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        if let Body::List { filter: typed, .. } | Body::Question { answer: typed, .. } = &mut self.body {
+            typed.insert(&text.replace(['\r', '\n'], " "));
+        }
+        self.select_by(isize::MIN);
+    }
+
+    pub fn press(&mut self, key: KeyEvent) -> Verdict {
+        let ctrl = key.modifiers.contains(Modifiers::CONTROL);
+        match (&mut self.body, key.code) {
+            (_, KeyCode::Escape) | (Body::Text { .. }, KeyCode::Enter) => return Verdict::Leave,
+            (_, KeyCode::Char('c' | 'g')) if ctrl => return Verdict::Leave,
+            (Body::Confirmation { deed, .. }, KeyCode::Char('y' | 'Y')) => return Verdict::Do(deed.clone()),
+            (Body::Confirmation { .. }, KeyCode::Char('n' | 'N')) => return Verdict::Leave,
+            (Body::Confirmation { .. } | Body::Text { .. }, _) => {}
+            (Body::Question { answer, purpose }, KeyCode::Enter) => {
+                return Verdict::Do(purpose.deed(answer.text().trim()));
+            }
+            (Body::Question { answer, .. }, _) => answer.press(key),
+            (&mut Body::List { selected, .. }, KeyCode::Enter) => return self.choose(selected),
+            (Body::List { .. }, KeyCode::Up | KeyCode::BackTab) => self.select_by(-1),
+            (Body::List { .. }, KeyCode::Down | KeyCode::Tab) => self.select_by(1),
+            (Body::List { .. }, KeyCode::Char(c @ ('p' | 'n'))) if ctrl => {
+                self.select_by(if c == 'p' { -1 } else { 1 })
+            }
+            (Body::List { .. }, KeyCode::PageUp) => self.select_by(-10),
+            (Body::List { .. }, KeyCode::PageDown) => self.select_by(10),
+            (Body::List { filter, selected, .. }, _) => {
+                filter.press(key);
+                *selected = 0;
+            }
+        }
+        Verdict::Stay
+    }
+}
+
+impl Purpose {
+    fn deed(&self, answer: &str) -> Deed {
+        Deed::Request(match *self {
+            Self::Rename(tab) => TabRequest::Rename { tab: tab.into(), title: answer.into() },
+            Self::Deny { tab, card } => {
+                let reason = Some(answer.to_owned()).filter(|reason| !reason.is_empty());
+                TabRequest::Approve { tab: tab.into(), card: Some(card), decision: Decision::Deny { reason } }
+            }
+        })
+    }
+}

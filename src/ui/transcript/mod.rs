@@ -1,0 +1,207 @@
+//! One client's place in a transcript. Only the items in sight are ever laid out.
+
+mod rows;
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+
+use ratatui::layout::Size;
+
+use super::markdown::Growing;
+use super::wrap::Row;
+use crate::config::Theme;
+use crate::model::{Item, Transcript, Voice};
+
+/// How many items' rows are kept before all are dropped.
+const MOST_LAID_OUT: usize = 500;
+
+#[derive(Default)]
+pub struct Reader {
+    /// The top row, as an item and a row within it. `None` follows the end.
+    top: Option<(usize, usize)>,
+    /// The transcript's generation when `top` or `toggled` was last set.
+    generation: u32,
+    all_open: bool,
+    /// Items that are open or folded contrary to `all_open`.
+    toggled: HashSet<usize>,
+    cache: RefCell<Cache>,
+}
+
+#[derive(Default)]
+struct Cache {
+    made_for: (u32, u16, Theme),
+    items: HashMap<usize, Laid>,
+}
+
+#[derive(Default)]
+struct Laid {
+    /// Changes whenever the rows would.
+    stamp: Option<rows::Stamp>,
+    head: Vec<Row>,
+    body: Growing,
+}
+
+impl Laid {
+    fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.head.iter().chain(&self.body.rows)
+    }
+
+    fn height(&self) -> usize {
+        self.head.len() + self.body.rows.len()
+    }
+}
+
+/// A transcript, and all that decides how it looks.
+#[derive(Clone, Copy)]
+pub struct Page<'a> {
+    pub transcript: &'a Transcript,
+    pub agent: &'a str,
+    pub size: Size,
+    pub theme: &'a Theme,
+}
+
+impl Reader {
+    fn top(&self, page: Page<'_>) -> Option<(usize, usize)> {
+        self.top.filter(|_| self.generation == page.transcript.generation())
+    }
+
+    pub fn is_scrolled(&self, page: Page<'_>) -> bool {
+        self.top(page).is_some_and(|top| top < self.last_top(page))
+    }
+
+    pub fn follow_end(&mut self) {
+        self.top = None;
+    }
+
+    pub fn toggle_all(&mut self) {
+        self.all_open ^= true;
+        self.toggled.clear();
+    }
+
+    /// Opens or folds an item without moving it on the screen.
+    pub fn toggle(&mut self, page: Page<'_>, item: usize) {
+        let top = self.first_row(page);
+        self.pin(page, top);
+        if !self.toggled.remove(&item) {
+            self.toggled.insert(item);
+        }
+        self.scroll(page, 0);
+    }
+
+    /// Negative is up.
+    pub fn scroll(&mut self, page: Page<'_>, rows: isize) {
+        let top = self.moved(page, self.first_row(page), rows);
+        self.pin(page, top);
+        if top >= self.last_top(page) {
+            self.follow_end();
+        }
+    }
+
+    fn pin(&mut self, page: Page<'_>, top: (usize, usize)) {
+        if std::mem::replace(&mut self.generation, page.transcript.generation()) != self.generation {
+            self.toggled.clear();
+        }
+        self.top = Some(top);
+    }
+
+    /// The rows in sight, each with its item.
+    pub fn rows(&self, page: Page<'_>) -> Vec<(usize, Row)> {
+        let (first, mut skipped) = self.first_row(page);
+        let mut rows = Vec::new();
+        for item in first..page.transcript.items().len() {
+            let wanted = usize::from(page.size.height) - rows.len();
+            if wanted == 0 {
+                break;
+            }
+            let skip = std::mem::take(&mut skipped);
+            self.laid(page, item, |laid| {
+                rows.extend(laid.rows().skip(skip).take(wanted).map(|row| (item, row.clone())))
+            });
+        }
+        rows
+    }
+
+    fn first_row(&self, page: Page<'_>) -> (usize, usize) {
+        let last = self.last_top(page);
+        self.top(page).map_or(last, |top| top.min(last))
+    }
+
+    /// The top row when the end is in sight.
+    fn last_top(&self, page: Page<'_>) -> (usize, usize) {
+        self.moved(page, (page.transcript.items().len(), 0), -(page.size.height as isize))
+    }
+
+    fn moved(&self, page: Page<'_>, (mut item, row): (usize, usize), by: isize) -> (usize, usize) {
+        let height = |item| self.laid(page, item, Laid::height).cast_signed();
+        let mut row = row.cast_signed() + by;
+        while row < 0 && item > 0 {
+            item -= 1;
+            row += height(item);
+        }
+        while item < page.transcript.items().len() && row >= height(item) {
+            row -= height(item);
+            item += 1;
+        }
+        (item, row.max(0).cast_unsigned())
+    }
+
+    fn laid<T>(&self, page: Page<'_>, at: usize, read: impl FnOnce(&Laid) -> T) -> T {
+        let cache = &mut *self.cache.borrow_mut();
+        let (generation, width, theme) = &cache.made_for;
+        if (*generation, *width, theme) != (page.transcript.generation(), page.size.width, page.theme)
+            || cache.items.len() > MOST_LAID_OUT
+        {
+            *cache = Cache {
+                made_for: (page.transcript.generation(), page.size.width, page.theme.clone()),
+                items: HashMap::new(),
+            };
+        }
+        let items = page.transcript.items();
+        let is_toggled = self.generation == page.transcript.generation() && self.toggled.contains(&at);
+        let is_open = self.all_open != is_toggled;
+        let laid = cache.items.entry(at).or_default();
+        let stamp = Some(rows::stamp(&items[at], is_open));
+        if std::mem::replace(&mut laid.stamp, stamp) != stamp {
+            laid.head = rows::of(&items[at], items[..at].last(), is_open, page);
+            if let Item::Prose { voice: Voice::Reply, text } = &items[at] {
+                laid.body.extend(text, page.size.width.into(), page.theme);
+            }
+        }
+        read(laid)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Event;
+
+    fn notes(numbers: std::ops::Range<usize>) -> impl Iterator<Item = Event> {
+        numbers.map(|number| Event::info(number.to_string()))
+    }
+
+    fn page<'a>(transcript: &'a Transcript, theme: &'a Theme) -> Page<'a> {
+        Page { transcript, agent: "Agent", size: Size::new(40, 10), theme }
+    }
+
+    #[test]
+    fn new_output_does_not_drag_a_scrolled_view_down() {
+        let (mut transcript, theme, mut reader) =
+            (Transcript::from_iter(notes(0..50)), Theme::default(), Reader::default());
+        reader.scroll(page(&transcript, &theme), -7);
+        let before = reader.rows(page(&transcript, &theme));
+        notes(50..60).for_each(|event| transcript.apply(event));
+        assert_eq!(reader.rows(page(&transcript, &theme)), before);
+        reader.scroll(page(&transcript, &theme), 1_000);
+        assert!(!reader.is_scrolled(page(&transcript, &theme)));
+        assert_eq!(reader.rows(page(&transcript, &theme)).last().unwrap().0, 59);
+    }
+
+    #[test]
+    fn only_what_is_in_sight_is_laid_out() {
+        let (transcript, theme, reader) =
+            (Transcript::from_iter(notes(0..100_000)), Theme::default(), Reader::default());
+        assert_eq!(reader.rows(page(&transcript, &theme)).len(), 10);
+        assert!(reader.cache.borrow().items.len() <= 11);
+    }
+}

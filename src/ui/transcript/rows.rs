@@ -1,0 +1,136 @@
+//! How each kind of item looks. A reply's own text is left to the Markdown layout.
+
+use ratatui::style::Style;
+use ratatui::text::Span;
+
+use super::Page;
+use crate::config::Role;
+use crate::model::{Item, Level, Sender, ToolCall, ToolState, Voice, text};
+use crate::ui::wrap::{Row, indented, wrap_text};
+
+/// How many rows of a message or of a `!` line's output show until it is opened.
+const FOLDED_ROWS: usize = 16;
+const FOLDED_BYTES: usize = 8 * 1024;
+const OPEN_BYTES: usize = 512 * 1024;
+
+/// An item's length, state and openness.
+pub(super) type Stamp = (usize, Option<ToolState>, bool);
+
+pub(super) fn stamp(item: &Item, is_open: bool) -> Stamp {
+    match item {
+        Item::Prose { text, .. } => (text.len(), None, is_open),
+        Item::Tool { state, .. } => (0, Some(*state), is_open),
+        _ => (0, None, is_open),
+    }
+}
+
+pub(super) fn of(item: &Item, previous: Option<&Item>, is_open: bool, page: Page<'_>) -> Vec<Row> {
+    let (theme, width) = (page.theme, usize::from(page.size.width));
+    let is_reply = matches!(item, Item::Prose { voice: Voice::Reply, .. });
+    let continues = item.is_agents() && previous.is_some_and(Item::is_agents);
+    let mut rows = Vec::new();
+    if previous.is_some() && (!continues || is_reply) {
+        rows.push(Row::default());
+    }
+    if item.is_agents() && !continues {
+        rows.push(Span::styled(page.agent.to_owned(), theme[Role::Heading]).into());
+    }
+    let aside = |text: &str, style| {
+        let bar = Span::styled("  │ ", theme[Role::Border]);
+        indented(folded(text, style, width.saturating_sub(4), is_open, page), &bar, &bar)
+    };
+    match item {
+        Item::Message { from, text } | Item::Unsent { from, text } => {
+            let mark = if *from == Sender::User { "" } else { "◆ " };
+            let mut label =
+                Row::from(Span::styled(format!("{mark}{}", from.label()), theme[Role::Accent].bold()));
+            if matches!(item, Item::Unsent { .. }) {
+                label.push_span(Span::styled(" · not sent", theme[Role::Attention]));
+            }
+            rows.push(label);
+            rows.extend(folded(text, Style::new(), width, is_open, page));
+        }
+        Item::Prose { voice: Voice::Reply, .. } => {}
+        Item::Prose { voice: Voice::Thought, text } => {
+            let style = theme[Role::Muted].italic();
+            let gist = if is_open { String::new() } else { text::one_line(text, width.saturating_sub(14)) };
+            rows.push(Span::styled(format!("  ∴ Thinking  {gist}"), style).into());
+            rows.extend(is_open.then(|| aside(text, style)).into_iter().flatten());
+        }
+        Item::Tool { call, state, output } => {
+            let (heading, is_whole) = tool(call, *state, page);
+            rows.push(heading);
+            if is_open && !is_whole {
+                rows.extend(aside(&call.subject, theme[Role::Code]));
+            }
+            if is_open && !output.is_empty() {
+                rows.extend(aside(output, theme[Role::Muted]));
+            } else if *state == ToolState::Failed {
+                let cause = text::one_line(output, width.saturating_sub(4));
+                rows.push(Span::styled(format!("    {cause}"), theme[Role::Muted]).into());
+            }
+        }
+        Item::Ran { command, exit_code, output } => {
+            let (glyph, role) = if *exit_code == 0 { ("✓", Role::Success) } else { ("✗", Role::Failure) };
+            let ending = format!("  {glyph} exit {exit_code}");
+            let command = text::one_line(command, width.saturating_sub(ending.chars().count() + 2));
+            rows.push(Row::from(vec![
+                Span::styled("! ", theme[Role::Accent].bold()),
+                command.into(),
+                Span::styled(ending, theme[role]),
+            ]));
+            rows.extend((!output.is_empty()).then(|| aside(output, Style::new())).into_iter().flatten());
+        }
+        Item::Notice { level, text } => {
+            let (glyph, style) = match level {
+                Level::Info => ("· ", theme[Role::Muted]),
+                Level::Error => ("✗ ", theme[Role::Failure]),
+            };
+            let body = folded(text, style, width.saturating_sub(2), is_open, page);
+            rows.extend(indented(body, &Span::styled(glyph, style), &"  ".into()));
+        }
+    }
+    rows
+}
+
+/// A tool's one row, and whether all of its subject fitted.
+fn tool(call: &ToolCall, state: ToolState, page: Page<'_>) -> (Row, bool) {
+    let theme = page.theme;
+    let role = match state {
+        ToolState::Running => Role::Working,
+        ToolState::Done => Role::Success,
+        ToolState::Failed => Role::Failure,
+        ToolState::Cut => Role::Muted,
+    };
+    let indent = if call.nested { "    " } else { "  " };
+    let mut row = Row::from(vec![
+        indent.into(),
+        Span::styled(state.glyph(), theme[role]),
+        format!(" {} ", text::one_line(&call.name, 60)).into(),
+    ]);
+    if let Some(change) = call.change {
+        row.push_span(Span::styled(format!("  +{}", change.added), theme[Role::Added]));
+        row.extend(
+            (change.removed > 0).then(|| Span::styled(format!(" −{}", change.removed), theme[Role::Removed])),
+        );
+    }
+    let subject = text::one_line(&call.subject, usize::from(page.size.width).saturating_sub(row.width()));
+    let is_whole = subject == call.subject;
+    row.spans.insert(3, Span::styled(subject, theme[Role::Muted]));
+    (row, is_whole)
+}
+
+/// Text with its middle left out, unless it is short or open.
+fn folded(text: &str, style: Style, width: usize, is_open: bool, page: Page<'_>) -> Vec<Row> {
+    let text = text.trim_end();
+    let mut rows =
+        wrap_text(&text::abridged(text, if is_open { OPEN_BYTES } else { FOLDED_BYTES }), style, width);
+    if !is_open && rows.len() > FOLDED_ROWS + 2 {
+        let fold = Span::styled(
+            format!("… {} lines in all; click to open", text.lines().count()),
+            page.theme[Role::Muted],
+        );
+        rows.splice(FOLDED_ROWS / 2..rows.len() - FOLDED_ROWS / 2, [fold.into()]);
+    }
+    rows
+}
