@@ -71,3 +71,29 @@ impl Keymap {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fmt::Write;
+
+    use super::*;
+    use crate::config::{Config, Paths};
+
+    #[test]
+    fn the_manual_lists_every_command_with_its_keys() {
+        let keymap = Config::load(&Paths::at("/nowhere".into(), "/nowhere".into())).keymap;
+        let mut table = String::new();
+        for &(command, name, meaning) in Command::TABLE {
+            let keys = |scope| {
+                keymap.keys(scope, command).map(|key| format!("`{key}`")).collect::<Vec<_>>().join(" ")
+            };
+            _ = writeln!(
+                table,
+                "| {meaning} | {} | {} | `{name}` |",
+                keys(Scope::Prefixed),
+                keys(Scope::Transcript)
+            );
+        }
+        assert!(include_str!("../../docs/keys.md").contains(&table), "docs/keys.md should hold:\n{table}");
+    }
+}
