@@ -1,0 +1,78 @@
+//! One tab, driven through `vcode tab`.
+
+use serde_json::Value;
+
+use super::{Devbox, Ran, eventually};
+
+pub struct Tab<'a> {
+    devbox: &'a Devbox,
+    /// An id, unless the test named it otherwise.
+    pub name: String,
+}
+
+impl<'a> Tab<'a> {
+    pub(super) fn new(devbox: &'a Devbox, name: &str) -> Self {
+        Self { devbox, name: name.into() }
+    }
+
+    /// Runs `vcode tab VERB [ARGS]` on this tab.
+    #[track_caller]
+    pub fn run(&self, line: &str) -> Ran {
+        let (verb, args) = line.split_once(' ').unwrap_or((line, ""));
+        self.devbox.vcode(format!("tab {verb} '{}' {args}", self.name))
+    }
+
+    #[track_caller]
+    pub fn send(&self, text: &str) -> &Self {
+        self.devbox.vcode(["tab", "send", &self.name, text]).ok();
+        self
+    }
+
+    /// Waits for a turn that ends well with no card, and returns its reply.
+    #[track_caller]
+    pub fn reply(&self) -> String {
+        self.run("wait").ok()
+    }
+
+    /// Waits for a card, and returns what it asks.
+    #[track_caller]
+    pub fn card(&self) -> String {
+        self.run("wait").exits(3)
+    }
+
+    /// Waits for a turn that fails or is stopped, and returns its last word.
+    #[track_caller]
+    pub fn failure(&self) -> String {
+        self.run("wait").exits(4)
+    }
+
+    #[track_caller]
+    pub fn read(&self) -> String {
+        self.run("read --last 1000").ok()
+    }
+
+    /// Waits for a whole line, which tells a reply or a command's output from the words that asked for it.
+    #[track_caller]
+    pub fn prints(&self, line: &str) -> &Self {
+        eventually(&format!("the line {line:?}"), || self.read().lines().any(|each| each.trim() == line));
+        self
+    }
+
+    /// Its entry in `tab list --json`.
+    #[track_caller]
+    pub fn info(&self) -> Value {
+        let tabs = self.devbox.json("tab list");
+        let is_this = |tab: &&Value| tab["id"] == *self.name || tab["title"] == *self.name;
+        tabs.as_array().unwrap().iter().find(is_this).expect("an open tab").clone()
+    }
+}
+
+impl Drop for Tab<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking()
+            && let Some(read) = self.devbox.start(["tab", "read", &self.name]).try_finish()
+        {
+            eprintln!("--- tab {}\n{}{}", self.name, read.stdout, read.stderr);
+        }
+    }
+}
