@@ -1,33 +1,35 @@
 //! What every agent is told about VCode, and what the Commander is told besides.
 
-use std::fmt::Write;
 use std::path::Path;
 
 use crate::model::Project;
 
-pub const TOOLKIT: &str = include_str!("toolkit.md");
-pub const COMMANDER: &str = include_str!("commander.md");
+const TOOLKIT: &str = include_str!("toolkit.md");
+const COMMANDER: &str = include_str!("commander.md");
 
-pub fn for_commander() -> String {
-    format!("{TOOLKIT}\n{COMMANDER}")
+/// `users` is the user's own system prompt, which adds to ours and cannot replace it.
+pub fn for_commander(users: &str) -> String {
+    joined(&[TOOLKIT, COMMANDER, users])
 }
 
-pub fn for_tab(project: &Project, start: &Path) -> String {
-    let mut text = TOOLKIT.to_owned();
-    if !project.other_folders.is_empty() {
-        _ = writeln!(
-            text,
-            "\nThis tab's project, {}, spans several folders. Use full paths to work in any:",
-            project.name
-        );
-        for folder in project.folders() {
-            _ = writeln!(
-                text,
-                "- {}{}",
-                folder.display(),
-                if folder == start { " (you started here)" } else { "" }
-            );
-        }
+pub fn for_tab(users: &str, project: &Project, start: &Path) -> String {
+    if project.other_folders.is_empty() {
+        return joined(&[TOOLKIT, users]);
     }
-    text
+    let line = |folder: &Path| {
+        format!("\n- {}{}", folder.display(), if folder == start { " (you started here)" } else { "" })
+    };
+    let folders: String = project.folders().map(line).collect();
+    let name = &project.name;
+    joined(&[
+        TOOLKIT,
+        users,
+        &format!(
+            "This tab's project, {name}, spans several folders. Use full paths to work in any:{folders}"
+        ),
+    ])
+}
+
+fn joined(parts: &[&str]) -> String {
+    parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }

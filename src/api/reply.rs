@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Item, Mode, Plan, Question, Status, TabId};
+use crate::model::{Face, Item, Mode, Plan, Question, Status, TabId, Usage};
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
@@ -18,6 +18,7 @@ pub enum Reply {
     View(ViewInfo),
     Plan(Plan),
     Server(ServerInfo),
+    Hook(serde_json::Value),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -29,7 +30,12 @@ pub struct TabInfo {
     /// `shell` for a shell tab.
     pub agent: String,
     pub model: Option<String>,
+    pub effort: Option<String>,
     pub mode: Option<Mode>,
+    pub face: Option<Face>,
+    /// Its agent's process was ended for being idle, and starts again with the next message.
+    pub asleep: bool,
+    pub usage: Usage,
     pub status: Status,
     #[serde(rename = "box")]
     pub box_name: String,

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::model::{Arrangement, Axis, Mode, TabId};
+use crate::model::{Arrangement, Axis, Face, Mode, TabId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -16,6 +16,7 @@ pub enum Request {
     View(ViewRequest),
     Todo(TodoRequest),
     Server(ServerRequest),
+    Agent(AgentRequest),
 }
 
 /// An id, a unique start of one, a title, or `commander`.
@@ -65,6 +66,26 @@ pub enum TabRequest {
         tab: TabName,
         mode: Mode,
     },
+    /// `default` leaves the choice to the agent.
+    Model {
+        tab: TabName,
+        model: Option<String>,
+        effort: Option<String>,
+    },
+    /// Takes effect when the turn has ended.
+    Face {
+        tab: TabName,
+        face: Face,
+    },
+    /// Starts the tab's agent, so that it can say what it offers.
+    Wake {
+        tab: TabName,
+    },
+    /// Takes a message out of the queue.
+    Withdraw {
+        tab: TabName,
+        message: u64,
+    },
     Commander {},
     /// Keeps what is typed and not yet sent.
     Draft {
@@ -88,6 +109,8 @@ pub struct NewTab {
     pub here: Option<PathBuf>,
     pub agent: Option<String>,
     pub shell: bool,
+    /// Start in the agent's own interface.
+    pub terminal: bool,
     pub model: Option<String>,
     pub effort: Option<String>,
     pub mode: Option<Mode>,
@@ -113,6 +136,8 @@ pub enum Decision {
     Deny {
         reason: Option<String>,
     },
+    /// For each of a question card's queries, the labels chosen or the user's own words.
+    Answer(Vec<Vec<String>>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -155,6 +180,14 @@ pub enum ServerRequest {
     Restart {},
 }
 
+/// What a vendor's hook or plug-in asks on behalf of the caller's own tab.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum AgentRequest {
+    /// Answered with what the driver wants the hook to print. The same `id` again gets the same answer.
+    Hook { id: String, event: String, payload: Value },
+}
+
 impl Request {
     pub fn from_http(path: &str, body: &[u8]) -> Result<Self, String> {
         let names = path.strip_prefix("/api/").and_then(|names| names.trim_end_matches('/').split_once('/'));
@@ -194,13 +227,16 @@ impl Request {
     }
 
     pub fn open_tabs_named(&mut self) -> &mut [TabName] {
-        use TabRequest::{Approve, Close, Draft, Mode, Read, Rename, Seen, Send, Stop, Wait};
+        use TabRequest::{
+            Approve, Close, Draft, Face, Mode, Model, Read, Rename, Seen, Send, Stop, Wait, Wake, Withdraw,
+        };
         match self {
             Self::Tab(Wait(wait)) => &mut wait.tabs,
             Self::Tab(
                 Read { tab, .. } | Send { tab, .. } | Approve { tab, .. } | Stop { tab } | Close { tab },
             )
             | Self::Tab(Rename { tab, .. } | Mode { tab, .. } | Draft { tab, .. } | Seen { tab })
+            | Self::Tab(Model { tab, .. } | Face { tab, .. } | Wake { tab } | Withdraw { tab, .. })
             | Self::View(ViewRequest::Show { tab } | ViewRequest::Split { tab, .. }) => {
                 std::slice::from_mut(tab)
             }

@@ -1,6 +1,7 @@
 //! The command line: one file for each group of commands. It turns words into requests and replies into text.
 
 mod attach;
+pub mod hook;
 mod output;
 mod server;
 mod tab;
@@ -99,7 +100,7 @@ mod tests {
 
     #[test]
     fn every_command_that_agents_are_told_of_exists() {
-        let text = instructions::for_commander();
+        let text = instructions::for_commander("");
         let quoted = text.split('`').skip(1).step_by(2).flat_map(|line| line.split("&&"));
         let commands: Vec<_> = quoted.map(str::trim).filter(|line| line.starts_with("v-code ")).collect();
         assert!(commands.len() > 15);

@@ -13,7 +13,7 @@ use crate::api::{
     CardInfo, Client, Decision, LARGEST_REQUEST, NewTab, Reading, ServerInfo, ServerRequest, TabInfo,
     TabName, TabRequest, Wait, Waited,
 };
-use crate::model::{Item, Level, Mode, Status, ToolState, Voice, text};
+use crate::model::{Face, Item, Level, Mode, Status, ToolState, Voice, text};
 
 const NEEDS_YOU: u8 = 3;
 const FAILED_OR_STOPPED: u8 = 4;
@@ -67,6 +67,9 @@ pub(super) enum Command {
         /// What the agent is told
         #[arg(long, requires = "deny", value_name = "TEXT", allow_hyphen_values = true)]
         reason: Option<String>,
+        /// The answer to a question card; give one for each of its questions
+        #[arg(long, conflicts_with_all = ["always", "deny"], value_name = "TEXT", allow_hyphen_values = true)]
+        answer: Vec<String>,
     },
     /// Stop a tab's turn, or interrupt a shell's job
     Stop { tab: TabName },
@@ -78,8 +81,24 @@ pub(super) enum Command {
     Rename { tab: TabName, title: String },
     /// Set a tab's permission mode: plan, ask, acceptEdits or full
     Mode { tab: TabName, mode: Mode },
+    /// Set a tab's model or effort; `default` leaves it to the agent
+    Model {
+        tab: TabName,
+        #[arg(required_unless_present = "effort")]
+        model: Option<String>,
+        #[arg(long)]
+        effort: Option<String>,
+    },
+    /// Run a tab's agent in our transcript or in its own interface, once its turn has ended
+    Face { tab: TabName, face: FaceName },
     /// Open the Commander's popup and print its id
     Commander,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(super) enum FaceName {
+    Transcript,
+    Terminal,
 }
 
 #[derive(clap::Args)]
@@ -98,6 +117,9 @@ pub(super) struct NewArgs {
     /// A shell rather than an agent
     #[arg(long, conflicts_with_all = ["agent", "model", "effort", "permission_mode"])]
     shell: bool,
+    /// Run the agent's own interface rather than our transcript
+    #[arg(long, conflicts_with = "shell")]
+    terminal: bool,
     #[arg(long)]
     model: Option<String>,
     #[arg(long)]
@@ -141,8 +163,14 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
         Command::Send { tab, text, steer } => {
             TabRequest::Send { tab, text: if text == "-" { standard_input()? } else { text }, steer }
         }
-        Command::Approve { tab, always, deny, reason } => {
-            let allowance = if always { Decision::Always } else { Decision::Once };
+        Command::Approve { tab, always, deny, reason, answer } => {
+            let allowance = match always {
+                _ if !answer.is_empty() => {
+                    Decision::Answer(answer.into_iter().map(|answer| vec![answer]).collect())
+                }
+                true => Decision::Always,
+                false => Decision::Once,
+            };
             TabRequest::Approve {
                 tab,
                 card: None,
@@ -152,6 +180,9 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
         Command::Stop { tab } => TabRequest::Stop { tab },
         Command::Close { tab } => TabRequest::Close { tab },
         Command::Rename { tab, title } => TabRequest::Rename { tab, title },
+        Command::Model { tab, model, effort } => TabRequest::Model { tab, model, effort },
+        Command::Face { tab, face: FaceName::Transcript } => TabRequest::Face { tab, face: Face::Transcript },
+        Command::Face { tab, face: FaceName::Terminal } => TabRequest::Face { tab, face: Face::Terminal },
         Command::Mode { tab, mode } => TabRequest::Mode { tab, mode },
     };
     out.quiet(&client.call(request)?)
@@ -159,8 +190,18 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
 
 impl NewArgs {
     fn into_request(self) -> anyhow::Result<NewTab> {
-        let Self { prompt, project, folder, agent, shell, model, effort, permission_mode: mode, title } =
-            self;
+        let Self {
+            prompt,
+            project,
+            folder,
+            agent,
+            shell,
+            terminal,
+            model,
+            effort,
+            permission_mode: mode,
+            title,
+        } = self;
         let folder =
             folder.map(std::path::absolute).transpose().context("cannot find that folder from here")?;
         Ok(NewTab {
@@ -170,6 +211,7 @@ impl NewArgs {
             here: super::current_folder(),
             agent,
             shell,
+            terminal,
             model,
             effort,
             mode,

@@ -1,5 +1,6 @@
 //! Where things are kept, and the files that users edit. A bad entry is named and the rest loads.
 
+mod agent;
 mod command;
 mod file;
 mod key;
@@ -7,8 +8,11 @@ mod keymap;
 mod paths;
 mod theme;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Duration;
 
+pub use self::agent::{AgentSettings, Protocol};
 pub use self::command::Command;
 use self::file::{Entry, Source};
 pub use self::key::Key;
@@ -29,6 +33,11 @@ pub struct Settings {
     pub shell: Option<PathBuf>,
     pub history_lines: usize,
     pub mouse: bool,
+    /// Follows our own instructions to every agent.
+    pub system_prompt: String,
+    /// How long an agent may be idle before its process is ended; `None` for ever.
+    pub sleep_after: Option<Duration>,
+    pub agents: BTreeMap<String, AgentSettings>,
     keymap: String,
     theme: String,
 }
@@ -41,6 +50,9 @@ impl Default for Settings {
             shell: None,
             history_lines: 50_000,
             mouse: true,
+            system_prompt: String::new(),
+            sleep_after: Some(Duration::from_secs(30 * 60)),
+            agents: BTreeMap::new(),
             keymap: keymap::DEFAULT.into(),
             theme: theme::DEFAULT.into(),
         }
@@ -49,6 +61,9 @@ impl Default for Settings {
 
 impl Settings {
     fn set(&mut self, entry: &Entry<'_>) -> Result<(), String> {
+        if let ["agents", name, setting] = entry.keys[..] {
+            return self.agents.entry(name.to_lowercase()).or_default().set(setting, entry);
+        }
         match entry.name().as_str() {
             "agent" => self.agent = Some(entry.value()?),
             "permission_mode" => self.permission_mode = entry.value()?,
@@ -58,10 +73,18 @@ impl Settings {
                 _ => return Err(format!("history_lines can be at most {MOST_HISTORY_LINES}")),
             },
             "mouse" => self.mouse = entry.value()?,
+            "system_prompt" => self.system_prompt = entry.value()?,
+            "sleep_after_minutes" => {
+                let span = Duration::try_from_secs_f64(entry.value::<f64>()? * 60.0);
+                let span =
+                    span.map_err(|_| "sleep_after_minutes must be a number of minutes, or 0 for never")?;
+                self.sleep_after = Some(span).filter(|span| !span.is_zero());
+            }
             "keymap" => self.keymap = entry.value()?,
             "theme" => self.theme = entry.value()?,
             other => {
-                let known = "agent, permission_mode, shell, history_lines, mouse, keymap and theme";
+                let known = "agent, permission_mode, system_prompt, sleep_after_minutes, shell, history_lines, \
+                    mouse, keymap, theme and [agents.NAME]";
                 return Err(format!("`{other}` is not a setting; there are {known}"));
             }
         }

@@ -60,6 +60,11 @@ impl Paths {
         self.root.join("run/failure")
     }
 
+    /// Where the files of one tab's agent go, such as its instructions and its gate's plug-in.
+    pub fn agent_files(&self, tab: crate::model::TabId) -> PathBuf {
+        self.root.join(format!("run/agents/{tab}"))
+    }
+
     pub fn database(&self) -> PathBuf {
         self.root.join("state/vcode.db")
     }

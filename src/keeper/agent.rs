@@ -2,23 +2,17 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read, Write};
-use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
+use std::os::fd::AsFd;
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::Context;
-use rustix::process::Pid;
-
 use super::Event;
 use super::child::{Body, Child, Pipes};
-use super::protocol::{ChildId, Exit, Program};
-use crate::sys::channel;
+use super::leash::Leash;
+use super::protocol::{ChildId, Program};
 
 /// How many lines an agent may be ahead of the store before it has to wait.
 const WINDOW_LINES: usize = 16_384;
@@ -34,18 +28,7 @@ pub(super) fn start(
     vcode: &Path,
     events: &Sender<Event>,
 ) -> anyhow::Result<Child> {
-    let (leash, wardens_end) = UnixStream::pair()?;
     let (stdin, stdout, stderr) = (io::pipe()?, io::pipe()?, io::pipe()?);
-    let mut warden = Command::new(vcode)
-        .arg("__warden")
-        .stdin(OwnedFd::from(wardens_end))
-        .stdout(Stdio::null())
-        .process_group(0)
-        .spawn()
-        .with_context(|| format!("cannot run {}", vcode.display()))?;
-    let pid = Pid::from_child(&warden);
-    channel::send(&leash, program, &[stdin.0.as_fd(), stdout.1.as_fd(), stderr.1.as_fd()])?;
-
     let (input, lines_in) = mpsc::channel();
     let (slots, window) = mpsc::sync_channel(WINDOW_LINES);
     let (reading, all_read) = mpsc::channel::<()>();
@@ -59,18 +42,14 @@ pub(super) fn start(
         let complaint = complaint.clone();
         move || (keep_tail(stderr.0, &complaint), drop(reading))
     });
-    let (verdict, events) = (leash.try_clone()?, events.clone());
-    let reaper = thread::spawn(move || {
-        let reported = channel::Receiver::default().receive(&verdict).ok().flatten();
-        let mut exit = reported.unwrap_or(Exit { code: 1, complaint: "its warden was killed".into() });
+    let stdio = [stdin.0.as_fd(), stdout.1.as_fd(), stderr.1.as_fd()];
+    let (leash, reaper) = Leash::start(id, (vcode, program), stdio, events.clone(), move |exit| {
         _ = all_read.recv_timeout(LAST_WORDS);
         if let Ok(mut tail) = complaint.lock() {
             exit.complaint.push_str(String::from_utf8_lossy(tail.make_contiguous()).trim());
         }
-        _ = events.send(Event::Exited(id, exit));
-        _ = warden.wait();
-    });
-    let pipes = Pipes { warden: pid, leash, input, written: 0, spool: VecDeque::new(), stored: 0, window };
+    })?;
+    let pipes = Pipes { leash, input, written: 0, spool: VecDeque::new(), stored: 0, window };
     Ok(Child::new(Body::Agent(pipes), reaper))
 }
 

@@ -2,13 +2,13 @@
 
 use std::collections::VecDeque;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::net::UnixStream;
 use std::sync::mpsc::{Receiver, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
+use super::leash::Leash;
 use super::protocol::{ChildId, Exit, Report};
 
 #[derive(Default)]
@@ -20,14 +20,18 @@ pub(super) struct Child {
 }
 
 pub(super) enum Body {
-    Terminal { pid: Pid, pty: OwnedFd, memo: String },
+    /// Only an agent is on a leash.
+    Terminal {
+        pid: Pid,
+        pty: OwnedFd,
+        memo: String,
+        leash: Option<Leash>,
+    },
     Agent(Pipes),
 }
 
 pub(super) struct Pipes {
-    pub warden: Pid,
-    /// The warden ends everything under it when this closes.
-    pub leash: UnixStream,
+    pub leash: Leash,
     pub input: Sender<String>,
     pub written: u64,
     /// Output that no server has stored yet; the first is line `stored + 1`.
@@ -44,11 +48,13 @@ impl Child {
 
     pub fn introduction(&self, child: ChildId) -> Option<(Report, Option<BorrowedFd<'_>>)> {
         Some(match self.body.as_ref()? {
-            Body::Terminal { pid, pty, memo } => (
+            Body::Terminal { pid, pty, memo, .. } => (
                 Report::TerminalStarted { child, pid: pid.as_raw_pid(), memo: memo.clone() },
                 Some(pty.as_fd()),
             ),
-            Body::Agent(pipes) => (Report::AgentStarted { child, warden: pipes.warden.as_raw_pid() }, None),
+            Body::Agent(pipes) => {
+                (Report::AgentStarted { child, warden: pipes.leash.warden.as_raw_pid() }, None)
+            }
         })
     }
 
@@ -111,8 +117,10 @@ impl Child {
     /// A terminal is hung up, as when its window closes, so jobs under `nohup` go on.
     pub fn end(&self) {
         match &self.body {
+            Some(Body::Agent(Pipes { leash, .. }) | Body::Terminal { leash: Some(leash), .. }) => {
+                leash.pull()
+            }
             Some(Body::Terminal { pid, .. }) if !self.is_gone() => _ = kill_process_group(*pid, Signal::HUP),
-            Some(Body::Agent(pipes)) => _ = pipes.leash.shutdown(std::net::Shutdown::Write),
             _ => {}
         }
     }

@@ -23,6 +23,7 @@ pub enum News {
     AgentStarted { warden: Pid },
     Line { number: u64, line: String },
     Exited(Exit),
+    Gone,
 }
 
 pub struct Link {
@@ -72,6 +73,7 @@ fn news(report: Report, receiver: &mut channel::Receiver) -> Option<(ChildId, Ne
         }
         Report::Line { child, number, line } => (child, News::Line { number, line }),
         Report::Exited { child, exit } => (child, News::Exited(exit)),
+        Report::Gone { child } => (child, News::Gone),
         Report::Welcome { .. } => return None,
     })
 }

@@ -3,6 +3,7 @@
 
 mod agent;
 mod child;
+mod leash;
 mod link;
 mod protocol;
 mod terminal;
@@ -35,6 +36,7 @@ enum Event {
     Order(Order),
     Line(ChildId, String),
     Exited(ChildId, Exit),
+    Gone(ChildId),
     ServerGone {
         code: Option<i32>,
     },
@@ -77,6 +79,7 @@ pub fn run(failure_file: PathBuf) -> io::Result<()> {
             Event::Order(order) => keeper.obey(order),
             Event::Line(id, line) => keeper.relay(id, |child| child.spool(id, line)),
             Event::Exited(id, exit) => keeper.relay(id, |child| Some(child.exited(id, exit))),
+            Event::Gone(child) => keeper.report(&Report::Gone { child }, &[]),
             Event::ServerGone { .. } if shutting_down => break,
             Event::ServerGone { code } => {
                 keeper.server = None;
@@ -154,6 +157,12 @@ impl Keeper {
             Order::StartAgent { child, program } => {
                 self.adopt(child, agent::start(child, &program, &self.program, &self.events));
             }
+            Order::StartTerminalAgent { child, program, rows, cols } => {
+                self.adopt(
+                    child,
+                    terminal::start_agent(child, &program, (rows, cols), &self.program, &self.events),
+                );
+            }
             Order::Write { child, number, line } => self.with(child, |child| child.write(number, line)),
             Order::Stored { child, number } => self.with(child, |child| child.release(number)),
             Order::Remember { child, memo } => self.with(child, |child| child.remember(memo)),
@@ -165,6 +174,7 @@ impl Keeper {
     fn adopt(&mut self, id: ChildId, started: anyhow::Result<Child>) {
         let child = started.unwrap_or_else(|cause| {
             _ = self.events.send(Event::Exited(id, Exit::unstarted(cause)));
+            _ = self.events.send(Event::Gone(id));
             Child::default()
         });
         self.introduce(id, &child);

@@ -30,6 +30,8 @@ pub enum Order {
     StartTerminal { child: ChildId, program: Program, rows: u16, cols: u16 },
     /// Starts a program that talks in lines over pipes, under a warden.
     StartAgent { child: ChildId, program: Program },
+    /// Starts an agent's own interface on a new PTY, under a warden.
+    StartTerminalAgent { child: ChildId, program: Program, rows: u16, cols: u16 },
     /// Lines are numbered from 1. One that was written before is skipped.
     Write { child: ChildId, number: u64, line: String },
     /// The child's lines up to this one are stored, and need not be sent again.
@@ -49,7 +51,7 @@ pub enum Report {
     Welcome {
         children: Vec<ChildId>,
     },
-    /// Sent with the PTY.
+    /// Sent with the PTY. Of an agent, `pid` is the warden's.
     TerminalStarted {
         child: ChildId,
         pid: i32,
@@ -69,6 +71,10 @@ pub enum Report {
         child: ChildId,
         exit: Exit,
     },
+    /// Nothing that an agent started is left.
+    Gone {
+        child: ChildId,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -77,6 +83,12 @@ pub struct Exit {
     pub code: i32,
     /// The end of its standard error, or why it did not start.
     pub complaint: String,
+}
+
+impl Program {
+    pub fn set_env(&mut self, name: &str, value: impl Into<OsString>) {
+        self.env.push((name.into(), Some(value.into())));
+    }
 }
 
 impl Exit {

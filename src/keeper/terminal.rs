@@ -1,27 +1,23 @@
 //! Starting a program on a PTY.
 
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::Path;
 use std::sync::mpsc::Sender;
 use std::thread;
 
 use anyhow::{Context, ensure};
-use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+use portable_pty::{CommandBuilder, PtyPair, PtySize, native_pty_system};
+use rustix::fs::{Mode, OFlags};
 use rustix::io::retry_on_intr;
 use rustix::process::{Pid, WaitOptions, waitpid};
 use rustix::termios::{InputModes, OptionalActions, tcgetattr, tcsetattr};
 
 use super::Event;
 use super::child::{Body, Child};
+use super::leash::Leash;
 use super::protocol::{ChildId, Exit, Program, shell_code};
 
-pub(super) fn start(
-    id: ChildId,
-    program: &Program,
-    (rows, cols): (u16, u16),
-    events: Sender<Event>,
-) -> anyhow::Result<Child> {
-    // portable-pty would quietly start in the home folder instead.
-    ensure!(program.folder.is_dir(), "the folder {} is gone", program.folder.display());
+fn open((rows, cols): (u16, u16)) -> anyhow::Result<(PtyPair, OwnedFd)> {
     let pair = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() })?;
     let raw = pair.master.as_raw_fd().context("the PTY has no descriptor")?;
     // SAFETY: `pair.master` owns the descriptor, and outlives this borrow.
@@ -31,7 +27,32 @@ pub(super) fn start(
     let mut settings = tcgetattr(&pty)?;
     settings.input_modes |= InputModes::IUTF8;
     tcsetattr(&pty, OptionalActions::Now, &settings)?;
+    Ok((pair, pty))
+}
 
+pub(super) fn start_agent(
+    id: ChildId,
+    program: &Program,
+    size: (u16, u16),
+    vcode: &Path,
+    events: &Sender<Event>,
+) -> anyhow::Result<Child> {
+    let (pair, pty) = open(size)?;
+    let name = pair.master.tty_name().context("the PTY has no name")?;
+    let far_end = rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?;
+    let (leash, reaper) = Leash::start(id, (vcode, program), [far_end.as_fd(); 3], events.clone(), |_| {})?;
+    Ok(Child::new(Body::Terminal { pid: leash.warden, pty, memo: String::new(), leash: Some(leash) }, reaper))
+}
+
+pub(super) fn start(
+    id: ChildId,
+    program: &Program,
+    size: (u16, u16),
+    events: Sender<Event>,
+) -> anyhow::Result<Child> {
+    // portable-pty would quietly start in the home folder instead.
+    ensure!(program.folder.is_dir(), "the folder {} is gone", program.folder.display());
+    let (pair, pty) = open(size)?;
     let mut command = CommandBuilder::new(&program.path);
     command.args(&program.args);
     command.cwd(&program.folder);
@@ -49,5 +70,5 @@ pub(super) fn start(
         let code = status.map_or(1, |(_, status)| shell_code(status));
         _ = events.send(Event::Exited(id, Exit { code, complaint: String::new() }));
     });
-    Ok(Child::new(Body::Terminal { pid, pty, memo: String::new() }, reaper))
+    Ok(Child::new(Body::Terminal { pid, pty, memo: String::new(), leash: None }, reaper))
 }

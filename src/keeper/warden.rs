@@ -10,7 +10,9 @@ use std::thread;
 use std::time::Duration;
 
 use rustix::io::retry_on_intr;
-use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, kill_process_group, wait};
+use rustix::process::{
+    Pid, Signal, WaitOptions, getpid, ioctl_tiocsctty, kill_process, kill_process_group, setsid, wait,
+};
 
 use super::protocol::{Exit, Program, shell_code};
 use crate::sys::{channel, process};
@@ -50,8 +52,16 @@ fn spawn(leash: &UnixStream) -> io::Result<Pid> {
     let mut receiver = channel::Receiver::default();
     let program: Program = receiver.receive(leash)?.ok_or(io::ErrorKind::UnexpectedEof)?;
     let mut command = Command::new(&program.path);
-    command.args(&program.args).current_dir(&program.folder).process_group(0);
-    command.stdin(receiver.take_fd()?).stdout(receiver.take_fd()?).stderr(receiver.take_fd()?);
+    command.args(&program.args).current_dir(&program.folder);
+    let stdin = receiver.take_fd()?;
+    if rustix::termios::isatty(&stdin) {
+        let take_terminal = || Ok(setsid().and_then(|_| ioctl_tiocsctty(rustix::stdio::stdin()))?);
+        // SAFETY: between fork and exec this makes two system calls and allocates nothing.
+        unsafe { command.pre_exec(take_terminal) };
+    } else {
+        command.process_group(0);
+    }
+    command.stdin(stdin).stdout(receiver.take_fd()?).stderr(receiver.take_fd()?);
     for (name, value) in &program.env {
         match value {
             Some(value) => command.env(name, value),

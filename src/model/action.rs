@@ -24,6 +24,11 @@ pub enum Action {
         path: PathBuf,
         replacements: Vec<Replacement>,
     },
+    /// Creates, changes, moves or deletes each of `paths` at once. `diff` is for people to read.
+    Patch {
+        paths: Vec<PathBuf>,
+        diff: String,
+    },
     RunCommand {
         command: String,
         folder: PathBuf,
@@ -60,6 +65,42 @@ pub struct Question {
     pub detail: Detail,
     /// The standing permission that the card offers beside "once".
     pub always: Option<Grant>,
+    /// What the agent wants to know. A card that has these takes answers rather than an approval.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub queries: Vec<Query>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Query {
+    pub text: String,
+    /// The user may also answer in their own words.
+    pub options: Vec<QueryOption>,
+    /// More than one option may be chosen.
+    pub multiple: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct QueryOption {
+    pub label: String,
+    pub note: String,
+}
+
+impl Question {
+    pub fn new(title: impl Into<String>, detail: Detail) -> Self {
+        Self { title: title.into(), detail, always: None, queries: Vec::new() }
+    }
+
+    pub fn asking(queries: Vec<Query>) -> Self {
+        let option = |option: &QueryOption| match option.note.as_str() {
+            "" => format!("\n- {}", option.label),
+            note => format!("\n- {}: {note}", option.label),
+        };
+        let wording = |query: &Query| {
+            query.options.iter().map(option).fold(query.text.clone(), |text, option| text + &option)
+        };
+        let detail = Detail::Plain(queries.iter().map(wording).collect::<Vec<_>>().join("\n"));
+        Self { queries, ..Self::new("Question", detail) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -30,6 +30,17 @@ pub enum Event {
         id: String,
         call: ToolCall,
     },
+    /// More has become known about a running call.
+    ToolChanged {
+        id: String,
+        call: ToolCall,
+    },
+    /// More of what a running call prints.
+    ToolPrinted {
+        id: String,
+        text: String,
+    },
+    /// `output` replaces what it printed, unless it is empty.
     ToolEnded {
         id: String,
         state: ToolState,
@@ -47,6 +58,11 @@ pub enum Event {
     },
     TurnEnded {
         outcome: Outcome,
+    },
+    /// Another agent takes the conversation over. Both are named as transcripts name them.
+    HandedOff {
+        from: String,
+        to: String,
     },
     /// The conversation starts afresh.
     Cleared,
@@ -102,17 +118,20 @@ pub struct ToolCall {
     pub name: String,
     /// What it acts on: a path, a command, a pattern.
     pub subject: String,
+    /// Of an edit: the hunks of a unified diff, without file headers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub change: Option<LineChange>,
+    pub diff: Option<String>,
     /// Made by a subagent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub nested: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LineChange {
-    pub added: usize,
-    pub removed: usize,
+impl ToolCall {
+    /// How many lines an edit adds and removes.
+    pub fn change(&self) -> Option<(usize, usize)> {
+        let count = |diff: &str, sign| diff.lines().filter(|line| line.starts_with(sign)).count();
+        self.diff.as_deref().map(|diff| (count(diff, '+'), count(diff, '-')))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -26,6 +26,17 @@ impl Status {
     }
 }
 
+/// How an agent is run and shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Face {
+    /// Over its protocol, in our transcript.
+    #[default]
+    Transcript,
+    /// Its own interface, on a PTY.
+    Terminal,
+}
+
 /// How a turn ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -50,5 +61,9 @@ impl From<Outcome> for Status {
 #[serde(default)]
 pub struct Usage {
     pub context_tokens: Option<u64>,
+    pub context_window: Option<u64>,
+    /// These three are totals for the whole conversation.
+    pub input_tokens: Option<u64>,
+    pub output_tokens: Option<u64>,
     pub cost_usd: Option<f64>,
 }

@@ -50,6 +50,24 @@ pub fn abridged(text: &str, limit: usize) -> String {
     format!("{}\n… {} bytes left out …\n{}", &text[..head], tail - head, &text[tail..])
 }
 
+/// A span of time as people say it, such as `42s` or `3m 05s`.
+pub fn duration(seconds: u64) -> String {
+    match seconds {
+        ..60 => format!("{seconds}s"),
+        60..3_600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
+        _ => format!("{}h {:02}m", seconds / 3_600, seconds / 60 % 60),
+    }
+}
+
+/// A count in a few digits, such as `950`, `31k` or `1.2M`.
+pub fn rounded(count: u64) -> String {
+    match count {
+        ..1_000 => count.to_string(),
+        1_000..999_500 => format!("{}k", (count + 500) / 1_000),
+        _ => format!("{:.1}M", count as f64 / 1e6),
+    }
+}
+
 /// `path` with the home folder written as `~`.
 pub fn from_home(path: &Path, home: &Path) -> String {
     match path.strip_prefix(home) {

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Event, Level, Outcome, Sender, ToolCall, ToolState, Voice};
 
+/// How much of a tool's output is kept.
+pub const TOOL_OUTPUT_BYTES: usize = 32 * 1024;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Item {
@@ -27,6 +30,10 @@ impl Item {
 #[derive(Debug, Default)]
 pub struct Transcript {
     items: Vec<Item>,
+    /// How often each item has changed.
+    revisions: Vec<u32>,
+    /// Where each earlier agent's items end, with its name.
+    former_agents: Vec<(usize, String)>,
     running_tools: HashMap<String, usize>,
     newest_prose: Option<usize>,
     /// Where the newest turn's items start.
@@ -39,9 +46,18 @@ impl Transcript {
         &self.items
     }
 
-    /// Within one generation an item keeps its index, and its text only grows.
+    /// Within one generation an item keeps its index, and a block of prose only grows.
     pub fn generation(&self) -> u32 {
         self.clearings
+    }
+
+    pub fn revision(&self, item: usize) -> u32 {
+        self.revisions[item]
+    }
+
+    /// The agent that made an item, if it has since handed the conversation on.
+    pub fn former_agent(&self, item: usize) -> Option<&str> {
+        self.former_agents.iter().find(|(end, _)| item < *end).map(|(_, name)| name.as_str())
     }
 
     pub fn apply(&mut self, event: Event) {
@@ -57,13 +73,32 @@ impl Transcript {
                 self.items.push(Item::Prose { voice, text });
             }
             Event::More { text: more } => {
-                if let Some(Item::Prose { text, .. }) = self.newest_prose.map(|at| &mut self.items[at]) {
+                if let Some(Item::Prose { text, .. }) = self.revise(self.newest_prose) {
                     text.push_str(&more);
                 }
             }
             Event::ToolStarted { id, call } => {
                 self.running_tools.insert(id, next);
                 self.items.push(Item::Tool { call, state: ToolState::Running, output: String::new() });
+            }
+            Event::ToolChanged { id, call: known } => {
+                if let Some(Item::Tool { call, .. }) = self.revise(self.running_tools.get(&id).copied()) {
+                    *call = known;
+                }
+            }
+            Event::ToolPrinted { id, text } => {
+                if let Some(Item::Tool { output, .. }) = self.revise(self.running_tools.get(&id).copied()) {
+                    output.push_str(&text);
+                    // Cut seldom, so that a flood is not moved in memory for each line.
+                    if output.len() > 2 * TOOL_OUTPUT_BYTES {
+                        output.drain(..output.ceil_char_boundary(output.len() - TOOL_OUTPUT_BYTES));
+                    }
+                }
+            }
+            Event::HandedOff { from, to } => {
+                self.items
+                    .push(Item::Notice { level: Level::Info, text: format!("{to} takes over from {from}.") });
+                self.former_agents.push((next, from));
             }
             Event::ToolEnded { id, state, output } => {
                 if let Some(at) = self.running_tools.remove(&id) {
@@ -84,11 +119,21 @@ impl Transcript {
             }
             Event::Cleared => *self = Self { clearings: self.clearings + 1, ..Self::default() },
         }
+        self.revisions.resize(self.items.len(), 0);
+    }
+
+    fn revise(&mut self, item: Option<usize>) -> Option<&mut Item> {
+        let revision = self.revisions.get_mut(item?)?;
+        *revision = revision.wrapping_add(1);
+        self.items.get_mut(item?)
     }
 
     fn end_tool(&mut self, at: usize, ending: ToolState, result: String) {
-        if let Item::Tool { state, output, .. } = &mut self.items[at] {
-            (*state, *output) = (ending, result);
+        if let Some(Item::Tool { state, output, .. }) = self.revise(Some(at)) {
+            *state = ending;
+            if !result.is_empty() {
+                *output = result;
+            }
         }
     }
 

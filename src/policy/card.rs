@@ -16,13 +16,17 @@ pub fn question(action: &Action, scope: &Scope, always: Option<Grant>) -> Questi
         Action::UpdateFile { path, replacements } => {
             edit(path, scope, |old| diff::of_update(old, replacements))
         }
+        Action::Patch { paths, diff } => {
+            let names: Vec<_> = paths.iter().map(|path| scope.label(path)).collect();
+            (format!("Edit {}", names.join(", ")), Detail::Diff(diff.clone()))
+        }
         Action::RunCommand { command, .. } => ("Run a command".into(), plain(command)),
         Action::FetchUrl { url } => ("Fetch a page".into(), plain(url)),
         Action::LeavePlan { plan } => ("Carry out this plan".into(), Detail::Markdown(plan.clone())),
         Action::Internal => ("Let the agent continue".into(), plain("This step stays inside the agent.")),
         Action::Other { name, input } => (format!("Use {name}"), plain(input)),
     };
-    Question { title, detail, always }
+    Question { always, ..Question::new(title, detail) }
 }
 
 /// `compare` gets the file's present text, if that can be shown.

@@ -34,6 +34,14 @@ impl Concern {
             Action::ReadFile { path } => touching(Access::Read, path),
             Action::Search { path } => touching(Access::Search, path),
             Action::WriteFile { path, .. } | Action::UpdateFile { path, .. } => touching(Access::Edit, path),
+            // A patch that names no file is one that we could not read.
+            Action::Patch { paths, .. } if paths.is_empty() => vec![Self::EditOutside],
+            Action::Patch { paths, .. } => {
+                let mut concerns: Vec<_> =
+                    paths.iter().flat_map(|path| touching(Access::Edit, path)).collect();
+                concerns.dedup();
+                concerns
+            }
             Action::RunCommand { command, folder } => {
                 let commands = shell::commands(command, folder, scope.home());
                 let runs = commands.iter().any(|command| !command.harmless).then_some(Self::Run);

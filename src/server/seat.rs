@@ -274,6 +274,6 @@ fn admit(credentials: &Credentials, hello: &Hello, workspace: &Workspace) -> Res
         Caller::User(tab) if tab.or(hello.inside).is_some_and(|tab| workspace.tab(tab).is_some()) => {
             Err(RefusalKind::Invalid.because("this is a tab of VCode already; `vcode tab new` opens another"))
         }
-        Caller::User(_) => Ok(()),
+        Caller::User(_) | Caller::Keyboard => Ok(()),
     }
 }

@@ -38,8 +38,9 @@ pub fn descendants(root: Pid) -> Vec<Pid> {
     found
 }
 
-pub fn has_children(pid: Pid) -> bool {
-    fs::read(format!("/proc/{pid}/task/{pid}/children")).is_ok_and(|children| !children.is_empty())
+pub fn children(pid: Pid) -> usize {
+    fs::read_to_string(format!("/proc/{pid}/task/{pid}/children"))
+        .map_or(0, |list| list.split_whitespace().count())
 }
 
 pub fn folder(pid: Pid) -> Option<PathBuf> {

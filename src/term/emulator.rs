@@ -22,6 +22,7 @@ pub struct Emulator {
     pub modify_other_keys: u16,
     pub replies: Vec<u8>,
     pub bell: bool,
+    pub notification: Option<String>,
     /// Whether a token may have changed something other than the cursor's row and column.
     beyond_row: bool,
     /// What REP repeats.
@@ -37,6 +38,7 @@ impl Emulator {
             modify_other_keys: 0,
             replies: Vec::new(),
             bell: false,
+            notification: None,
             beyond_row: false,
             last_char: None,
         }
@@ -67,6 +69,15 @@ impl Emulator {
             Token::Csi(csi) => self.extended_csi(csi),
             Token::Osc { body, terminator } => match body.split_once(';') {
                 Some(("0" | "2", title)) => self.set_title(title),
+                // With a number first, OSC 9 is one of ConEmu's commands, such as a progress bar.
+                Some(("9", text))
+                    if text.split(';').next().is_some_and(|first| first.parse::<u8>().is_err()) =>
+                {
+                    self.notification = Some(text.into());
+                }
+                Some(("777", rest)) if let Some(text) = rest.strip_prefix("notify;") => {
+                    self.notification = Some(text.replacen(';', ": ", 1));
+                }
                 _ => self.reply(queries::answer_osc(body, terminator)),
             },
             Token::Dcs(body) => self.reply(queries::answer_dcs(body)),

@@ -95,6 +95,11 @@ impl Terminal {
         mem::take(&mut self.emulator.bell)
     }
 
+    /// The newest desktop notification that the program asked for, by OSC 9 or 777.
+    pub fn take_notification(&mut self) -> Option<String> {
+        self.emulator.notification.take()
+    }
+
     pub fn size(&self) -> Size {
         self.emulator.screen.size()
     }

@@ -111,13 +111,14 @@ impl PaneAreas {
                 terminal: Some(rest),
             };
         };
+        let face = tab.is_terminal().then_some(rest);
         rest = Rect { height: rest.height, y: rest.y, ..rest.inner(Margin::new(1, 0)) };
         let (inner_width, height) = (rest.inner(BOXED).width.max(1), rest.height);
         let entry_rows = match tab.running_line() {
             Some(_) => (height / 2).clamp(1, TALLEST_LINE_TERMINAL),
             None => pane.composer.height(inner_width, (height / 3).clamp(1, TALLEST_BOX)),
         };
-        let entry = cut_bottom(&mut rest, entry_rows + 2);
+        let entry = cut_bottom(&mut rest, if face.is_some() { 0 } else { entry_rows + 2 });
         let card_rows = conversation.card().map_or(0, |(_, question)| {
             let choices = if card::choices_fit(question, inner_width) {
                 1
@@ -131,6 +132,19 @@ impl PaneAreas {
                 + 2
         });
         let card = cut_bottom(&mut rest, card_rows);
+        if face.is_some() {
+            // The card lies over the agent's own interface, which would repaint if it had to make room.
+            return Self {
+                tab: tab.id(),
+                whole,
+                plan,
+                transcript: none,
+                activity: none,
+                card,
+                entry,
+                terminal: face,
+            };
+        }
         let queued = conversation.queue().len().min(TALLEST_QUEUE.into()) as u16;
         let activity = cut_bottom(&mut rest, queued + u16::from(card_rows == 0));
         let terminal = tab.running_line().map(|_| entry.inner(BOXED));

@@ -201,7 +201,7 @@ impl View {
 
     /// Whether an Escape would go to a shell's program rather than act on VCode.
     pub fn types_into_shell(&self, workspace: &Workspace) -> bool {
-        self.focus(workspace).and_then(|id| workspace.tab(id)).is_some_and(|tab| tab.conversation().is_none())
+        self.focus(workspace).and_then(|id| workspace.tab(id)).is_some_and(Tab::is_terminal)
     }
 
     /// The room that each terminal on the screen has.

@@ -1,15 +1,16 @@
 //! The machine that the workspace runs on, and what its children are told about it.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use tokio::task::{JoinHandle, spawn_blocking, spawn_local};
+
 use super::{Signal, Signals, Tab};
-use crate::agents::Agent;
+use crate::agents::Catalog;
 use crate::api::env;
 use crate::config::{Config, Paths};
 use crate::keeper::{Link, Program};
-use crate::model::random_hex;
+use crate::model::{Face, random_hex};
 
 /// Variables that describe the terminal in which the server happened to be started.
 const OUTER_TERMINAL: &[&str] =
@@ -18,17 +19,18 @@ const OUTER_TERMINAL: &[&str] =
 /// What the user has set up: their files, and the agents that they have installed.
 pub struct Setup {
     pub config: Config,
-    pub installed: Vec<&'static Agent>,
+    pub agents: Catalog,
 }
 
 impl Setup {
     pub fn load(paths: &Paths) -> Self {
-        Self { config: Config::load(paths), installed: Agent::installed() }
+        let mut config = Config::load(paths);
+        Self { agents: Catalog::new(&config.settings.agents, &mut config.problems), config }
     }
 }
 
 pub struct Host {
-    pub installed: Vec<&'static Agent>,
+    pub agents: Catalog,
     pub paths: Paths,
     pub box_name: String,
     pub(super) box_id: String,
@@ -41,10 +43,10 @@ pub struct Host {
 impl Host {
     pub fn new(paths: Paths, api_port: u16, keeper: Link, signals: Signals) -> Self {
         let system = rustix::system::uname();
-        let Setup { config, installed } = Setup::load(&paths);
+        let Setup { config, agents } = Setup::load(&paths);
         Self {
             config,
-            installed,
+            agents,
             box_name: system.nodename().to_string_lossy().split('.').next().unwrap_or_default().into(),
             box_id: random_hex::<4>(),
             api_url: format!("http://127.0.0.1:{api_port}/api"),
@@ -68,33 +70,51 @@ impl Host {
 
     /// The user's shell, for a shell tab or a `!` line. It acts with the user's rights.
     pub(super) fn shell_program(&self, tab: &Tab, args: Vec<String>) -> Result<Program, String> {
-        let mut program = Program { path: self.shell()?, args, folder: tab.folder.clone(), env: Vec::new() };
-        program.env.push(("TERM".into(), Some(crate::term::term_name().into())));
-        self.introduce(&mut program, tab, &tab.user_token);
-        Ok(program)
+        Ok(Program { path: self.shell()?, args, ..self.program(tab, &tab.user_token, Face::Terminal) })
+    }
+
+    /// All but the command of the tab's agent.
+    pub(super) fn agent_program(&self, tab: &Tab, face: Face) -> Program {
+        self.program(tab, &tab.agent_token, face)
     }
 
     /// Tells a program which tab it is in, and how to reach us.
-    pub(super) fn introduce(&self, program: &mut Program, tab: &Tab, token: &str) {
+    fn program(&self, tab: &Tab, token: &str, face: Face) -> Program {
+        let mut program = Program { folder: tab.folder.clone(), ..Program::default() };
         let mut path = self.paths.bin().into_os_string();
         path.push(":");
         path.push(std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into()));
-        let values: [(&str, OsString); 5] = [
-            (env::THREAD, tab.id.to_string().into()),
-            (env::API, self.api_url.clone().into()),
-            (env::TOKEN, token.into()),
-            ("PATH", path),
-            ("PWD", program.folder.clone().into()),
-        ];
-        program.env.extend(values.map(|(name, value)| (name.into(), Some(value))));
+        program.set_env("PATH", path);
+        program.set_env("PWD", &tab.folder);
+        for (name, value) in
+            [(env::THREAD, tab.id.to_string().as_str()), (env::API, &self.api_url), (env::TOKEN, token)]
+        {
+            program.set_env(name, value);
+            // The names that skills written for VCode's forerunner read.
+            program.set_env(&name.replace("VCODE", "PORTAL"), value);
+        }
+        if face == Face::Terminal {
+            program.set_env("TERM", crate::term::term_name());
+        }
         program.env.extend(OUTER_TERMINAL.iter().map(|name| (name.to_string(), None)));
+        program
     }
 }
 
-pub(super) fn signal_after(signals: &Signals, delay: Duration, signal: Signal) {
+pub(super) fn signal_after(signals: &Signals, delay: Duration, signal: Signal) -> JoinHandle<()> {
     let signals = signals.clone();
-    tokio::task::spawn_local(async move {
+    spawn_local(async move {
         tokio::time::sleep(delay).await;
         _ = signals.send(signal);
-    });
+    })
+}
+
+/// Runs `work` off the loop. `signal` gets `None` if it panicked.
+pub(super) fn signal_from_worker<T: Send + 'static>(
+    signals: &Signals,
+    work: impl FnOnce() -> T + Send + 'static,
+    signal: impl FnOnce(Option<T>) -> Signal + 'static,
+) {
+    let (signals, working) = (signals.clone(), spawn_blocking(work));
+    spawn_local(async move { _ = signals.send(signal(working.await.ok())) });
 }

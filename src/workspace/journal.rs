@@ -10,11 +10,13 @@ use super::host::signal_after;
 use super::{Responder, Signal, Signals, Tabs};
 use crate::api::{RefusalKind, Reply};
 use crate::keeper::ChildId;
-use crate::model::{Event, Project, TabId};
+use crate::model::{Event, Project, TOOL_OUTPUT_BYTES, TabId};
 use crate::store::{Change, Durability, Job, Store, Writer};
 
 pub(super) const ARRANGEMENT: &str = "arrangement";
 pub(super) const PAGE_DRAFT: &str = "page_draft";
+pub(super) const OFFERS: &str = "offers";
+pub(super) const HISTORY: &str = "history";
 pub(super) const BOX_ID: &str = "box_id";
 /// How long a change may wait that nobody is waiting for.
 const LEISURE: Duration = Duration::from_millis(250);
@@ -94,6 +96,13 @@ impl Journal {
             (Some(Event::Said { text, .. } | Event::More { text }), Event::More { text: more }) => {
                 text.push_str(&more)
             }
+            (Some(Event::ToolPrinted { id, text }), Event::ToolPrinted { id: same, text: more })
+                if *id == same =>
+            {
+                text.push_str(&more);
+                // The transcript keeps only the end, so there is no use in storing a flood.
+                text.drain(..text.ceil_char_boundary(text.len().saturating_sub(2 * TOOL_OUTPUT_BYTES)));
+            }
             (_, event) => events.push(event),
         }
     }
@@ -134,7 +143,7 @@ impl Journal {
         let durability = match self.urgency {
             None => return,
             Some(Urgency::Leisure) if std::mem::replace(&mut self.timer_runs, true) => return,
-            Some(Urgency::Leisure) => return signal_after(&self.signals, LEISURE, Signal::CommitDue),
+            Some(Urgency::Leisure) => return drop(signal_after(&self.signals, LEISURE, Signal::CommitDue)),
             Some(Urgency::Now) => Durability::Crash,
             Some(Urgency::Durable) => Durability::PowerLoss,
         };

@@ -4,6 +4,7 @@
 mod conversation;
 mod host;
 mod journal;
+mod mentions;
 mod projects;
 mod requests;
 mod rights;
@@ -13,31 +14,35 @@ mod tabs;
 mod terminals;
 mod waits;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::path::Path;
 
 use anyhow::Context;
 use ratatui::layout::Size;
 use tokio::sync::{mpsc, oneshot};
 
+use self::conversation::Alarm;
 pub use self::conversation::Conversation;
 pub use self::host::{Host, Setup};
 use self::journal::{Journal, Urgency};
 use self::projects::Projects;
 use self::requests::Held;
 pub use self::rights::{Caller, Credentials};
+use self::supervision::HookCall;
 pub use self::tab::Tab;
 use self::tabs::Tabs;
 pub use self::terminals::Pty;
 use self::terminals::Terminals;
 use self::waits::Waits;
+use crate::agents::{Image, Sign};
 use crate::api::{Refusal, Reply};
 use crate::config::Config;
 use crate::keeper::{ChildId, News, Order};
-use crate::model::{Arrangement, Project, ProjectId, Strips, TabId, Transcript};
+use crate::model::{Arrangement, Offers, Project, ProjectId, Strips, TabId, Transcript};
 use crate::policy::Verdict;
 use crate::store::Store;
 use crate::sys::stream::Waker;
+use tokio::task::JoinHandle;
 
 /// Where the answer to a request goes.
 pub type Responder = oneshot::Sender<Result<Reply, Refusal>>;
@@ -51,10 +56,15 @@ pub enum Signal {
         ask: u64,
         verdict: Verdict,
     },
-    StopOverdue {
+    Loaded {
         tab: TabId,
-        turn: u64,
+        message: u64,
+        files: Vec<String>,
+        images: Vec<Image>,
     },
+    Alarm(TabId, Alarm),
+    /// The tab's agent has been idle for long enough to sleep.
+    Drowsy(TabId),
     /// A terminal has had output since it was last looked at.
     Stirred(ChildId),
     CommitDue,
@@ -103,46 +113,61 @@ pub struct Workspace {
     page_draft: String,
     waits: Waits,
     held: Vec<Held>,
+    hook_calls: Vec<HookCall>,
+    sleep_timers: HashMap<TabId, JoinHandle<()>>,
+    /// What each agent last said of itself, by its name.
+    offers: BTreeMap<String, Offers>,
+    /// What the user has sent to any agent, oldest first.
+    history: VecDeque<String>,
     journal: Journal,
     changes: Changes,
 }
 
 impl Workspace {
     /// Loads what was stored, and takes back the `children` that the keeper still has.
-    pub fn open(mut host: Host, children: &[ChildId], waker: Waker<ChildId>) -> anyhow::Result<Self> {
+    pub fn open(host: Host, children: &[ChildId], waker: Waker<ChildId>) -> anyhow::Result<Self> {
         let path = host.paths.database();
-        let load = || -> anyhow::Result<_> {
-            let store = Store::open(&path)?;
-            let facts = (
-                store.fact(journal::ARRANGEMENT)?,
-                store.fact(journal::PAGE_DRAFT)?,
-                store.fact(journal::BOX_ID)?,
-            );
-            Ok((Projects::new(store.projects()?, &host.paths), Tabs::load(&store)?, facts, store))
-        };
-        let (projects, tabs, (arrangement, page_draft, box_id), store) =
-            load().with_context(|| format!("cannot open {}, which is left as it is", path.display()))?;
-        let mut journal = Journal::new(store, host.signals.clone());
-        match box_id {
-            Some(id) => host.box_id = id,
-            None => journal.fact(journal::BOX_ID, &host.box_id),
-        }
-        let mut workspace = Self {
-            terminals: Terminals::new(waker, host.signals.clone()),
-            arrangement: arrangement.unwrap_or_default(),
-            rearranged: false,
-            page_draft: page_draft.unwrap_or_default(),
-            waits: Waits::default(),
-            held: Vec::new(),
-            changes: Changes::default(),
-            host,
-            projects,
-            tabs,
-            journal,
-        };
+        let loaded = Store::open(&path).and_then(|store| Self::load(host, store, waker));
+        let mut workspace =
+            loaded.with_context(|| format!("cannot open {}, which is left as it is", path.display()))?;
         workspace.arrangement.follow(&Strips::new(), workspace.tabs.strips());
         workspace.take_back(children);
         Ok(workspace)
+    }
+
+    fn load(mut host: Host, store: Store, waker: Waker<ChildId>) -> anyhow::Result<Self> {
+        let box_id: Option<String> = store.fact(journal::BOX_ID)?;
+        host.box_id = box_id.clone().unwrap_or(host.box_id);
+        let mut workspace = Self {
+            projects: Projects::new(store.projects()?, &host.paths),
+            tabs: Tabs::load(&store)?,
+            terminals: Terminals::new(waker, host.signals.clone()),
+            arrangement: store.fact(journal::ARRANGEMENT)?.unwrap_or_default(),
+            rearranged: false,
+            page_draft: store.fact(journal::PAGE_DRAFT)?.unwrap_or_default(),
+            waits: Waits::default(),
+            held: Vec::new(),
+            hook_calls: Vec::new(),
+            sleep_timers: HashMap::new(),
+            offers: store.fact(journal::OFFERS)?.unwrap_or_default(),
+            history: store.fact(journal::HISTORY)?.unwrap_or_default(),
+            changes: Changes::default(),
+            journal: Journal::new(store, host.signals.clone()),
+            host,
+        };
+        if box_id.is_none() {
+            workspace.journal.fact(journal::BOX_ID, &workspace.host.box_id);
+        }
+        Ok(workspace)
+    }
+
+    pub fn offers(&self, agent: &str) -> Option<&Offers> {
+        self.offers.get(agent)
+    }
+
+    /// What the user has sent to any agent, newest first.
+    pub fn history(&self) -> impl Iterator<Item = &str> {
+        self.history.iter().rev().map(String::as_str)
     }
 
     pub fn host(&self) -> &Host {
@@ -190,9 +215,9 @@ impl Workspace {
         &self.page_draft
     }
 
-    /// The tab's shell, or its running `!` line.
+    /// The tab's shell, its running `!` line, or its agent's own interface.
     pub fn pty(&self, tab: TabId) -> Option<&Pty> {
-        self.terminals.get(self.tabs.get(tab)?.terminal?)
+        self.terminals.get(self.tabs.get(tab)?.shown_terminal()?)
     }
 
     /// Whether closing the tab would cut something short.
@@ -214,9 +239,14 @@ impl Workspace {
     }
 
     /// Keystrokes go straight to the program: they are no request, and nothing records them.
-    pub fn type_into(&mut self, tab: TabId, bytes: &[u8]) {
-        if let Some(pty) = self.tabs.get(tab).and_then(|tab| self.terminals.get_mut(tab.terminal?)) {
+    pub fn type_into(&mut self, id: TabId, bytes: &[u8]) {
+        let Some(tab) = self.tabs.get(id) else { return };
+        if let Some(pty) = tab.shown_terminal().and_then(|child| self.terminals.get_mut(child)) {
             pty.write(bytes);
+        }
+        if tab.terminal.is_none() {
+            self.inform(id, |conversation| conversation.notice(Sign::Typed(bytes)));
+            self.release_callers();
         }
     }
 
@@ -224,7 +254,7 @@ impl Workspace {
         if self
             .tabs
             .get(tab)
-            .and_then(|tab| tab.terminal)
+            .and_then(Tab::shown_terminal)
             .is_some_and(|child| self.terminals.resize(child, size))
         {
             self.changes.terminals.insert(tab);
@@ -232,12 +262,20 @@ impl Workspace {
     }
 
     pub fn read_terminal(&mut self, child: ChildId) {
-        self.changes.terminals.extend(self.terminals.read(child));
-        self.changes.bell |= self.terminals.get_mut(child).is_some_and(Pty::take_bell);
+        let Some((id, pty)) = self.terminals.read(child).zip(self.terminals.get_mut(child)) else { return };
+        let (bell, notification) = (pty.take_bell(), pty.take_notification());
+        self.changes.terminals.insert(id);
+        self.changes.bell |= bell;
+        if let Some(sign) = notification.as_deref().map(Sign::Notification).or(bell.then_some(Sign::Bell))
+            && self.tabs.get(id).is_some_and(|tab| tab.terminal != Some(child))
+        {
+            self.inform(id, |conversation| conversation.notice(sign));
+            self.release_callers();
+        }
     }
 
     pub fn reconfigure(&mut self, setup: Setup) {
-        (self.host.config, self.host.installed) = (setup.config, setup.installed);
+        (self.host.config, self.host.agents) = (setup.config, setup.agents);
         self.changes.overview = true;
     }
 

@@ -13,16 +13,17 @@ const CLIENTS_ONLY: &str = "only the user's own screen may ask that";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Caller {
-    /// At a client, in a terminal outside, or in the shell or `!` line of this tab.
+    /// The user at a client.
+    Keyboard,
+    /// The user's command, from a terminal outside, or from the shell or `!` line of this tab.
     User(Option<TabId>),
     Agent(TabId),
 }
 
 impl Caller {
-    pub const AT_CLIENT: Self = Self::User(None);
-
     pub(super) fn tab(self) -> Option<TabId> {
         match self {
+            Self::Keyboard => None,
             Self::User(tab) => tab,
             Self::Agent(tab) => Some(tab),
         }
@@ -96,7 +97,10 @@ impl Workspace {
             Request::View(ViewRequest::Save { .. } | ViewRequest::Draft { .. }) => {
                 return Err(forbidden(CLIENTS_ONLY));
             }
-            Request::View(_) | Request::Todo(_) | Request::Server(ServerRequest::Status {}) => None,
+            Request::View(_)
+            | Request::Todo(_)
+            | Request::Agent(_)
+            | Request::Server(ServerRequest::Status {}) => None,
             Request::Server(ServerRequest::Stop {}) => {
                 Some(card("server stop", "Stop the server, which ends every tab's processes"))
             }
@@ -150,6 +154,14 @@ impl Workspace {
             TabRequest::Mode { tab, mode } => {
                 unless(false, "mode", find(tab)?, &format!("Set it to {mode}: {}", mode.meaning()))
             }
+            TabRequest::Model { tab, model, effort } => {
+                let (tab, choice) =
+                    (find(tab)?, [model, effort].into_iter().flatten().cloned().collect::<Vec<_>>());
+                unless(opened(tab), "model", tab, &choice.join(" "))
+            }
+            TabRequest::Face { tab, .. } => {
+                unless(false, "face", find(tab)?, "Restart its agent in the other face")
+            }
             TabRequest::Approve { tab, card, decision } => {
                 let tab = find(tab)?;
                 if tab.id == me.id || !opened(tab) {
@@ -162,11 +174,17 @@ impl Workspace {
                     Decision::Once => "approve",
                     Decision::Always => "approve --always",
                     Decision::Deny { .. } => "approve --deny",
+                    Decision::Answer(answers) => {
+                        &format!("approve --answer {:?}", answers.concat().join("; "))
+                    }
                 };
                 let title = format!("tab {verb} {}: {}", tab.title, theirs.title);
-                Some(Question { title, detail: theirs.detail.clone(), always: None })
+                Some(Question::new(title, theirs.detail.clone()))
             }
-            TabRequest::Draft { .. } | TabRequest::Seen { .. } => return Err(forbidden(CLIENTS_ONLY)),
+            TabRequest::Draft { .. }
+            | TabRequest::Seen { .. }
+            | TabRequest::Wake { .. }
+            | TabRequest::Withdraw { .. } => return Err(forbidden(CLIENTS_ONLY)),
         })
     }
 
@@ -187,7 +205,7 @@ impl Workspace {
 }
 
 fn card(title: &str, detail: &str) -> Question {
-    Question { title: title.into(), detail: Detail::Plain(detail.into()), always: None }
+    Question::new(title, Detail::Plain(detail.into()))
 }
 
 fn forbidden(why: &str) -> Refusal {

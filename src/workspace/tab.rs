@@ -94,13 +94,23 @@ impl Tab {
         self.running_line.as_deref()
     }
 
+    pub(super) fn shown_terminal(&self) -> Option<ChildId> {
+        self.terminal.or_else(|| self.conversation()?.terminal())
+    }
+
+    /// Whether a terminal fills its pane: a shell, or its agent's own interface.
+    pub fn is_terminal(&self) -> bool {
+        self.conversation()
+            .is_none_or(|conversation| conversation.terminal().is_some() && self.running_line.is_none())
+    }
+
     pub fn status(&self) -> Status {
         self.conversation().map_or(Status::Idle, Conversation::status)
     }
 
     /// A shell acts as the user, so it ranks with the highest.
     pub(super) fn mode(&self) -> Mode {
-        self.conversation().map_or(Mode::Full, Conversation::mode)
+        self.conversation().map_or(Mode::Full, |conversation| conversation.settings().rank())
     }
 
     pub(super) fn as_sender(&self) -> Sender {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Tab;
+use super::{Conversation, Tab};
 use crate::api::{Refusal, RefusalKind, TabName};
 use crate::model::{Strips, TabId, text};
 use crate::store::Store;
@@ -105,6 +105,10 @@ impl Tabs {
 
     fn closed(&self) -> impl Iterator<Item = &Tab> + Clone {
         self.all.values().filter(|tab| tab.closed.is_some())
+    }
+
+    pub fn closed_conversations(&mut self) -> impl Iterator<Item = &mut Conversation> {
+        self.all.values_mut().filter(|tab| tab.closed.is_some()).filter_map(|tab| tab.conversation.as_mut())
     }
 
     pub fn find(&self, name: &TabName) -> Result<&Tab, Refusal> {

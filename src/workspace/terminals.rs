@@ -12,7 +12,7 @@ use rustix::termios::{Winsize, tcgetpgrp, tcgetwinsize, tcsetwinsize};
 
 use super::host::signal_after;
 use super::{Signal, Signals};
-use crate::keeper::{ChildId, Link, Order, Program};
+use crate::keeper::{ChildId, Link, News, Order, Program};
 use crate::model::TabId;
 use crate::sys::process;
 use crate::sys::stream::{Stream, Waker};
@@ -72,7 +72,7 @@ impl Pty {
     }
 
     pub(super) fn has_jobs(&self) -> bool {
-        self.foreground_job().is_some() || self.pid().is_some_and(process::has_children)
+        self.foreground_job().is_some() || self.pid().is_some_and(|pid| process::children(pid) > 0)
     }
 
     /// Where the shell is now.
@@ -86,6 +86,19 @@ impl Pty {
             State::Returning => self.state = State::Starting { typed: bytes.into() },
             State::Running { stream, .. } => stream.write(bytes),
         }
+    }
+
+    /// Drivers bracket all that they paste, which a program that has not asked for that must not see.
+    pub(super) fn type_for_driver(&mut self, keys: &str) {
+        if self.terminal.encode_paste("").is_empty() {
+            self.write(keys.replace("\x1b[200~", "").replace("\x1b[201~", "").as_bytes());
+        } else {
+            self.write(keys.as_bytes());
+        }
+    }
+
+    pub(super) fn take_notification(&mut self) -> Option<String> {
+        self.terminal.take_notification()
     }
 
     pub(super) fn take_bell(&mut self) -> bool {
@@ -109,10 +122,15 @@ impl Pty {
     }
 }
 
+enum Runs {
+    Shell,
+    Agent,
+}
+
 pub(super) struct Terminals {
     ptys: HashMap<ChildId, Pty>,
     /// Held until the end of the loop's turn, so that they start at the size of their panes.
-    unlaunched: Vec<(ChildId, Program)>,
+    unlaunched: Vec<(ChildId, Program, Runs)>,
     buffer: Vec<u8>,
     waker: Waker<ChildId>,
     signals: Signals,
@@ -160,9 +178,17 @@ impl Terminals {
     }
 
     pub fn start(&mut self, tab: TabId, program: Program, history_lines: usize) -> ChildId {
+        self.queue(tab, program, Runs::Shell, history_lines)
+    }
+
+    pub fn start_agent(&mut self, tab: TabId, program: Program, history_lines: usize) -> ChildId {
+        self.queue(tab, program, Runs::Agent, history_lines)
+    }
+
+    fn queue(&mut self, tab: TabId, program: Program, runs: Runs, history_lines: usize) -> ChildId {
         let child = ChildId::random();
         self.add(child, tab, history_lines, State::Starting { typed: Vec::new() });
-        self.unlaunched.push((child, program));
+        self.unlaunched.push((child, program, runs));
         child
     }
 
@@ -171,9 +197,14 @@ impl Terminals {
     }
 
     pub fn launch(&mut self, keeper: &Link) {
-        for (child, program) in self.unlaunched.drain(..) {
-            if let Some(Size { width, height }) = self.ptys.get(&child).map(|pty| pty.terminal.size()) {
-                keeper.order(&Order::StartTerminal { child, program, rows: height, cols: width });
+        for (child, program, runs) in self.unlaunched.drain(..) {
+            if let Some(Size { width: cols, height: rows }) =
+                self.ptys.get(&child).map(|pty| pty.terminal.size())
+            {
+                keeper.order(&match runs {
+                    Runs::Shell => Order::StartTerminal { child, program, rows, cols },
+                    Runs::Agent => Order::StartTerminalAgent { child, program, rows, cols },
+                });
             }
         }
     }
@@ -257,6 +288,10 @@ impl Terminals {
 
     pub fn end(&mut self, child: ChildId, keeper: &Link) -> Option<Pty> {
         keeper.order(&Order::End { child });
+        if self.unlaunched.iter().any(|(waiting, ..)| *waiting == child) {
+            // The keeper has never heard of it, and so will not say that it has gone.
+            _ = self.signals.send(Signal::Child(child, News::Gone));
+        }
         self.ptys.remove(&child)
     }
 

@@ -27,7 +27,7 @@ impl Wait {
             tab: tab.id,
             title: tab.title.clone(),
             messages: conversation.messages_taken(),
-            ending: (!conversation.is_busy() && conversation.card().is_none())
+            ending: (!matches!(conversation.status(), Status::Working | Status::NeedsYou))
                 .then(|| (conversation.status(), conversation.transcript().answer().into())),
         });
         Self { awaited: awaited.collect(), any, through_cards }
@@ -40,20 +40,25 @@ impl Wait {
             let (status, reply, card) = match (&awaited.ending, conversation) {
                 (Some((status, reply)), _) => (*status, reply.clone(), None),
                 (None, None) => (Status::Stopped, "The tab was closed.".into(), None),
-                (None, Some(open)) => match open.card() {
-                    Some(_) if self.through_cards => return None,
-                    Some((id, question)) => {
-                        (Status::NeedsYou, String::new(), Some(CardInfo { id, question: question.clone() }))
+                (None, Some(open)) => match open.status() {
+                    Status::Working => return None,
+                    Status::NeedsYou if self.through_cards => return None,
+                    Status::NeedsYou => {
+                        let card =
+                            open.card().map(|(id, question)| CardInfo { id, question: question.clone() });
+                        let dialog =
+                            card.is_none().then(|| "The agent shows a dialog in its own terminal.".into());
+                        (Status::NeedsYou, dialog.unwrap_or_default(), card)
                     }
-                    None if open.is_busy() => return None,
-                    None => (open.status(), open.transcript().answer().into(), None),
+                    ended => (ended, open.transcript().answer().into(), None),
                 },
             };
             Some(Waited { id: awaited.tab, title: awaited.title.clone(), status, reply, card })
         };
         let reports: Vec<_> = self.awaited.iter().filter_map(report).collect();
         let needed = if self.any { 1 } else { self.awaited.len() };
-        (reports.len() >= needed || reports.iter().any(|report| report.card.is_some())).then_some(reports)
+        (reports.len() >= needed || reports.iter().any(|report| report.status == Status::NeedsYou))
+            .then_some(reports)
     }
 }
 

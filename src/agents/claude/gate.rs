@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{string, tools};
+use super::tools;
+use crate::agents::wire::string;
 use crate::agents::{Answer, Output, Update};
 
 const LEAVE_PLAN: &str = "ExitPlanMode";

@@ -3,8 +3,7 @@
 use serde_json::json;
 
 use super::{Claude, Gate, HANDSHAKE, request};
-use crate::agents::{Launch, Output, Session};
-use crate::keeper::Program;
+use crate::agents::{Launch, Session, Startup};
 use crate::model::Mode;
 
 /// How long a card, or one of the Commander's waits, may last.
@@ -31,7 +30,8 @@ pub(super) fn vendor_mode(mode: Mode) -> &'static str {
     if mode == Mode::Plan { "plan" } else { "default" }
 }
 
-pub(in crate::agents) fn start(launch: &Launch<'_>, program: &mut Program, out: &mut Output) -> Session {
+pub(in crate::agents) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
+    let Startup { program, output: out, .. } = startup;
     let day_ms = (DAY_SECONDS * 1000).to_string();
     let mut env = vec![
         ("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS", "1"),
@@ -64,5 +64,5 @@ pub(in crate::agents) fn start(launch: &Launch<'_>, program: &mut Program, out: 
     let callback = json!([{ "hookCallbackIds": ["gate"], "timeout": DAY_SECONDS, "onFailure": "block" }]);
     let hooks = json!({ "PreToolUse": callback, "PreSkillShellCommand": callback });
     out.send(&request(HANDSHAKE, json!({ "subtype": "initialize", "hooks": hooks })));
-    Session::Claude(Claude { gate: Gate::new(launch.folder), ..Claude::default() })
+    Session::Claude(Box::new(Claude { gate: Gate::new(launch.folder), ..Claude::default() }))
 }

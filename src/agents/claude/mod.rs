@@ -13,12 +13,11 @@ use serde_json::{Value, json};
 
 use self::gate::Gate;
 pub(super) use self::launch::start;
+use super::wire::{self, list, string};
 use super::{Author, Driver, Op, Output, Update};
-use crate::model::{Event, Outcome, ToolState, Voice, random_hex, text};
+use crate::model::{Event, Outcome, TOOL_OUTPUT_BYTES, ToolState, Voice, random_hex, text};
 
 const HANDSHAKE: &str = "initialize";
-/// How much of a tool's result a transcript keeps.
-const RESULT_BYTES: usize = 32 * 1024;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -38,15 +37,6 @@ pub struct Claude {
     gate: Gate,
 }
 
-/// A field as text, and empty when it is anything else.
-fn string(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
 fn request(id: &str, request: Value) -> Value {
     json!({ "type": "control_request", "request_id": id, "request": request })
 }
@@ -58,12 +48,7 @@ fn uuid() -> String {
 
 impl Driver for Claude {
     fn hear(&mut self, line: &str, out: &mut Output) {
-        let Ok(message) = serde_json::from_str::<Value>(line) else {
-            if !line.trim().is_empty() {
-                out.event(Event::info(format!("Claude printed: {}", text::one_line(line, 200))));
-            }
-            return;
-        };
+        let Some(message) = wire::parse(line, out) else { return };
         match string(&message["type"]) {
             "stream_event" if message["parent_tool_use_id"].is_null() => self.streamed(&message, out),
             "assistant" => self.assistant(&message, out),
@@ -87,7 +72,12 @@ impl Driver for Claude {
 
     fn perform(&mut self, op: Op, out: &mut Output) {
         match op {
-            Op::Prompt { text, author } => {
+            Op::Compact { advice } => {
+                let text = format!("/compact {advice}");
+                self.perform(Op::Prompt { text, images: Vec::new(), author: Author::User }, out);
+            }
+            Op::SetModel { .. } => out.update(Update::Outdated),
+            Op::Prompt { text, author, .. } => {
                 let id = uuid();
                 let message = json!({ "role": "user", "content": [{ "type": "text", "text": text }] });
                 let mut prompt = json!({ "type": "user", "uuid": id, "message": message });
@@ -195,7 +185,7 @@ impl Claude {
         }
         let texts = list(&block["content"]).iter().map(|part| &part["text"]).chain([&block["content"]]);
         let kept: Vec<_> =
-            texts.filter_map(Value::as_str).map(|part| text::abridged(part, RESULT_BYTES)).collect();
+            texts.filter_map(Value::as_str).map(|part| text::abridged(part, TOOL_OUTPUT_BYTES)).collect();
         let output = kept.join("\n");
         let id = string(&block["tool_use_id"]);
         let (state, output) = match block["is_error"] == true {
@@ -213,16 +203,18 @@ impl Claude {
                 self.running = message["state"] != "idle";
                 if self.running { out.update(Update::Began) } else { self.end_if_idle(out) }
             }
-            "background_tasks_changed" => {
-                out.update(Update::Background { tasks: list(&message["tasks"]).len() })
-            }
+            "background_tasks_changed" => out.update(Update::Background(
+                list(&message["tasks"]).iter().map(|task| string(&task["description"]).into()).collect(),
+            )),
             "compact_boundary" => out.event(Event::info("The conversation was compacted.")),
             "api_retry" => {
                 let cause = message["error_status"]
                     .as_u64()
                     .map_or("no connection".into(), |code| format!("HTTP {code}"));
                 let (attempt, most) = (&message["attempt"], &message["max_retries"]);
-                out.event(Event::info(format!("The request failed ({cause}); retry {attempt} of {most}.")));
+                out.update(Update::Retrying(format!(
+                    "The request failed ({cause}); retry {attempt} of {most}"
+                )));
             }
             _ => {}
         }

@@ -1,13 +1,11 @@
 //! Claude's tools, as our actions and as rows of a transcript.
 
-use std::path::{Component, Path, PathBuf};
-use std::time::Duration;
+use std::path::Path;
 
 use serde_json::Value;
-use similar::{ChangeTag, TextDiff};
 
-use super::{list, string};
-use crate::model::{Action, LineChange, Replacement, ToolCall, text};
+use crate::agents::wire::{self, glob_root, list, resolve, string};
+use crate::model::{Action, Replacement, ToolCall};
 
 /// Tools that touch only Claude's own state. A subagent's calls each pass the gate in their turn.
 const INTERNAL: &[&str] = &[
@@ -24,7 +22,6 @@ const INTERNAL: &[&str] = &[
     "TodoWrite",
     "ToolSearch",
 ];
-const SUBJECT_BYTES: usize = 4_000;
 
 /// The action of a hook callback, which also tells where Claude keeps this conversation's own files.
 pub(super) fn hooked_action(hook: &Value, start: &Path) -> Action {
@@ -86,26 +83,6 @@ pub(super) fn action(tool: &str, input: &Value, folder: &Path) -> Action {
     }
 }
 
-/// Reads a path as Claude will: trimmed, and with `~` for the home folder.
-fn resolve(folder: &Path, path: &str) -> PathBuf {
-    let path = Path::new(path.trim());
-    match path.strip_prefix("~").ok().zip(std::env::home_dir()) {
-        Some((rest, home)) => home.join(rest),
-        None => folder.join(path),
-    }
-}
-
-/// The folder that holds all that a pattern can match.
-fn glob_root(base: &Path, pattern: &str) -> PathBuf {
-    let is_literal =
-        |part: &Component<'_>| !part.as_os_str().to_string_lossy().contains(['*', '?', '[', '{']);
-    if pattern.contains("..") || pattern.contains("{/") || pattern.contains(",/") {
-        return "/".into();
-    }
-    let literal: PathBuf = Path::new(pattern).components().take_while(is_literal).collect();
-    resolve(base, &literal.to_string_lossy())
-}
-
 fn replacements(input: &Value) -> Vec<Replacement> {
     let edits = if input["edits"].is_array() { list(&input["edits"]) } else { std::slice::from_ref(input) };
     let replacement = |edit: &Value| Replacement {
@@ -117,44 +94,11 @@ fn replacements(input: &Value) -> Vec<Replacement> {
 }
 
 pub(super) fn summary(tool: &str, input: &Value, nested: bool, folder: &Path) -> ToolCall {
-    let telling =
-        ["file_path", "notebook_path", "command", "pattern", "url", "query", "skill", "description"];
-    let subject = match telling.iter().find_map(|name| Some((name, input[name].as_str()?))) {
-        Some((name, path)) if name.ends_with("_path") => {
-            Path::new(path).strip_prefix(folder).map_or(path.into(), |inside| inside.display().to_string())
-        }
-        Some((_, subject)) => subject.into(),
-        None => input
-            .as_object()
-            .into_iter()
-            .flatten()
-            .find_map(|(_, value)| value.as_str())
-            .unwrap_or_default()
-            .into(),
-    };
-    let change = match action(tool, input, folder) {
-        Action::WriteFile { content, .. } => Some(LineChange { added: content.lines().count(), removed: 0 }),
-        Action::UpdateFile { replacements, .. } => Some(line_change(&replacements)),
-        _ => None,
-    };
-    let name = match tool {
-        "Bash" => "Run",
-        "ExitPlanMode" => "Plan",
-        other => other,
-    };
-    ToolCall { name: name.into(), subject: text::abridged(&subject, SUBJECT_BYTES), change, nested }
-}
-
-fn line_change(replacements: &[Replacement]) -> LineChange {
-    let mut change = LineChange { added: 0, removed: 0 };
-    for Replacement { old, new, .. } in replacements {
-        let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-        for line in
-            TextDiff::configure().timeout(Duration::from_millis(2)).diff_slices(&old, &new).iter_all_changes()
-        {
-            change.added += usize::from(line.tag() == ChangeTag::Insert);
-            change.removed += usize::from(line.tag() == ChangeTag::Delete);
-        }
-    }
-    change
+    let usual = wire::row(&action(tool, input, folder), folder).filter(|_| input["pattern"].is_null());
+    let call = usual.unwrap_or_else(|| {
+        let telling = ["pattern", "query", "skill", "description"].iter().map(|name| &input[name]);
+        let any = input.as_object().into_iter().flat_map(|fields| fields.values());
+        wire::named_row(tool, telling.chain(any).find_map(Value::as_str).unwrap_or_default())
+    });
+    ToolCall { nested, ..call }
 }

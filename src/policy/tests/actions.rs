@@ -139,6 +139,7 @@ fn grants_do_not_loosen_plan_mode() {
 fn an_edit_card_shows_the_diff_against_the_disk() {
     let world = World::new();
     let card = Question {
+        queries: Vec::new(),
         title: "Edit README.md".into(),
         detail: Detail::Diff("@@ -1,3 +1,3 @@\n one\n-two\n+2\n three\n".into()),
         always: Some(Grant::Edits),

@@ -42,9 +42,6 @@ impl Canvas<'_> {
             self.target(taken, Target::Command(Command::PageDown));
         }
         self.activity(conversation, areas.activity);
-        if let Some((id, question)) = conversation.card() {
-            self.card(tab, id, question, pane.card, areas.card);
-        }
         let has_cursor = has_keys && pane.card.is_none();
         let role = if has_cursor { Role::Accent } else { Role::Border };
         if let Some(command) = tab.running_line() {
@@ -61,7 +58,7 @@ impl Canvas<'_> {
     }
 
     fn activity(&mut self, conversation: &Conversation, area: Rect) {
-        let doing = match conversation.background_tasks() {
+        let doing = match conversation.background().len() {
             _ if conversation.is_stopping() => self.span("■ Stopping…", Role::Muted),
             _ if conversation.is_busy() => self.span("● Working…", Role::Working),
             0 => Span::default(),
@@ -82,7 +79,14 @@ impl Canvas<'_> {
         self.rows(area, rows);
     }
 
-    fn card(&mut self, tab: &Tab, id: u64, question: &Question, focus: Option<CardFocus>, area: Rect) {
+    pub(super) fn card(
+        &mut self,
+        tab: &Tab,
+        id: u64,
+        question: &Question,
+        focus: Option<CardFocus>,
+        area: Rect,
+    ) {
         let inside = self.boxed(area, &question.title, Role::Attention);
         let (choices, side_by_side) = (card::choices(question), card::choices_fit(question, inside.width));
         let choice_rows = inside.height.min(if side_by_side { 1 } else { choices.len() as u16 });

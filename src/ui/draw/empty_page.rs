@@ -4,7 +4,6 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::Canvas;
-use crate::agents::AGENTS;
 use crate::config::{Command, Role, Scope};
 use crate::model::text;
 use crate::ui::geometry::BOXED;
@@ -34,8 +33,9 @@ impl Canvas<'_> {
         self.rows(next(heading.len()), heading);
         let inside = self.boxed(next(box_height.into()), "", Role::Accent);
         let invitation = host
-            .installed
-            .first()
+            .agents
+            .installed()
+            .next()
             .map_or("!command opens a shell".into(), |agent| format!("Message {}", agent.label));
         let has_cursor = self.view.overlay.is_none() && !self.view.arrangement.commander_open;
         self.typed(inside, &self.view.page_box, &invitation, has_cursor);
@@ -43,9 +43,18 @@ impl Canvas<'_> {
     }
 
     fn advice(&self, width: usize) -> Vec<Row> {
-        let installed: Vec<_> = self.workspace.host().installed.iter().map(|agent| agent.name).collect();
+        let installed: Vec<_> =
+            self.workspace.host().agents.installed().map(|agent| agent.name.as_str()).collect();
         let mut rows = if installed.is_empty() {
-            let commands: Vec<_> = AGENTS.iter().map(|agent| format!("  {}", agent.install)).collect();
+            let commands: Vec<_> = self
+                .workspace
+                .host()
+                .agents
+                .all()
+                .iter()
+                .filter(|agent| !agent.install.is_empty())
+                .map(|agent| format!("  {}", agent.install))
+                .collect();
             let plea = format!(
                 "No agent was found on PATH. To add one, open a shell and run:\n{}",
                 commands.join("\n")

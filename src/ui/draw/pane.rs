@@ -7,9 +7,10 @@ use ratatui::text::{Line, Span};
 use super::Canvas;
 use crate::config::{Command, Role};
 use crate::model::{Axis, Divider, Layout, Mode, Step, StepState, text};
+use crate::ui::Pane;
 use crate::ui::frame::{Clear, Target};
 use crate::ui::geometry::PaneAreas;
-use crate::workspace::{Pty, Tab};
+use crate::workspace::{Conversation, Pty, Tab};
 
 impl Canvas<'_> {
     pub(super) fn pane(&mut self, areas: &PaneAreas) {
@@ -86,9 +87,19 @@ impl Canvas<'_> {
         let Some(pane) = self.view.panes.get(&tab.id()) else { return };
         let has_keys = self.view.focus(self.workspace) == Some(tab.id()) && self.view.overlay.is_none();
         self.plan(tab, areas.plan);
-        if let Some(conversation) = tab.conversation() {
+        if let Some(conversation) = tab.conversation().filter(|_| !tab.is_terminal()) {
             self.conversation(tab, conversation, pane, areas, has_keys);
         }
+        self.terminal(tab, pane, areas, has_keys && pane.card.is_none());
+        if let Some((id, question)) = tab.conversation().and_then(Conversation::card) {
+            if tab.is_terminal() {
+                self.cover(areas.card);
+            }
+            self.card(tab, id, question, pane.card, areas.card);
+        }
+    }
+
+    fn terminal(&mut self, tab: &Tab, pane: &Pane, areas: &PaneAreas, has_keys: bool) {
         let Some((area, pty)) = areas.terminal.zip(self.workspace.pty(tab.id())) else { return };
         let terminal = pty.terminal();
         terminal.draw(pane.history, area, &mut self.frame.buffer);

@@ -112,7 +112,7 @@ impl Canvas<'_> {
         label.extend(is_unread.then(|| self.span("•", Role::Accent)));
         label.extend(
             tab.conversation()
-                .filter(|open| open.background_tasks() > 0)
+                .filter(|open| !open.background().is_empty())
                 .map(|_| self.span("&", Role::Working)),
         );
         label.push_span(" ");

@@ -3,7 +3,7 @@
 use super::Handler;
 use crate::api::{NewTab, Reply, TabRequest};
 use crate::config::Command;
-use crate::model::{Axis, Direction, Layout, Mode, Status, TabId};
+use crate::model::{Axis, Direction, Face, Layout, Mode, Status, TabId};
 use crate::ui::geometry::Geometry;
 use crate::ui::overlay::{Body, Deed, Overlay};
 use crate::ui::{Chord, Wish};
@@ -55,6 +55,7 @@ impl Handler<'_> {
             Command::Send | Command::NewLine | Command::Cancel | Command::DeleteOrClose => {}
             Command::Stop => self.stop(),
             Command::Allow => self.allow_card_in_view(),
+            Command::SwitchFace => self.switch_face(),
             Command::NextMode => self.next_mode(),
             Command::TogglePlan => focus.into_iter().for_each(|tab| self.pane(tab).plan_open ^= true),
             Command::ToggleDetails => focus.into_iter().for_each(|tab| self.pane(tab).reader.toggle_all()),
@@ -184,6 +185,16 @@ impl Handler<'_> {
         }
     }
 
+    fn switch_face(&mut self) {
+        let Some((tab, open)) = self.focus().and_then(|tab| Some((tab, tab.conversation()?))) else { return };
+        // An own interface that has exited is brought back rather than left.
+        let is_on = open.face() == Face::Terminal && (tab.is_terminal() || open.is_busy());
+        let (face, waits) = (if is_on { Face::Transcript } else { Face::Terminal }, open.is_busy());
+        if self.request(TabRequest::Face { tab: tab.id().into(), face }).is_some() && waits {
+            self.view.notify("The switch waits for the end of this turn.");
+        }
+    }
+
     /// `full` is left out of the round, so that no slip of a finger lands on it.
     fn next_mode(&mut self) {
         let Some((tab, conversation)) = self.focus().and_then(|tab| Some((tab.id(), tab.conversation()?)))
@@ -210,7 +221,9 @@ impl Handler<'_> {
     pub(super) fn scroll(&mut self, tab: TabId, rows: isize) {
         let Some(&areas) = Geometry::of(self.view, self.workspace).pane(tab) else { return };
         let pane = self.view.panes.entry(tab).or_default();
-        if let Some(conversation) = self.workspace.tab(tab).and_then(Tab::conversation) {
+        if let Some(conversation) =
+            self.workspace.tab(tab).filter(|tab| !tab.is_terminal()).and_then(Tab::conversation)
+        {
             pane.reader.scroll(areas.page(conversation, self.workspace), rows);
         } else if let Some(pty) = self.workspace.pty(tab) {
             pane.history = pty.terminal().scrolled(pane.history, rows);

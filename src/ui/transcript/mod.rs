@@ -35,8 +35,8 @@ struct Cache {
 
 #[derive(Default)]
 struct Laid {
-    /// Changes whenever the rows would.
-    stamp: Option<rows::Stamp>,
+    /// The item's revision, and whether it is open.
+    stamp: Option<(u32, bool)>,
     head: Vec<Row>,
     body: Growing,
 }
@@ -160,9 +160,10 @@ impl Reader {
         let is_toggled = self.generation == page.transcript.generation() && self.toggled.contains(&at);
         let is_open = self.all_open != is_toggled;
         let laid = cache.items.entry(at).or_default();
-        let stamp = Some(rows::stamp(&items[at], is_open));
+        let stamp = Some((page.transcript.revision(at), is_open));
         if std::mem::replace(&mut laid.stamp, stamp) != stamp {
-            laid.head = rows::of(&items[at], items[..at].last(), is_open, page);
+            let agent = page.transcript.former_agent(at).unwrap_or(page.agent);
+            laid.head = rows::of(&items[at], items[..at].last(), is_open, Page { agent, ..page });
             if let Item::Prose { voice: Voice::Reply, text } = &items[at] {
                 laid.body.extend(text, page.size.width.into(), page.theme);
             }

@@ -13,17 +13,6 @@ const FOLDED_ROWS: usize = 16;
 const FOLDED_BYTES: usize = 8 * 1024;
 const OPEN_BYTES: usize = 512 * 1024;
 
-/// An item's length, state and openness.
-pub(super) type Stamp = (usize, Option<ToolState>, bool);
-
-pub(super) fn stamp(item: &Item, is_open: bool) -> Stamp {
-    match item {
-        Item::Prose { text, .. } => (text.len(), None, is_open),
-        Item::Tool { state, .. } => (0, Some(*state), is_open),
-        _ => (0, None, is_open),
-    }
-}
-
 pub(super) fn of(item: &Item, previous: Option<&Item>, is_open: bool, page: Page<'_>) -> Vec<Row> {
     let (theme, width) = (page.theme, usize::from(page.size.width));
     let is_reply = matches!(item, Item::Prose { voice: Voice::Reply, .. });
@@ -108,11 +97,9 @@ fn tool(call: &ToolCall, state: ToolState, page: Page<'_>) -> (Row, bool) {
         Span::styled(state.glyph(), theme[role]),
         format!(" {} ", text::one_line(&call.name, 60)).into(),
     ]);
-    if let Some(change) = call.change {
-        row.push_span(Span::styled(format!("  +{}", change.added), theme[Role::Added]));
-        row.extend(
-            (change.removed > 0).then(|| Span::styled(format!(" −{}", change.removed), theme[Role::Removed])),
-        );
+    if let Some((added, removed)) = call.change() {
+        row.push_span(Span::styled(format!("  +{added}"), theme[Role::Added]));
+        row.extend((removed > 0).then(|| Span::styled(format!(" −{removed}"), theme[Role::Removed])));
     }
     let subject = text::one_line(&call.subject, usize::from(page.size.width).saturating_sub(row.width()));
     let is_whole = subject == call.subject;

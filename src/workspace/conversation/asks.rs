@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Conversation, Effect};
 use crate::agents::{Answer, Op};
 use crate::api::Decision;
-use crate::model::{Action, Grant, Mode, Question};
+use crate::model::{Action, Grant, Mode, Query, Question};
 use crate::policy::Verdict;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -17,7 +17,7 @@ pub(super) struct Ask {
     question: Option<Question>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Origin {
     Agent {
@@ -25,13 +25,17 @@ pub(super) enum Origin {
         action: Action,
         insists: bool,
     },
+    /// The agent wants answers, which the gate has no say in.
+    Question {
+        id: String,
+    },
     /// A request to the API, which the workspace holds.
     Request,
 }
 
 impl Ask {
     pub fn is_agents(&self, wanted: &str) -> bool {
-        matches!(&self.origin, Origin::Agent { id, .. } if id == wanted)
+        matches!(&self.origin, Origin::Agent { id, .. } | Origin::Question { id } if id == wanted)
     }
 }
 
@@ -60,6 +64,13 @@ impl Conversation {
         }
     }
 
+    pub(super) fn agent_wonders(&mut self, id: String, queries: Vec<Query>) {
+        self.open(Origin::Question { id }, Some(Question::asking(queries)));
+        if self.is_stopping() {
+            self.refuse_all("The user stopped the turn.");
+        }
+    }
+
     pub(in crate::workspace) fn raise_card(&mut self, question: Question) -> u64 {
         self.open(Origin::Request, Some(question))
     }
@@ -74,7 +85,7 @@ impl Conversation {
             Origin::Agent { action, insists, .. } => {
                 Some(Effect::Judge { ask: ask.id, action: action.clone(), insists: *insists })
             }
-            Origin::Request => None,
+            Origin::Question { .. } | Origin::Request => None,
         }));
     }
 
@@ -98,12 +109,15 @@ impl Conversation {
             let why = reason.as_ref().map_or(".".into(), |reason| format!(": {reason}"));
             return self.answer(card, Answer::Denied(format!("The user denied this{why}")));
         }
+        if let Decision::Answer(answers) = decision {
+            return self.answer(card, Answer::Chosen(answers.clone()));
+        }
         self.answer(card, Answer::Approved);
         if leaves_plan {
-            self.mode = self.mode.max(Mode::Ask);
+            self.set_mode(self.mode().max(Mode::Ask));
         }
         match grant.filter(|_| *decision == Decision::Always) {
-            Some(Grant::Edits) => self.set_mode(self.mode.max(Mode::AcceptEdits)),
+            Some(Grant::Edits) => self.set_mode(self.mode().max(Mode::AcceptEdits)),
             Some(grant) => {
                 self.grants.push(grant);
                 self.judge_again();
@@ -120,7 +134,7 @@ impl Conversation {
 
     fn answer(&mut self, id: u64, answer: Answer) {
         let Some(at) = self.asks.iter().position(|ask| ask.id == id) else { return };
-        if let Origin::Agent { id, .. } = self.asks.remove(at).origin {
+        if let Origin::Agent { id, .. } | Origin::Question { id } = self.asks.remove(at).origin {
             self.perform(Op::Answer { ask: id, answer });
         }
     }

@@ -1,47 +1,54 @@
-//! The conversation's side of the lines to and from its agent. Both ways they are numbered, and the
-//! numbers are stored with the events, so that a new server neither skips nor repeats one.
+//! A conversation's agent while it runs. Lines to and from it are numbered, and the numbers are stored
+//! with the events, so that a new server neither skips nor repeats one.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rustix::process::Pid;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::Conversation;
-use crate::agents::{Driver, Op, Output, Session, Update};
-use crate::keeper::ChildId;
-use crate::model::Event;
+use super::asks::Origin;
+use super::{Alarm, Conversation, Effect};
+use crate::agents::{Driver, Hook, Op, Output, Session, Sign, Update};
+use crate::keeper::{ChildId, Exit};
+use crate::model::{Event, Face, Outcome, text};
+
+/// How many answers are kept for hooks that ask again, having lost a server just before its reply.
+const REMEMBERED_HOOKS: usize = 16;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Process {
-    pub child: ChildId,
-    pub background_tasks: usize,
+    child: ChildId,
+    face: Face,
     session: Session,
+    pub background: Vec<String>,
+    pub dialog: bool,
+    /// It makes way for another once its turn has ended.
+    pub outdated: bool,
     read: u64,
     written: u64,
     /// The last of the `written` lines, which the keeper may not have yet.
     outbox: VecDeque<String>,
+    open_hooks: Vec<String>,
+    answered_hooks: VecDeque<(String, Value)>,
+    alarms: u64,
     #[serde(skip)]
     warden: Option<Pid>,
-}
-
-impl Process {
-    pub fn new(child: ChildId, session: Session) -> Self {
-        Self {
-            child,
-            background_tasks: 0,
-            session,
-            read: 0,
-            written: 0,
-            outbox: VecDeque::new(),
-            warden: None,
-        }
-    }
 }
 
 impl Conversation {
     pub(in crate::workspace) fn child(&self) -> Option<ChildId> {
         self.process.as_ref().map(|process| process.child)
+    }
+
+    /// The agent's process, if it runs in its own interface.
+    pub(in crate::workspace) fn terminal(&self) -> Option<ChildId> {
+        self.process.as_ref().filter(|process| process.face == Face::Terminal).map(|process| process.child)
+    }
+
+    pub(in crate::workspace) fn owns(&self, child: ChildId) -> bool {
+        [self.child(), self.leaving].contains(&Some(child))
     }
 
     pub(in crate::workspace) fn warden(&self) -> Option<Pid> {
@@ -50,6 +57,133 @@ impl Conversation {
 
     pub(in crate::workspace) fn set_warden(&mut self, warden: Pid) {
         self.process.iter_mut().for_each(|process| process.warden = Some(warden));
+    }
+
+    pub(in crate::workspace) fn wake(&mut self) {
+        self.woken = self.process.is_none();
+    }
+
+    /// An agent's own interface is there to be looked at, so it does not wait for a message.
+    pub(in crate::workspace) fn wake_for_terminal(&mut self) {
+        self.woken = self.settings.face == Face::Terminal && self.terminal().is_none();
+    }
+
+    /// Ends an idle process that has the wrong face or settings. Says whether it did.
+    pub(in crate::workspace) fn retire_if_outdated(&mut self) -> bool {
+        let is_outdated = |process: &Process| process.outdated || process.face != self.settings.face;
+        let is_due = self.turn.is_none() && self.process.as_ref().is_some_and(is_outdated);
+        if is_due {
+            self.drop_process(Outcome::Stopped);
+            self.wake_for_terminal();
+        }
+        is_due
+    }
+
+    /// Ends the agent's process, unless it is doing or waiting for anything.
+    pub(in crate::workspace) fn sleep(&mut self) {
+        let is_idle = !self.is_busy() && self.asks.is_empty() && self.background().is_empty();
+        if is_idle && self.process.as_ref().is_some_and(|process| process.face == Face::Transcript) {
+            self.drop_process(Outcome::Stopped);
+            self.asleep = true;
+        }
+    }
+
+    pub(in crate::workspace) fn needs_process(&self) -> bool {
+        self.process.is_none() && self.leaving.is_none() && (self.woken || !self.queue.is_empty())
+    }
+
+    pub(in crate::workspace) fn process_started(&mut self, child: ChildId, session: Session, output: Output) {
+        (self.woken, self.asleep) = (false, false);
+        self.process = Some(Process {
+            child,
+            face: self.settings.face,
+            session,
+            background: Vec::new(),
+            dialog: false,
+            outdated: false,
+            read: 0,
+            written: 0,
+            outbox: VecDeque::new(),
+            open_hooks: Vec::new(),
+            answered_hooks: VecDeque::new(),
+            alarms: 0,
+            warden: None,
+        });
+        self.effects.push(Effect::Changed);
+        self.absorb(output);
+    }
+
+    /// Fails the message that the agent was to be started for, if there was one.
+    pub(in crate::workspace) fn process_refused(&mut self, reason: String) {
+        self.woken = false;
+        let briefing = self.briefing.clone();
+        self.start_turn();
+        self.briefing = briefing;
+        self.record(Event::error(reason));
+        self.end_turn(Outcome::Failed);
+    }
+
+    pub(in crate::workspace) fn process_exited(&mut self, exit: &Exit) {
+        let was_quit = exit.code == 0 && self.terminal().is_some();
+        if !was_quit && !self.is_stopping() && (self.turn.is_some() || self.terminal().is_some()) {
+            let (agent, complaint) = (self.agent_label(), text::abridged(&exit.complaint, 2_000));
+            let account = format!(
+                "{agent} exited with code {}. The next message starts it again.\n{complaint}",
+                exit.code
+            );
+            self.record(Event::error(account.trim_end()));
+        }
+        self.drop_process(if was_quit { Outcome::Done } else { Outcome::Failed });
+    }
+
+    pub(in crate::workspace) fn process_gone(&mut self, child: ChildId) {
+        self.leaving.take_if(|leaving| *leaving == child);
+    }
+
+    pub(super) fn drop_process(&mut self, outcome: Outcome) {
+        if let Some(process) = self.process.take() {
+            self.leaving = Some(process.child);
+            self.effects.push(Effect::End(process.child));
+        }
+        self.asks.clear();
+        self.end_turn(outcome);
+    }
+
+    /// Picks up where an earlier server left off. `alive` holds the processes that outlived it.
+    pub(in crate::workspace) fn recover(&mut self, alive: &[ChildId]) {
+        self.asks.retain(|ask| ask.origin != Origin::Request);
+        let Some(process) = self.process.as_mut().filter(|process| alive.contains(&process.child)) else {
+            if self.turn.is_some() {
+                self.record(Event::info("The server was stopped during this turn. Send a message to go on."));
+            }
+            self.asleep |= self.process.take().is_some();
+            return if self.turn.is_some() { self.halt() } else { self.asks.clear() };
+        };
+        // Nothing counts the keys typed into a terminal, and a prompt typed twice is worse than none.
+        if process.face == Face::Terminal {
+            process.outbox.clear();
+        }
+        self.judge_again();
+        self.load_next();
+        self.notice(Sign::Alarm);
+        if self.is_stopping() {
+            self.await_stop();
+        }
+    }
+
+    pub(in crate::workspace) fn ring(&mut self, alarm: Alarm) {
+        match (alarm, &self.process) {
+            (Alarm::StopOverdue { turn }, _) if turn == self.turns && self.is_stopping() => {
+                self.drop_process(Outcome::Stopped);
+                self.wake_for_terminal();
+            }
+            (Alarm::Driver { child, count }, Some(process))
+                if (child, count) == (process.child, process.alarms) =>
+            {
+                self.notice(Sign::Alarm);
+            }
+            _ => {}
+        }
     }
 
     /// The agent's process, and how many lines have been written to it and read from it.
@@ -75,6 +209,26 @@ impl Conversation {
         }
     }
 
+    /// A hook that the driver has seen already is not put to it again.
+    pub(in crate::workspace) fn hook(&mut self, hook: Hook) {
+        let Some(process) = self.process.as_mut().filter(|process| !process.open_hooks.contains(&hook.id))
+        else {
+            return;
+        };
+        if let Some((id, answer)) = process.answered_hooks.iter().find(|(id, _)| *id == hook.id).cloned() {
+            return self.effects.push(Effect::AnswerHook { id, answer });
+        }
+        process.open_hooks.push(hook.id.clone());
+        self.drive(|driver, out| driver.hook(hook, out));
+    }
+
+    pub(in crate::workspace) fn notice(&mut self, sign: Sign<'_>) {
+        if let (Sign::HookGone(gone), Some(process)) = (sign, &mut self.process) {
+            process.open_hooks.retain(|id| id != gone);
+        }
+        self.drive(|driver, out| driver.notice(sign, out));
+    }
+
     pub(super) fn perform(&mut self, op: Op) {
         self.drive(|driver, out| driver.perform(op, out));
     }
@@ -85,16 +239,29 @@ impl Conversation {
         if catch_unwind(AssertUnwindSafe(|| step(process.session.driver(), &mut output))).is_err() {
             let fault =
                 Event::error("VCode's driver for this agent failed; state/server.log has the details.");
-            output = Output { updates: vec![Update::Event(fault), Update::Spent], lines: Vec::new() };
+            output = Output { updates: vec![Update::Event(fault), Update::Spent], ..Output::default() };
         }
         self.absorb(output);
     }
 
-    pub(super) fn absorb(&mut self, output: Output) {
+    fn absorb(&mut self, Output { updates, lines, hook_answers, alarm }: Output) {
         if let Some(process) = &mut self.process {
-            process.written += output.lines.len() as u64;
-            process.outbox.extend(output.lines);
+            process.written += lines.len() as u64;
+            process.outbox.extend(lines);
+            for (id, answer) in hook_answers {
+                process.open_hooks.retain(|open| *open != id);
+                process.answered_hooks.truncate(REMEMBERED_HOOKS - 1);
+                process.answered_hooks.push_front((id.clone(), answer.clone()));
+                self.effects.push(Effect::AnswerHook { id, answer });
+            }
+            if let Some(after) = alarm {
+                process.alarms += 1;
+                self.effects.push(Effect::Alarm(
+                    Alarm::Driver { child: process.child, count: process.alarms },
+                    after,
+                ));
+            }
         }
-        output.updates.into_iter().for_each(|update| self.update(update));
+        updates.into_iter().for_each(|update| self.update(update));
     }
 }

@@ -44,7 +44,16 @@ impl Workspace {
         decision: &Decision,
     ) -> Result<(), Refusal> {
         let tab = self.tabs.find(name)?;
-        let (id, (card, _)) = (tab.id, open_card(tab, card)?);
+        let (id, (card, question)) = (tab.id, open_card(tab, card)?);
+        let misfit = match (decision, question.queries.len()) {
+            (Decision::Deny { .. }, _) | (Decision::Once | Decision::Always, 0) => None,
+            (Decision::Answer(answers), asked) if answers.len() == asked && asked > 0 => None,
+            (_, 0) => Some("this card asks for approval, not for an answer".into()),
+            (_, asked) => Some(format!(
+                "this card needs {asked} answer(s); give each with `vcode tab approve {id} --answer TEXT`"
+            )),
+        };
+        misfit.map_or(Ok(()), |why: String| Err(RefusalKind::Invalid.because(why)))?;
         self.converse(id, |conversation| conversation.decide(card, decision));
         let Some(held) = self.held.extract_if(.., |held| (held.tab, held.card) == (id, card)).next() else {
             return Ok(());

@@ -1,14 +1,17 @@
 //! Sending words to a tab, and stopping it.
 
 use super::opening::invalid;
-use crate::api::{LARGEST_REQUEST, Refusal};
+use crate::api::{LARGEST_REQUEST, Refusal, TabName};
 use crate::keeper::Exit;
-use crate::model::{Mode, Plan, Sender, TabId};
+use crate::model::{Sender, TabId, slash};
 use crate::workspace::conversation::Message;
-use crate::workspace::journal::Urgency;
+use crate::workspace::journal::{self, Urgency};
 use crate::workspace::projects::resolve_folder;
-use crate::workspace::{Caller, Conversation, Tab, Workspace};
+use crate::workspace::{Caller, Conversation, Tab, Workspace, mentions};
 
+/// The message box's history. A longer message can still be recalled in its own tab.
+const MOST_REMEMBERED: usize = 200;
+const LONGEST_REMEMBERED: usize = 8 * 1024;
 const INTERRUPT: &[u8] = b"\x03";
 /// As a shell reports a command that was interrupted.
 const INTERRUPTED: i32 = 130;
@@ -33,27 +36,50 @@ impl Workspace {
         if text.trim().is_empty() {
             return Err(invalid("the message is empty"));
         }
-        let message = match caller {
+        if matches!(caller, Caller::Agent(_)) {
+            return self.enqueue(caller, id, text, steer);
+        }
+        let is_dealt_with = match (text.strip_prefix('!'), slash::parse(&text)) {
+            (Some(command), _) => self.run_line(id, command.trim()).map(|()| true)?,
+            (_, Some((command, argument))) => self.obey_slash(id, command, argument)?,
+            _ => false,
+        };
+        if !is_dealt_with {
+            self.enqueue(caller, id, text.clone(), steer)?;
+        }
+        if caller == Caller::Keyboard {
+            self.remember(text);
+        }
+        Ok(())
+    }
+
+    pub(super) fn enqueue(
+        &mut self,
+        caller: Caller,
+        id: TabId,
+        text: String,
+        steer: bool,
+    ) -> Result<(), Refusal> {
+        let tab = self.tabs.find(&id.into())?;
+        let (from, preface, mentions) = match caller {
             Caller::Agent(sender) => {
                 let sender = self.tabs.find(&sender.into())?;
-                let preface = format!("[from tab {} {:?}]", sender.id, sender.title);
-                Message { from: sender.as_sender(), text, preface: Some(preface) }
+                (sender.as_sender(), Some(format!("[from tab {} {:?}]", sender.id, sender.title)), Vec::new())
             }
-            Caller::User(_) => {
-                let preface = tab.is_commander().then(|| self.screen_line());
-                if self.obey_prefix(id, &text)? {
-                    return Ok(());
-                }
-                Message { from: Sender::User, text, preface }
+            _ => {
+                let mentions =
+                    mentions::find(&text, &tab.folder, self.host.paths.user_home()).map_err(invalid)?;
+                (Sender::User, tab.is_commander().then(|| self.screen_line()), mentions)
             }
         };
         let now = self.tabs.tick();
         let tab = self.tabs.find_mut(&id.into())?;
         tab.used = now;
-        if tab.untitled && !message.text.starts_with('/') {
-            tab.entitle(&message.text);
+        if tab.untitled && slash::split(&text).is_none() {
+            tab.entitle(&text);
         }
         self.journal.touch(id, Urgency::Durable);
+        let message = Message { number: 0, from, text, preface, mentions };
         self.converse(
             id,
             |conversation| if steer { conversation.steer(message) } else { conversation.enqueue(message) },
@@ -61,24 +87,19 @@ impl Workspace {
         Ok(())
     }
 
-    /// Carries out what the user's text asks of VCode rather than of the agent. Says whether it was that.
-    fn obey_prefix(&mut self, id: TabId, text: &str) -> Result<bool, Refusal> {
-        if let Some(command) = text.strip_prefix('!') {
-            return self.run_line(id, command.trim()).map(|()| true);
+    fn remember(&mut self, text: String) {
+        if text.len() <= LONGEST_REMEMBERED {
+            self.history.retain(|earlier| *earlier != text);
+            self.history.push_back(text);
+            self.history.drain(..self.history.len().saturating_sub(MOST_REMEMBERED));
+            self.journal.fact(journal::HISTORY, &self.history);
         }
-        match text.trim_end() {
-            "/stop" => self.stop(id),
-            "/commander" | "/vcode" => _ = self.show_commander()?,
-            "/plan" => self.converse(id, |conversation| {
-                conversation.set_mode(if conversation.mode() == Mode::Plan { Mode::Ask } else { Mode::Plan });
-            }),
-            "/clear" => {
-                self.tabs.find_mut(&id.into())?.plan = Plan::default();
-                self.converse(id, Conversation::clear);
-            }
-            _ => return Ok(false),
-        }
-        Ok(true)
+    }
+
+    pub(super) fn withdraw(&mut self, name: &TabName, message: u64) -> Result<(), Refusal> {
+        let mut was_queued = false;
+        self.converse(self.agent_tab(name)?.0.id, |conversation| was_queued = conversation.withdraw(message));
+        was_queued.then_some(()).ok_or_else(|| invalid("that message has gone to the agent already"))
     }
 
     fn run_line(&mut self, id: TabId, command: &str) -> Result<(), Refusal> {

@@ -4,6 +4,8 @@ mod cards;
 mod messages;
 mod opening;
 mod reports;
+mod slash;
+mod tuning;
 mod view;
 
 pub(super) use self::cards::{Held, open_card};
@@ -11,8 +13,9 @@ use super::journal::Urgency;
 use super::rights::Permission;
 use super::waits::Wait;
 use super::{Caller, Conversation, Ending, Responder, Signal, Tab, Workspace};
+use crate::agents::Hook;
 use crate::api::{
-    self, Refusal, RefusalKind, Reply, Request, ServerRequest, TabName, TabRequest, TodoRequest,
+    self, AgentRequest, Refusal, RefusalKind, Reply, Request, ServerRequest, TabName, TabRequest, TodoRequest,
 };
 use crate::model::{TabId, text};
 
@@ -24,6 +27,7 @@ enum Carried {
     Waiting(Wait),
     /// Its transcript has to come from the store first.
     Reopening(TabId),
+    Hooking(TabId, Hook),
 }
 
 impl Workspace {
@@ -39,7 +43,7 @@ impl Workspace {
 
     /// Carries out the user's request and answers at once, so that their next key meets the new state.
     pub fn perform(&mut self, request: impl Into<Request>) -> Result<Reply, Refusal> {
-        let carried = self.carry_out(Caller::AT_CLIENT, request.into());
+        let carried = self.carry_out(Caller::Keyboard, request.into());
         self.release_callers();
         match carried? {
             Carried::Done(reply) => Ok(reply),
@@ -66,6 +70,7 @@ impl Workspace {
                 self.waits.add(wait, responder);
                 self.waits.answer_those_due(&self.tabs);
             }
+            Carried::Hooking(tab, hook) => self.call_hook(tab, hook, responder),
             Carried::Reopening(tab) => {
                 self.journal.read(&self.tabs, move |store| Signal::Reopened {
                     tab,
@@ -87,6 +92,7 @@ impl Workspace {
     pub(super) fn release_callers(&mut self) {
         if self.changes.overview {
             self.drop_stale_holds();
+            self.drop_stale_hooks();
             self.waits.answer_those_due(&self.tabs);
         }
     }
@@ -114,6 +120,12 @@ impl Workspace {
     fn carry_out(&mut self, caller: Caller, request: Request) -> Result<Carried, Refusal> {
         Ok(Carried::Done(match request {
             Request::Tab(request) => return self.tab_request(caller, request),
+            Request::Agent(AgentRequest::Hook { id, event, payload }) => {
+                let Caller::Agent(tab) = caller else {
+                    return Err(RefusalKind::Forbidden.because("only an agent has hooks"));
+                };
+                return Ok(Carried::Hooking(tab, Hook { id, event, payload }));
+            }
             Request::View(request) => self.view_request(request)?,
             Request::Todo(request) => self.todo_request(caller, request)?,
             Request::Server(request) => {
@@ -154,6 +166,10 @@ impl Workspace {
             TabRequest::Mode { tab, mode } => {
                 self.converse(self.agent_tab(&tab)?.0.id, |conversation| conversation.set_mode(mode))
             }
+            TabRequest::Model { tab, model, effort } => self.set_model(&tab, model, effort)?,
+            TabRequest::Face { tab, face } => self.set_face(&tab, face)?,
+            TabRequest::Wake { tab } => self.converse(self.agent_tab(&tab)?.0.id, Conversation::wake),
+            TabRequest::Withdraw { tab, message } => self.withdraw(&tab, message)?,
             TabRequest::Seen { tab } => {
                 self.converse(self.tabs.find(&tab)?.id, |conversation| conversation.unread = false)
             }

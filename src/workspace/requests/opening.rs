@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::agents::{AGENTS, Agent};
+use crate::agents::Agent;
 use crate::api::{NewTab, Refusal, RefusalKind, Reply};
-use crate::model::{Project, ProjectId, TabId, Transcript};
+use crate::model::{Face, Project, ProjectId, TabId, Transcript};
+use crate::workspace::conversation::Settings;
 use crate::workspace::journal::Urgency;
 use crate::workspace::projects::resolve_folder;
 use crate::workspace::{Caller, Conversation, Tab, Workspace};
@@ -23,7 +24,7 @@ impl Workspace {
         }
         let opener = match caller {
             Caller::Agent(id) => self.tabs.get(id),
-            Caller::User(_) => None,
+            _ => None,
         };
         let (placeholder, conversation) = if new.shell {
             let shell = self.host.shell().map_err(invalid)?;
@@ -32,7 +33,21 @@ impl Workspace {
             let usual = self.host.config.settings.permission_mode;
             let mode = new.mode.unwrap_or(opener.map_or(usual, |opener| opener.mode().min(usual)));
             let agent = self.choose_agent(new.agent.as_deref())?;
-            (agent.label.into(), Some(Conversation::new(agent, new.model.clone(), new.effort.clone(), mode)))
+            let face = if new.terminal { Face::Terminal } else { agent.first_face() };
+            let chosen = |choice: &Option<String>| choice.clone().filter(|choice| choice != "default");
+            let settings = Settings {
+                model: chosen(&new.model),
+                effort: chosen(&new.effort),
+                ..Settings::new(agent, face, mode).map_err(invalid)?
+            };
+            if opener.is_some_and(|opener| settings.rank() > opener.mode()) {
+                let why = format!(
+                    "VCode cannot gate {}, so it ranks as full, and only a tab at full may open it",
+                    agent.label
+                );
+                return Err(RefusalKind::Forbidden.because(why));
+            }
+            (agent.label.clone(), Some(Conversation::new(settings)))
         };
         let opened_by = opener.map(Tab::id);
         let (project, folder) = self.place(caller, &new)?;
@@ -45,16 +60,17 @@ impl Workspace {
         let prompt = new.prompt.filter(|prompt| !prompt.trim().is_empty());
         let sent =
             started.and_then(|()| prompt.map_or(Ok(()), |prompt| self.send(caller, id, prompt, false)));
+        self.converse(id, Conversation::wake_for_terminal);
         sent.map(|()| id).inspect_err(|_| self.close(id))
     }
 
     /// The agent named, else the user's usual one, else the first that is installed.
-    fn choose_agent(&self, name: Option<&str>) -> Result<&'static Agent, Refusal> {
-        let agent = match name.or(self.host.config.settings.agent.as_deref()) {
-            Some(name) => Agent::named(name).map_err(invalid)?,
-            None => Agent::installed().first().copied().unwrap_or(&AGENTS[0]),
-        };
-        agent.locate().map(|_| agent).map_err(invalid)
+    fn choose_agent(&self, name: Option<&str>) -> Result<&Agent, Refusal> {
+        let agents = &self.host.agents;
+        match name.or(self.host.config.settings.agent.as_deref()) {
+            Some(name) => agents.named(name).map_err(invalid),
+            None => Ok(agents.all().iter().find(|agent| agent.locate().is_ok()).unwrap_or(&agents.all()[0])),
+        }
     }
 
     fn place(&mut self, caller: Caller, new: &NewTab) -> Result<(ProjectId, PathBuf), Refusal> {
@@ -67,7 +83,7 @@ impl Workspace {
                 Some(self.tabs.get(id).and_then(Tab::project).map_or(worktop, |id| self.projects.get(id))),
                 None,
             ),
-            (None, None, Caller::User(_)) => (new.here.is_none().then_some(worktop), new.here.as_deref()),
+            (None, None, _) => (new.here.is_none().then_some(worktop), new.here.as_deref()),
         };
         let folder = resolve_folder(folder.unwrap_or(&project.unwrap_or(worktop).folder))?;
         let project = project.map(|project| project.id).or_else(|| self.project_at(&folder));
@@ -79,10 +95,14 @@ impl Workspace {
         if let Some(commander) = self.tabs.commander() {
             return Ok(commander.id);
         }
+        // It drives other tabs, so it needs an agent that our gate can hold back.
+        let (usual, mode) = (self.choose_agent(None)?, self.host.config.settings.permission_mode);
+        let fit = |agent: &&Agent| agent.is_gated(Face::Transcript) == Ok(true) && agent.locate().is_ok();
         let agent =
-            self.choose_agent(None).map_err(|why| invalid(format!("The Commander needs an agent. {why}")))?;
-        let conversation =
-            Some(Conversation::new(agent, None, None, self.host.config.settings.permission_mode));
+            [usual].into_iter().chain(self.host.agents.all()).find(fit).unwrap_or(&self.host.agents.all()[0]);
+        let settings = Settings::new(agent, Face::Transcript, mode)
+            .map_err(|why| invalid(format!("The Commander needs an agent. {why}")))?;
+        let conversation = Some(Conversation::new(settings));
         let id = self.tabs.unused_id();
         let tab = Tab::new(id, None, COMMANDER_TITLE, resolve_folder(&self.host.paths.commander())?);
         self.restrip(id, |tabs| tabs.add(Tab { conversation, untitled: false, ..tab }));
@@ -122,6 +142,7 @@ impl Workspace {
         if is_shell {
             self.resume_shell(id);
         }
+        self.converse(id, Conversation::wake_for_terminal);
         self.show(&id.into())?;
         self.tab_reply(id)
     }

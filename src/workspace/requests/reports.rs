@@ -28,17 +28,24 @@ impl Workspace {
             agent: conversation.map_or("shell", Conversation::agent).into(),
             model: conversation.and_then(Conversation::model).map(Into::into),
             mode: conversation.map(Conversation::mode),
+            effort: conversation.and_then(Conversation::effort).map(Into::into),
+            face: conversation.map(Conversation::face),
+            asleep: conversation.is_some_and(Conversation::is_asleep),
+            usage: conversation.map(Conversation::usage).unwrap_or_default(),
             status: tab.status(),
             box_name: self.host.box_name.clone(),
             unread: conversation.is_some_and(Conversation::is_unread),
             queued: conversation.map_or(0, |conversation| conversation.queue().len()),
-            background: conversation.map_or(0, Conversation::background_tasks),
+            background: conversation.map_or(0, |conversation| conversation.background().len()),
             opened_by: tab.opened_by,
         }
     }
 
     pub(super) fn reading(&self, tab: &Tab, last: Option<usize>) -> Reading {
-        let Some(conversation) = tab.conversation() else {
+        // An agent without our hooks tells us nothing, so its screen is all that there is to read.
+        let Some(conversation) =
+            tab.conversation().filter(|open| open.is_gated() || open.terminal().is_none())
+        else {
             let text = self.pty(tab.id).map(|pty| pty.terminal().text(last.unwrap_or(USUAL_LINES)));
             return Reading::Terminal { text: text.unwrap_or_default() };
         };

@@ -1,0 +1,187 @@
+//! The agents that VCode knows, with those that the user's settings add.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::{Launch, Session, Start, Startup, claude, terminal};
+use crate::config::{AgentSettings, Protocol};
+use crate::model::Face;
+
+/// One way to run an agent.
+#[derive(Clone, Copy)]
+pub(super) struct Way {
+    start: Start,
+    /// Every action passes our gate. If not, the tab says so and ranks as `full`.
+    gated: bool,
+}
+
+const fn gated(start: Start) -> Option<Way> {
+    Some(Way { start, gated: true })
+}
+
+const fn ungated(start: Start) -> Option<Way> {
+    Some(Way { start, gated: false })
+}
+
+struct Preset {
+    name: &'static str,
+    label: &'static str,
+    command: &'static str,
+    install: &'static str,
+    transcript: Option<Way>,
+    terminal: Option<Way>,
+}
+
+/// In the order in which a default is looked for.
+const PRESETS: &[Preset] = &[
+    Preset {
+        name: "claude",
+        label: "Claude",
+        command: "claude",
+        install: "npm install -g @anthropic-ai/claude-code",
+        transcript: gated(claude::start),
+        terminal: None,
+    },
+    Preset {
+        name: "muse",
+        label: "Muse",
+        command: "muse",
+        install: "",
+        transcript: None,
+        terminal: ungated(terminal::start),
+    },
+];
+
+#[derive(Clone)]
+pub struct Agent {
+    /// What `--agent` takes.
+    pub name: String,
+    /// What transcripts call it.
+    pub label: String,
+    /// The command that installs it; empty if we know of none.
+    pub install: &'static str,
+    command: Vec<String>,
+    transcript: Option<Way>,
+    terminal: Option<Way>,
+    preferred_face: Face,
+    was_found: bool,
+}
+
+pub struct Catalog {
+    agents: Vec<Agent>,
+}
+
+impl Catalog {
+    pub fn new(settings: &BTreeMap<String, AgentSettings>, problems: &mut Vec<String>) -> Self {
+        let mut agents: Vec<_> = PRESETS.iter().map(Agent::from).collect();
+        for (name, settings) in settings {
+            match agents.iter_mut().find(|agent| agent.name == *name) {
+                Some(known) => known.adjust(settings),
+                None if settings.command.is_none() || settings.protocol.is_none() => {
+                    problems.push(format!("config.toml: [agents.{name}] needs a command, and a protocol of \"acp\" or \"terminal\""));
+                }
+                None => {
+                    let blank = Preset {
+                        name: "",
+                        label: "",
+                        command: "",
+                        install: "",
+                        transcript: None,
+                        terminal: None,
+                    };
+                    let mut agent = Agent { name: name.clone(), label: name.clone(), ..Agent::from(&blank) };
+                    agent.adjust(settings);
+                    agents.push(agent);
+                }
+            }
+        }
+        agents.iter_mut().for_each(|agent| agent.was_found = agent.locate().is_ok());
+        Self { agents }
+    }
+
+    pub fn all(&self) -> &[Agent] {
+        &self.agents
+    }
+
+    /// Those that were on `PATH` when the settings were last read.
+    pub fn installed(&self) -> impl Iterator<Item = &Agent> {
+        self.agents.iter().filter(|agent| agent.was_found)
+    }
+
+    pub fn named(&self, name: &str) -> Result<&Agent, String> {
+        self.agents.iter().find(|agent| agent.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let known: Vec<_> = self.agents.iter().map(|agent| agent.name.as_str()).collect();
+            format!("there is no agent called `{name}`; choose from: {}", known.join(", "))
+        })
+    }
+}
+
+impl From<&Preset> for Agent {
+    fn from(preset: &Preset) -> Self {
+        Self {
+            name: preset.name.into(),
+            label: preset.label.into(),
+            install: preset.install,
+            command: preset.command.split(' ').map(Into::into).collect(),
+            transcript: preset.transcript,
+            terminal: preset.terminal,
+            preferred_face: Face::Transcript,
+            was_found: false,
+        }
+    }
+}
+
+impl Agent {
+    fn adjust(&mut self, settings: &AgentSettings) {
+        let AgentSettings { command, protocol, label, face } = settings.clone();
+        self.command = command.unwrap_or(std::mem::take(&mut self.command));
+        self.label = label.unwrap_or(std::mem::take(&mut self.label));
+        self.preferred_face = face.unwrap_or_default();
+        match protocol {
+            Some(Protocol::Acp) => (self.transcript, self.terminal) = (None, None),
+            Some(Protocol::Terminal) => (self.transcript, self.terminal) = (None, ungated(terminal::start)),
+            None => {}
+        }
+    }
+
+    fn way(&self, face: Face) -> Result<Way, String> {
+        let (way, what) = match face {
+            Face::Transcript => (self.transcript, "runs only in its own terminal interface"),
+            Face::Terminal => (self.terminal, "has no terminal interface that VCode can run"),
+        };
+        way.ok_or_else(|| format!("{} {what}", self.label))
+    }
+
+    /// Whether all that it does in this face passes our gate, or why it has no such face.
+    pub fn is_gated(&self, face: Face) -> Result<bool, String> {
+        self.way(face).map(|way| way.gated)
+    }
+
+    pub fn first_face(&self) -> Face {
+        [self.preferred_face, Face::Transcript]
+            .into_iter()
+            .find(|face| self.way(*face).is_ok())
+            .unwrap_or(Face::Terminal)
+    }
+
+    pub fn locate(&self) -> Result<PathBuf, String> {
+        which::which_global(&self.command[0]).map_err(|_| {
+            let how = if self.install.is_empty() {
+                String::new()
+            } else {
+                format!(" Install it with `{}`.", self.install)
+            };
+            format!(
+                "{} is not installed: there is no `{}` on the server's PATH.{how} If your own PATH has it, \
+                 `vcode server stop` lets the next server see that.",
+                self.label, self.command[0]
+            )
+        })
+    }
+
+    /// Fills in `startup`, and returns the session that will talk to the agent.
+    pub fn start(&self, face: Face, launch: &Launch<'_>, startup: &mut Startup) -> Result<Session, String> {
+        (startup.program.path, startup.program.args) = (self.locate()?, self.command[1..].to_vec());
+        Ok((self.way(face)?.start)(launch, startup))
+    }
+}

@@ -1,0 +1,90 @@
+//! What several vendors' wires have in common.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::Value;
+use similar::TextDiff;
+
+use super::Output;
+use crate::model::{Action, Event, ToolCall, text};
+
+const SUBJECT_BYTES: usize = 4_000;
+/// A longer edit is shown without its diff.
+const DIFFED_BYTES: usize = 256 * 1024;
+
+/// A field as text, and empty when it is anything else.
+pub fn string(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A line's JSON. Anything else becomes a row, since it may say why the agent misbehaves.
+pub fn parse(line: &str, out: &mut Output) -> Option<Value> {
+    let message = serde_json::from_str(line).ok().filter(Value::is_object);
+    if message.is_none() && !line.trim().is_empty() {
+        out.event(Event::info(format!("The agent printed: {}", text::one_line(line, 200))));
+    }
+    message
+}
+
+/// Reads a path as agents do: trimmed, and with `~` for the home folder.
+pub fn resolve(folder: &Path, path: &str) -> PathBuf {
+    let path = Path::new(path.trim());
+    match path.strip_prefix("~").ok().zip(std::env::home_dir()) {
+        Some((rest, home)) => home.join(rest),
+        None => folder.join(path),
+    }
+}
+
+/// The folder that holds all that a glob can match.
+pub fn glob_root(base: &Path, pattern: &str) -> PathBuf {
+    if ["..", "{/", ",/"].iter().any(|escape| pattern.contains(escape)) {
+        return "/".into();
+    }
+    let is_literal = |part: &&str| !part.contains(['*', '?', '[', '{']);
+    resolve(base, &pattern.split_inclusive('/').take_while(is_literal).collect::<String>())
+}
+
+/// The hunks that turn `old` into `new`.
+pub fn diff(old: &str, new: &str) -> Option<String> {
+    let lines = (old.len() + new.len() <= DIFFED_BYTES)
+        .then(|| TextDiff::configure().timeout(Duration::from_millis(2)).diff_lines(old, new))?;
+    Some(lines.unified_diff().missing_newline_hint(false).to_string())
+}
+
+/// The transcript's row for an action, so that all vendors' read alike. `None` for one that has no usual form.
+pub fn row(action: &Action, folder: &Path) -> Option<ToolCall> {
+    let shown = |path: &Path| match path.strip_prefix(folder).unwrap_or(path).display().to_string() {
+        inside if inside.is_empty() => ".".into(),
+        inside => inside,
+    };
+    let (name, subject, diff) = match action {
+        Action::ReadFile { path } => ("Read", shown(path), None),
+        Action::Search { path } => ("Search", shown(path), None),
+        Action::WriteFile { path, content } => ("Write", shown(path), diff("", content)),
+        Action::UpdateFile { path, replacements } => {
+            ("Edit", shown(path), replacements.iter().map(|edit| diff(&edit.old, &edit.new)).collect())
+        }
+        Action::Patch { paths, diff } => {
+            let names: Vec<_> = paths.iter().map(|path| shown(path)).collect();
+            ("Edit", names.join(", "), (diff.len() <= DIFFED_BYTES).then(|| diff.clone()))
+        }
+        Action::RunCommand { command, .. } => ("Run", command.clone(), None),
+        Action::FetchUrl { url } => ("Fetch", url.clone(), None),
+        Action::LeavePlan { plan } => ("Plan", plan.clone(), None),
+        Action::Internal | Action::Other { .. } => return None,
+    };
+    Some(ToolCall { diff, ..named_row(name, &subject) })
+}
+
+pub fn named_row(name: &str, subject: &str) -> ToolCall {
+    ToolCall {
+        name: text::one_line(name, 80),
+        subject: text::abridged(subject, SUBJECT_BYTES),
+        ..ToolCall::default()
+    }
+}

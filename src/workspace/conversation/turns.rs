@@ -1,0 +1,144 @@
+//! From a message in the queue to the end of its turn.
+
+use std::collections::VecDeque;
+use std::time::{Duration, SystemTime};
+
+use super::asks::Origin;
+use super::{Alarm, Conversation, Effect, Message, Turn};
+use crate::agents::{Author, Image, Op};
+use crate::model::slash::{self, Slash};
+use crate::model::{Event, Outcome, Sender, text};
+
+/// How long an agent gets to stop by itself before its process is ended.
+const TIME_TO_STOP: Duration = Duration::from_secs(5);
+
+impl Conversation {
+    pub(in crate::workspace) fn enqueue(&mut self, message: Message) {
+        self.taken += 1;
+        self.queue.push_back(Message { number: self.taken, ..message });
+    }
+
+    /// Hands the message to the running turn, ahead of the queue. With none running, it queues.
+    pub(in crate::workspace) fn steer(&mut self, message: Message) {
+        self.enqueue(message);
+        if let Some(message) =
+            self.queue.pop_back_if(|_| self.turn.as_ref().is_some_and(|turn| !turn.stopping))
+        {
+            self.record(Event::info("Steering the running turn:"));
+            self.deliver(message);
+        }
+    }
+
+    /// Says whether the message was still in the queue.
+    pub(in crate::workspace) fn withdraw(&mut self, number: u64) -> bool {
+        let at = self.queue.iter().position(|message| message.number == number);
+        at.and_then(|at| self.queue.remove(at)).is_some()
+    }
+
+    /// Says whether one was due.
+    pub(in crate::workspace) fn start_next_turn(&mut self) -> bool {
+        self.process.is_some() && self.start_turn()
+    }
+
+    pub(super) fn start_turn(&mut self) -> bool {
+        let Some(message) = self.queue.pop_front_if(|_| self.turn.is_none()) else { return false };
+        self.begin_turn();
+        self.deliver(message);
+        true
+    }
+
+    pub(super) fn begin_turn(&mut self) {
+        self.turns += 1;
+        self.turn = Some(Turn { began: SystemTime::now(), stopping: false, loading: VecDeque::new() });
+    }
+
+    fn deliver(&mut self, message: Message) {
+        self.record(Event::Message { from: message.from.clone(), text: message.text.clone() });
+        let Some(turn) = &mut self.turn else { return };
+        turn.loading.push_back(message);
+        if turn.loading.len() == 1 {
+            self.load_next();
+        }
+    }
+
+    pub(super) fn load_next(&mut self) {
+        match self.turn.as_ref().and_then(|turn| turn.loading.front()) {
+            Some(next) if next.mentions.is_empty() => self.loaded(next.number, Vec::new(), Vec::new()),
+            Some(next) => {
+                self.effects.push(Effect::Load { message: next.number, mentions: next.mentions.clone() })
+            }
+            None => {}
+        }
+    }
+
+    /// Sends a message, now that the `files` and `images` that it mentions have been read.
+    pub(in crate::workspace) fn loaded(&mut self, number: u64, files: Vec<String>, images: Vec<Image>) {
+        let due =
+            self.turn.as_mut().and_then(|turn| turn.loading.pop_front_if(|message| message.number == number));
+        let Some(Message { from, text, preface, .. }) = due else { return };
+        let op = match (&from, slash::parse(&text)) {
+            (Sender::User, Some((Slash::Compact, advice))) => Op::Compact { advice: advice.into() },
+            // Anything in front of a slash command would make plain words of it.
+            (Sender::User, _) if slash::split(&text).is_some() => {
+                Op::Prompt { text, images, author: Author::User }
+            }
+            _ => {
+                let is_all_theirs =
+                    from == Sender::User && self.briefing.is_empty() && files.is_empty() && images.is_empty();
+                let parts: Vec<_> =
+                    preface.into_iter().chain(self.briefing.drain(..)).chain([text]).chain(files).collect();
+                Op::Prompt {
+                    text: parts.join("\n"),
+                    images,
+                    author: if is_all_theirs { Author::User } else { Author::Other },
+                }
+            }
+        };
+        self.perform(op);
+        self.load_next();
+    }
+
+    /// Stops the turn. What was queued behind it is not sent, but stays in the transcript.
+    pub(in crate::workspace) fn stop(&mut self) {
+        self.set_queue_aside();
+        self.asks.retain(|ask| ask.origin != Origin::Request);
+        let Some(turn) = self.turn.as_mut().filter(|turn| !turn.stopping) else { return };
+        turn.stopping = true;
+        turn.loading.clear();
+        self.await_stop();
+        self.perform(Op::Interrupt);
+        self.refuse_all("The user stopped the turn.");
+    }
+
+    pub(super) fn await_stop(&mut self) {
+        self.effects.push(Effect::Alarm(Alarm::StopOverdue { turn: self.turns }, TIME_TO_STOP));
+    }
+
+    fn set_queue_aside(&mut self) {
+        for Message { from, text, .. } in std::mem::take(&mut self.queue) {
+            self.record(Event::Unsent { from, text });
+        }
+    }
+
+    /// Ends the agent and whatever it was doing. The conversation can be resumed.
+    pub(in crate::workspace) fn halt(&mut self) {
+        self.set_queue_aside();
+        self.woken = false;
+        self.drop_process(Outcome::Stopped);
+    }
+
+    pub(super) fn end_turn(&mut self, outcome: Outcome) {
+        let elapsed = self.elapsed().unwrap_or_default().as_secs();
+        let Some(turn) = self.turn.take() else { return };
+        let outcome = if turn.stopping { Outcome::Stopped } else { outcome };
+        self.asks.retain(|ask| ask.origin == Origin::Request);
+        self.process.iter_mut().for_each(|process| process.dialog = false);
+        if outcome == Outcome::Failed {
+            self.record(Event::info(format!("Failed after {}.", text::duration(elapsed))));
+        }
+        self.record(Event::TurnEnded { outcome });
+        (self.outcome, self.unread) = (Some(outcome), !turn.stopping);
+        let answered = self.queue.front().map_or(self.taken, |next| next.number - 1);
+        self.effects.push(Effect::Settled { answered, outcome, reply: self.transcript.answer().into() });
+    }
+}

@@ -1,0 +1,113 @@
+//! The slash commands that VCode answers itself.
+
+use std::time::SystemTime;
+
+use super::opening::invalid;
+use crate::api::Refusal;
+use crate::model::slash::{self, Slash};
+use crate::model::{Event, Meter, Mode, Plan, TabId, text};
+use crate::workspace::{Caller, Conversation, Tab, Workspace};
+
+impl Workspace {
+    /// Says whether the command is dealt with. If not, it is for the agent.
+    pub(super) fn obey_slash(&mut self, id: TabId, command: Slash, argument: &str) -> Result<bool, Refusal> {
+        let (tab, conversation) = self.agent_tab(&id.into())?;
+        let report = match (command, argument) {
+            (Slash::Compact, _) => return Ok(false),
+            (Slash::Help, _) => {
+                slash::TABLE.iter().map(|(_, name, meaning)| format!("/{name:<10} {meaning}\n")).collect()
+            }
+            (Slash::Status, _) | (Slash::Model | Slash::Effort | Slash::Mode, "") => {
+                self.status_report(tab, conversation)
+            }
+            (Slash::Cost, _) => self.cost_report(conversation),
+            (Slash::Terminals, _) => match conversation.background() {
+                [] => "Nothing of the agent's runs in the background.".into(),
+                tasks => format!("Running in the background:\n{}", tasks.join("\n")),
+            },
+            _ => return self.act_on_slash(id, command, argument).map(|()| true),
+        };
+        self.converse(id, |conversation| conversation.record(Event::info(report)));
+        Ok(true)
+    }
+
+    fn act_on_slash(&mut self, id: TabId, command: Slash, argument: &str) -> Result<(), Refusal> {
+        match command {
+            Slash::Stop => self.stop(id),
+            Slash::Commander => _ = self.show_commander()?,
+            Slash::Model => self.set_model(&id.into(), Some(argument.into()), None)?,
+            Slash::Effort => self.set_model(&id.into(), None, Some(argument.into()))?,
+            Slash::Mode => {
+                let mode = argument.parse().map_err(invalid)?;
+                self.converse(id, |conversation| conversation.set_mode(mode));
+            }
+            Slash::Plan => {
+                let leaves =
+                    |conversation: &Conversation| conversation.mode() == Mode::Plan && argument.is_empty();
+                self.converse(id, |open| open.set_mode(if leaves(open) { Mode::Ask } else { Mode::Plan }));
+                self.send_on(id, argument)?;
+            }
+            Slash::Clear => {
+                self.tabs.find_mut(&id.into())?.plan = Plan::default();
+                self.converse(id, Conversation::clear);
+            }
+            Slash::Handoff => {
+                let (agent, message) = argument.split_once(char::is_whitespace).unwrap_or((argument, ""));
+                self.hand_off(id, agent)?;
+                self.send_on(id, message)?;
+            }
+            Slash::Help | Slash::Status | Slash::Cost | Slash::Terminals | Slash::Compact => {}
+        }
+        Ok(())
+    }
+
+    /// Words after a command that takes none of its own are the next message.
+    fn send_on(&mut self, id: TabId, words: &str) -> Result<(), Refusal> {
+        if words.trim().is_empty() {
+            Ok(())
+        } else {
+            self.enqueue(Caller::Keyboard, id, words.trim().into(), false)
+        }
+    }
+
+    fn status_report(&self, tab: &Tab, conversation: &Conversation) -> String {
+        let gate = if conversation.is_gated() {
+            conversation.mode().meaning()
+        } else {
+            "but VCode cannot gate this agent"
+        };
+        let facts = [
+            ("tab", format!("{} on {}", tab.id, self.host.box_name)),
+            ("agent", conversation.agent().into()),
+            ("model", conversation.model().unwrap_or("default").into()),
+            ("effort", conversation.effort().unwrap_or("default").into()),
+            ("mode", format!("{}, {gate}", conversation.mode())),
+            ("folder", text::from_home(&tab.folder, self.host.paths.user_home())),
+            ("session", conversation.resume.clone().unwrap_or_else(|| "none yet".into())),
+        ];
+        facts.iter().map(|(name, value)| format!("{name:<8} {value}\n")).collect()
+    }
+
+    fn cost_report(&self, conversation: &Conversation) -> String {
+        let usage = conversation.usage();
+        let count = |tokens: Option<u64>| tokens.map_or("unknown".into(), text::rounded);
+        let cost = usage.cost_usd.map_or("unknown".into(), |usd| format!("${usd:.4}"));
+        let window =
+            usage.context_window.map(|tokens| format!(" of {}", text::rounded(tokens))).unwrap_or_default();
+        let (input, output, context) =
+            (count(usage.input_tokens), count(usage.output_tokens), count(usage.context_tokens));
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        let limit = |meter: &Meter| {
+            let reset =
+                meter.resets_at.map(|at| format!(", resets in {}", text::duration(at.saturating_sub(now))));
+            format!("\nlimit    {} {}% used{}", meter.window, meter.percent, reset.unwrap_or_default())
+        };
+        let limits: String = self
+            .offers(conversation.agent())
+            .iter()
+            .flat_map(|offers| offers.current_meters())
+            .map(limit)
+            .collect();
+        format!("tokens   {input} in, {output} out\ncontext  {context}{window}\ncost     {cost}{limits}")
+    }
+}

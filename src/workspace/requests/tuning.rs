@@ -1,0 +1,53 @@
+//! Changing how a tab's agent runs: its model, its face, or the agent itself.
+
+use super::opening::invalid;
+use crate::api::{Refusal, TabName};
+use crate::model::{Face, TabId};
+use crate::workspace::Workspace;
+use crate::workspace::conversation::Settings;
+
+impl Workspace {
+    /// What is `None` stays as it is.
+    pub(super) fn set_model(
+        &mut self,
+        name: &TabName,
+        model: Option<String>,
+        effort: Option<String>,
+    ) -> Result<(), Refusal> {
+        let (tab, conversation) = self.agent_tab(name)?;
+        let chosen = |new: Option<String>, old: Option<&str>| {
+            new.or(old.map(Into::into)).filter(|choice| choice != "default")
+        };
+        let (model, effort) =
+            (chosen(model, conversation.chosen_model()), chosen(effort, conversation.effort()));
+        self.converse(tab.id, |conversation| conversation.set_model(model, effort));
+        Ok(())
+    }
+
+    pub(super) fn set_face(&mut self, name: &TabName, face: Face) -> Result<(), Refusal> {
+        let (tab, conversation) = self.agent_tab(name)?;
+        if tab.is_commander() {
+            return Err(invalid("the Commander has only its transcript"));
+        }
+        let gated = self
+            .host
+            .agents
+            .named(conversation.agent())
+            .and_then(|agent| agent.is_gated(face))
+            .map_err(invalid)?;
+        self.converse(tab.id, |conversation| conversation.set_face(face, gated));
+        Ok(())
+    }
+
+    pub(super) fn hand_off(&mut self, id: TabId, agent: &str) -> Result<(), Refusal> {
+        let (tab, conversation) = self.agent_tab(&id.into())?;
+        let agent = self.host.agents.named(agent).map_err(invalid)?;
+        if agent.name == conversation.agent() {
+            return Err(invalid(format!("{} has this conversation already", agent.label)));
+        }
+        let face = if tab.is_commander() { Face::Transcript } else { agent.first_face() };
+        let settings = Settings::new(agent, face, conversation.mode()).map_err(invalid)?;
+        self.converse(id, |conversation| conversation.hand_off(settings));
+        Ok(())
+    }
+}

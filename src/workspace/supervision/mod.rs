@@ -1,0 +1,104 @@
+//! Running the tabs' processes: starting them, hearing from them, and doing what conversations need.
+
+mod agents;
+mod effects;
+mod shells;
+
+pub(super) use self::agents::HookCall;
+use super::journal::Sequel;
+use super::{Conversation, Signal, Tab, Workspace};
+use crate::keeper::{ChildId, News, Order};
+use crate::model::TabId;
+
+impl Workspace {
+    pub fn receive(&mut self, signal: Signal) {
+        match signal {
+            Signal::Child(child, news) => self.child_news(child, news),
+            Signal::Judged { tab, ask, verdict } => {
+                self.converse(tab, |conversation| conversation.judged(ask, verdict))
+            }
+            Signal::Loaded { tab, message, files, images } => {
+                self.converse(tab, |conversation| conversation.loaded(message, files, images));
+            }
+            Signal::Alarm(tab, alarm) => self.inform(tab, |conversation| conversation.ring(alarm)),
+            Signal::Drowsy(tab) => self.put_to_sleep(tab),
+            Signal::Stirred(child) => self.terminal_settled(child),
+            Signal::CommitDue => self.journal.timer_rang(),
+            Signal::Committed { batch, result } => {
+                self.changes.overview |= result.is_err() != self.journal.trouble().is_some();
+                self.journal
+                    .committed(batch, result)
+                    .into_iter()
+                    .for_each(|sequel| self.follow_commit(sequel));
+            }
+            Signal::Reopened { tab, transcript, responder } => {
+                let result = self.finish_reopening(tab, transcript);
+                self.respond(responder, result);
+            }
+            Signal::Abandoned => self.changes.overview = true,
+        }
+        self.release_callers();
+    }
+
+    fn child_news(&mut self, child: ChildId, news: News) {
+        let owns = |tab: &&Tab| tab.conversation().is_some_and(|conversation| conversation.owns(child));
+        let owner = self.tabs.iter().find(owns).map(Tab::id);
+        match (owner, self.terminals.tab_of(child)) {
+            (Some(tab), _) => self.agent_news(tab, child, news),
+            (None, Some(tab)) => self.shell_news(tab, child, news),
+            // A closed tab that is reopened must not wait for a process that has gone meanwhile.
+            (None, None) if matches!(news, News::Gone) => {
+                self.tabs.closed_conversations().for_each(|closed| closed.process_gone(child))
+            }
+            (None, None) => {}
+        }
+    }
+
+    /// Matches the stored tabs with the keeper's children, and ends those that no tab knows.
+    pub(super) fn take_back(&mut self, alive: &[ChildId]) {
+        let known =
+            |tab: &Tab| tab.terminal.into_iter().chain(tab.conversation().and_then(Conversation::child));
+        let known: Vec<_> = self.tabs.iter().flat_map(known).collect();
+        for &child in alive.iter().filter(|child| !known.contains(child)) {
+            self.host.keeper.order(&Order::End { child });
+        }
+        for id in self.tabs.iter().map(Tab::id).collect::<Vec<_>>() {
+            let Some(tab) = self.tabs.get_mut(id) else { continue };
+            tab.terminal = tab.terminal.filter(|child| alive.contains(child));
+            tab.running_line.take_if(|_| tab.terminal.is_none());
+            let agents =
+                tab.conversation().and_then(Conversation::terminal).filter(|child| alive.contains(child));
+            for child in tab.terminal.into_iter().chain(agents) {
+                self.terminals.expect(child, id, self.host.config.settings.history_lines);
+            }
+            if tab.terminal.is_none() && tab.conversation.is_none() {
+                self.resume_shell(id);
+            }
+            self.converse(id, |conversation| conversation.recover(alive));
+            self.await_sleep(id);
+        }
+    }
+
+    fn follow_commit(&mut self, sequel: Sequel) {
+        match sequel {
+            Sequel::Reply(responder, reply) => _ = responder.send(Ok(reply)),
+            Sequel::Exchange { tab, child, written, read } => {
+                let current =
+                    self.conversation_mut(tab).filter(|conversation| conversation.child() == Some(child));
+                for (number, line) in
+                    current.map(|conversation| conversation.take_outbox(written)).unwrap_or_default()
+                {
+                    match self.terminals.get_mut(child) {
+                        Some(pty) => pty.type_for_driver(&line),
+                        None => self.host.keeper.order(&Order::Write { child, number, line }),
+                    }
+                }
+                self.host.keeper.order(&Order::Stored { child, number: read });
+            }
+        }
+    }
+
+    fn conversation_mut(&mut self, id: TabId) -> Option<&mut Conversation> {
+        self.tabs.get_mut(id)?.conversation.as_mut()
+    }
+}
