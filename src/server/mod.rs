@@ -15,7 +15,7 @@ use std::{fs, io};
 use anyhow::Context;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
-use tokio::task::{LocalSet, spawn_local};
+use tokio::task::{JoinSet, LocalSet, spawn_local};
 
 use self::seat::{Parting, Seat, SeatId};
 use crate::api::Request;
@@ -59,6 +59,8 @@ struct Server {
     workspace: Workspace,
     /// In the order of their last use.
     seats: Vec<Seat>,
+    /// Seats that are letting go of their terminals.
+    leaving: JoinSet<()>,
     terminal_waker: Waker<SeatId>,
     /// How the server is to end, and by when.
     ending: Option<(Ending, Instant)>,
@@ -96,7 +98,8 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
     let host = Host::new(paths.clone(), inherited.loopback.local_addr()?.port(), keeper, signals);
     let workspace = Workspace::open(host, &inherited.children, pty_waker)?;
     _ = fs::remove_file(paths.failure());
-    let mut server = Server { workspace, seats: Vec::new(), terminal_waker, ending: None };
+    let mut server =
+        Server { workspace, seats: Vec::new(), leaving: JoinSet::new(), terminal_waker, ending: None };
     let listening = spawn_local(listener::listen(inherited.unix, inherited.loopback, paths.clone(), events)?);
     let mut terminate = signal(SignalKind::terminate())?;
 
@@ -107,7 +110,7 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
             listening.abort();
             if server.workspace.store_everything() || Instant::now() >= limit {
                 tokio::time::sleep(LAST_REPLIES).await;
-                server.end(ending);
+                server.end(ending).await;
                 return Ok(());
             }
         }
@@ -122,6 +125,7 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
             Some(wake) = pty_wakes.recv() => server.workspace.read_terminal(wake.key),
             Some(signal) = signal_inbox.recv() => server.workspace.receive(signal),
             Some(event) = event_inbox.recv() => server.handle(event),
+            Some(_) = server.leaving.join_next() => {}
             _ = terminate.recv() => server.begin_ending(Ending::Restart),
             () = alarm => {}
         }
@@ -168,7 +172,7 @@ impl Server {
         let acted = catch_unwind(AssertUnwindSafe(|| act(&mut self.seats[at], &mut self.workspace)));
         match acted.unwrap_or(Err(Parting::Fault)) {
             Ok(()) => self.seats.sort_by_key(Seat::last_used),
-            Err(parting) => self.seats.remove(at).leave(parting),
+            Err(parting) => _ = self.leaving.spawn_local(self.seats.remove(at).leave(parting)),
         }
     }
 
@@ -208,10 +212,13 @@ impl Server {
         sizes.into_iter().for_each(|&(tab, size)| self.workspace.resize_terminal(tab, size));
     }
 
-    fn end(self, ending: Ending) {
+    async fn end(mut self, ending: Ending) {
         if ending == Ending::Stop {
-            self.seats.into_iter().for_each(|seat| seat.leave(Parting::ServerStopped));
+            for seat in self.seats {
+                self.leaving.spawn_local(seat.leave(Parting::ServerStopped));
+            }
         }
+        while self.leaving.join_next().await.is_some() {}
         self.workspace.end(ending);
     }
 }

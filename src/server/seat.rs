@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ratatui::layout::Size;
 
@@ -16,6 +16,9 @@ use crate::sys::stream::{Stream, Waker};
 use crate::tty::{self, Decoder, Input, Pacer, Painter};
 use crate::ui::{Frame, View, Wish};
 use crate::workspace::{Caller, Changes, Credentials, Workspace};
+
+/// How long a parting waits for the terminal's last answer: less than a client waits for the parting.
+const LAST_ANSWER: Duration = Duration::from_millis(800);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct SeatId(pub u64);
@@ -103,10 +106,16 @@ impl Seat {
     }
 
     pub fn read(&mut self, workspace: &mut Workspace) -> Result<(), Parting> {
-        let mut bytes = [0; 4096];
-        let count = self.terminal.read(&mut bytes).ok_or(Parting::TerminalClosed)?;
-        let inputs = if count > 0 { self.decoder.feed(&bytes[..count], Instant::now()) } else { Vec::new() };
-        inputs.into_iter().try_for_each(|input| self.handle(input, workspace))
+        self.receive(&mut [0; 4096])?.into_iter().try_for_each(|input| self.handle(input, workspace))
+    }
+
+    fn receive(&mut self, buffer: &mut [u8]) -> Result<Vec<Input>, Parting> {
+        let count = self.terminal.read(buffer).ok_or(Parting::TerminalClosed)?;
+        let inputs = if count > 0 { self.decoder.feed(&buffer[..count], Instant::now()) } else { Vec::new() };
+        if self.decoder.take_status_report() {
+            self.pacer.answered();
+        }
+        Ok(inputs)
     }
 
     fn handle(&mut self, input: Input, workspace: &mut Workspace) -> Result<(), Parting> {
@@ -142,7 +151,9 @@ impl Seat {
     }
 
     fn input_deadline(&self, workspace: &Workspace) -> Option<Instant> {
-        self.decoder.deadline(self.view.types_into_shell(workspace))
+        // An Escape may be the start of the answer, whose rest would then be typed into the shell.
+        let expects_answer = self.pacer.answer_due().is_some_and(|due| due > Instant::now());
+        self.decoder.deadline(!expects_answer && self.view.types_into_shell(workspace))
     }
 
     pub fn deadline(&self, workspace: &Workspace) -> Option<Instant> {
@@ -197,7 +208,7 @@ impl Seat {
             .view
             .focus(workspace)
             .filter(|tab| self.stale_terminals.contains(tab) && !is_half_drawn(tab));
-        let is_echo = (typed_in.is_some() || (self.stale && !half_drawn)) && self.pacer.take_echo();
+        let is_echo = (typed_in.is_some() || (self.stale && !half_drawn)) && self.pacer.take_echo(now);
         let due = self.pacer.next_frame(now, half_drawn);
         match typed_in {
             Some(tab) if is_echo && !self.stale => {
@@ -239,13 +250,28 @@ impl Seat {
         let bytes = self.painter.paint(&self.frame.buffer, rows, self.frame.cursor);
         if !bytes.is_empty() {
             self.terminal.write(bytes);
+            if self.pacer.ask_after(bytes.len(), Instant::now()) {
+                self.terminal.write(tty::STATUS_QUERY);
+            }
         }
         if std::mem::take(&mut self.bell) {
             self.terminal.write(b"\x07");
         }
     }
 
-    pub fn leave(mut self, parting: Parting) {
+    /// Takes the answer to the last status query, which the user's own shell would get otherwise.
+    async fn collect_answer(&mut self) {
+        let Some(due) = self.pacer.answer_due() else { return };
+        let collect = async {
+            // Byte by byte, since what is typed after the answer is for that shell.
+            while self.receive(&mut [0]).is_ok() && self.pacer.answer_due().is_some() {
+                self.terminal.readable().await;
+            }
+        };
+        _ = tokio::time::timeout_at(due.min(Instant::now() + LAST_ANSWER).into(), collect).await;
+    }
+
+    pub async fn leave(mut self, parting: Parting) {
         let last_word = match parting {
             Parting::Detached | Parting::TerminalClosed => ToClient::Farewell("detached".into()),
             Parting::ServerStopped => ToClient::Farewell("the server has stopped".into()),
@@ -260,6 +286,7 @@ impl Seat {
                 return;
             }
         };
+        self.collect_answer().await;
         drop(self.terminal);
         _ = channel::send(&self.socket, &last_word, &[]);
         _ = self.socket.shutdown(Shutdown::Both);

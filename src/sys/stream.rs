@@ -54,6 +54,10 @@ impl<K: Copy + 'static> Stream<K> {
         }
     }
 
+    pub async fn readable(&self) {
+        _ = self.fd.readable().await;
+    }
+
     /// How many written bytes the other side has yet to take.
     pub fn backlog(&self) -> usize {
         self.backlog.borrow().len()

@@ -6,6 +6,8 @@ use memchr::memmem;
 use termina::event::{KeyCode, KeyEvent, KeyEventKind, Modifiers, MouseEvent};
 use termina::{Event, Parser};
 
+use super::pacer::STATUS_REPORT;
+
 const ESC: u8 = 0x1b;
 const PASTE_START: &[u8] = b"\x1b[200~";
 const PASTE_END: &[u8] = b"\x1b[201~";
@@ -33,6 +35,7 @@ pub struct Decoder {
     pending: Vec<u8>,
     last_read: Option<Instant>,
     paste: Option<Paste>,
+    status_reported: bool,
 }
 
 #[derive(Default)]
@@ -60,6 +63,11 @@ impl Decoder {
         }
         self.pending.drain(..used);
         inputs
+    }
+
+    /// Whether the terminal has answered a status query since this was last asked. That is no input.
+    pub fn take_status_report(&mut self) -> bool {
+        std::mem::take(&mut self.status_reported)
     }
 
     /// When to call [`Self::give_up`]. A lone Escape that would stop a turn is worth a longer doubt
@@ -102,10 +110,10 @@ impl Decoder {
             return Some(text + end.map_or(0, |_| PASTE_END.len())).filter(|&length| length > 0);
         }
         let sequence = &rest[..sequence_length(rest)?];
-        if sequence == PASTE_START {
-            self.paste = Some(Paste::default());
-        } else {
-            inputs.extend(name(sequence));
+        match sequence {
+            PASTE_START => self.paste = Some(Paste::default()),
+            STATUS_REPORT => self.status_reported = true,
+            _ => inputs.extend(name(sequence)),
         }
         Some(sequence.len())
     }
@@ -237,6 +245,14 @@ mod tests {
     #[test]
     fn an_unknown_report_swallows_no_key() {
         assert_eq!(whole(b"\x1b[?2026;2$z\x1b[>1;2cx"), [key(KeyCode::Char('x'), Modifiers::NONE)]);
+    }
+
+    #[test]
+    fn a_status_report_is_noted_once_and_is_no_input() {
+        let mut decoder = Decoder::default();
+        assert_eq!(decoder.feed(b"\x1b\x1b[0nx", Instant::now()), whole(b"\x1b\x1b[zx"));
+        assert!(decoder.take_status_report());
+        assert!(!decoder.take_status_report());
     }
 
     proptest! {

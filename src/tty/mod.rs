@@ -9,7 +9,7 @@ use std::os::fd::AsFd;
 use ratatui::layout::Size;
 
 pub use self::decoder::{Decoder, Input};
-pub use self::pacer::Pacer;
+pub use self::pacer::{Pacer, STATUS_QUERY};
 pub use self::painter::Painter;
 
 /// The least room in which the screen can be drawn.

@@ -1,18 +1,46 @@
 //! When a client gets its next frame.
+//!
+//! sshd takes output long before the link can carry it, so a PTY with room proves nothing. A terminal
+//! answers a status query only once it has taken all that came before, and frames wait for that.
 
 use std::time::{Duration, Instant};
 
+/// DSR, which is answered with [`STATUS_REPORT`].
+pub const STATUS_QUERY: &[u8] = b"\x1b[5n";
+pub(super) const STATUS_REPORT: &[u8] = b"\x1b[0n";
+
 const FRAME: Duration = Duration::from_millis(16);
+/// How many frames may follow the first after a pause with no wait, as a new tab's prompt does.
+const BURST: u32 = 3;
 /// How many updates after a key count as its echo. Programs often answer in several writes.
 const ECHOES: u8 = 3;
 /// How long a program may keep its screen half drawn before we show it anyway.
 const LONGEST_HALF_FRAME: Duration = Duration::from_millis(150);
+/// This many bytes may be on their way unconfirmed, so small updates never wait for a round trip.
+const WINDOW: usize = 2 * 1024;
+/// Frames go by the clock alone once an answer is this late, until it comes.
+const LATEST_ANSWER: Duration = Duration::from_secs(3);
+/// A terminal that has not answered its first query in this time probably never will.
+const LATEST_FIRST_ANSWER: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub struct Pacer {
-    last_frame: Option<Instant>,
+    /// When the frames so far would have been over, had each taken its full time.
+    booked_until: Option<Instant>,
     echoes: u8,
     half_drawn_since: Option<Instant>,
+    /// There is never more than one, so an answer needs no name.
+    query: Option<Query>,
+    /// The bytes sent since the last query.
+    unasked: usize,
+    has_answered: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Query {
+    sent: Instant,
+    /// The bytes that its answer will confirm.
+    covers: usize,
 }
 
 impl Pacer {
@@ -21,8 +49,9 @@ impl Pacer {
     }
 
     /// Whether an update of the focused pane may go out ahead of the next frame.
-    pub fn take_echo(&mut self) -> bool {
-        let owed = self.echoes > 0;
+    /// Echoes have a window of their own, or keys held down in a busy pane would fill the link.
+    pub fn take_echo(&mut self, now: Instant) -> bool {
+        let owed = self.echoes > 0 && self.held_until(self.unasked).is_none_or(|until| until <= now);
         self.echoes -= u8::from(owed);
         owed
     }
@@ -30,11 +59,103 @@ impl Pacer {
     /// The earliest moment for the next frame. `half_drawn` says that a program is amid a synchronised update.
     pub fn next_frame(&mut self, now: Instant, half_drawn: bool) -> Instant {
         self.half_drawn_since = half_drawn.then(|| self.half_drawn_since.unwrap_or(now));
-        let paced = self.last_frame.map_or(now, |last| last + FRAME);
-        self.half_drawn_since.map_or(paced, |since| paced.max(since + LONGEST_HALF_FRAME))
+        let waits = [
+            self.booked_until.and_then(|until| until.checked_sub(BURST * FRAME)),
+            self.half_drawn_since.map(|since| since + LONGEST_HALF_FRAME),
+            self.query.and_then(|query| self.held_until(query.covers + self.unasked)),
+        ];
+        waits.into_iter().flatten().max().unwrap_or(now)
     }
 
     pub fn frame_sent(&mut self, now: Instant) {
-        self.last_frame = Some(now);
+        self.booked_until = Some(self.booked_until.map_or(now, |until| until.max(now)) + FRAME);
+    }
+
+    /// Counts output of any kind, and says whether [`STATUS_QUERY`] is to follow it.
+    pub fn ask_after(&mut self, bytes: usize, now: Instant) -> bool {
+        self.unasked = self.unasked.saturating_add(bytes);
+        // The first query goes with the first frame, to learn whether this terminal answers.
+        let asks = self.query.is_none() && (self.unasked >= WINDOW / 2 || !self.has_answered);
+        if asks {
+            self.query = Some(Query { sent: now, covers: std::mem::take(&mut self.unasked) });
+        }
+        asks
+    }
+
+    pub fn answered(&mut self) {
+        (self.query, self.has_answered) = (None, true);
+    }
+
+    /// Until when an answer may be expected, if one is owed.
+    pub fn answer_due(&self) -> Option<Instant> {
+        Some(self.query?.sent + if self.has_answered { LATEST_ANSWER } else { LATEST_FIRST_ANSWER })
+    }
+
+    fn held_until(&self, unconfirmed: usize) -> Option<Instant> {
+        self.answer_due().filter(|_| self.has_answered && unconfirmed >= WINDOW)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A pacer whose terminal is known to answer, and has a large frame yet to take.
+    fn busy(now: Instant) -> Pacer {
+        let mut pacer = Pacer::default();
+        assert!(pacer.ask_after(1, now));
+        pacer.answered();
+        assert!(pacer.ask_after(WINDOW, now));
+        pacer
+    }
+
+    #[test]
+    fn a_few_frames_go_at_once_and_the_rest_by_the_clock() {
+        let (mut pacer, now) = (Pacer::default(), Instant::now());
+        for _ in 0..=BURST {
+            assert!(pacer.next_frame(now, false) <= now);
+            pacer.frame_sent(now);
+        }
+        assert_eq!(pacer.next_frame(now, false), now + FRAME);
+    }
+
+    #[test]
+    fn a_frame_waits_for_the_answer_but_not_for_ever() {
+        let now = Instant::now();
+        let mut pacer = busy(now);
+        assert_eq!(pacer.next_frame(now, false), now + LATEST_ANSWER);
+        pacer.answered();
+        assert_eq!(pacer.next_frame(now, false), now);
+    }
+
+    #[test]
+    fn small_updates_wait_for_no_round_trip() {
+        let now = Instant::now();
+        let mut pacer = busy(now);
+        pacer.answered();
+        assert!(!pacer.ask_after(1, now));
+        assert!(pacer.ask_after(WINDOW / 2, now));
+        assert_eq!(pacer.next_frame(now, false), now);
+    }
+
+    #[test]
+    fn a_terminal_that_never_answers_is_asked_once_and_never_waited_for() {
+        let (mut pacer, now) = (Pacer::default(), Instant::now());
+        assert!(pacer.ask_after(WINDOW, now));
+        assert!(!pacer.ask_after(WINDOW, now));
+        assert_eq!(pacer.next_frame(now, false), now);
+    }
+
+    #[test]
+    fn echoes_pass_a_waiting_frame_until_they_fill_a_window_themselves() {
+        let now = Instant::now();
+        let mut pacer = busy(now);
+        assert!(!pacer.take_echo(now));
+        pacer.key_pressed();
+        assert!(pacer.take_echo(now));
+        pacer.ask_after(WINDOW, now);
+        assert!(!pacer.take_echo(now));
+        pacer.answered();
+        assert!(pacer.take_echo(now));
     }
 }
