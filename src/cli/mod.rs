@@ -32,7 +32,9 @@ pub struct Cli {
     command: Option<Command>,
 }
 
+// Deferred, so that a call pays to build only its own group's parser.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Open, read and drive tabs
     Tab(Group<tab::Command>),

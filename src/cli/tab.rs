@@ -19,7 +19,7 @@ const NEEDS_YOU: u8 = 3;
 const FAILED_OR_STOPPED: u8 = 4;
 
 #[derive(clap::Subcommand)]
-#[command(after_help = "TAB is an id, the start of one, a title, or `commander`.")]
+#[command(defer = true, after_help = "TAB is an id, the start of one, a title, or `commander`.")]
 pub(super) enum Command {
     /// Open a tab and print its id
     New(NewArgs),

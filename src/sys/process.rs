@@ -1,15 +1,19 @@
 //! Questions about other processes, answered from `/proc`. Without one, nothing is known.
 
 use std::collections::HashMap;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::PathBuf;
 
 pub use rustix::process::Pid;
 
 fn parent(pid: Pid) -> Option<Pid> {
-    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    // Every call walks its caller's ancestors. `fs::read` would take seven system calls for this one.
+    let mut head = [0; 256];
+    let length = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut head).ok()?;
+    let stat = &head[..length];
     // The name before these fields is the process's own choice, and may hold anything.
-    let fields = &stat[memchr::memrchr(b')', &stat)? + 1..];
+    let fields = &stat[memchr::memrchr(b')', stat)? + 1..];
     Pid::from_raw(str::from_utf8(fields).ok()?.split_whitespace().nth(1)?.parse().ok()?)
 }
 

@@ -19,7 +19,9 @@ use crate::sys::stream::{Stream, Waker};
 use crate::term::Terminal;
 
 /// The most that is read from one PTY before the others get their turn.
-const SLICE: usize = 64 * 1024;
+const SLICE: usize = 16 * 1024;
+/// What Linux gives in one read of a PTY that has more waiting.
+const FULL_READ: usize = 4095;
 /// How soon after output a terminal's screen and folder are noted for the next server.
 const SETTLE: Duration = Duration::from_millis(500);
 /// The size of a terminal that no client has shown yet.
@@ -250,10 +252,13 @@ impl Terminals {
         let pty = self.ptys.get_mut(&child)?;
         let State::Running { stream, .. } = &pty.state else { return None };
         let mut filled = 0;
-        while filled < SLICE
-            && let Some(count @ 1..) = stream.read(&mut self.buffer[filled..])
-        {
+        while filled + FULL_READ <= SLICE {
+            let count = stream.read(&mut self.buffer[filled..]).unwrap_or(0);
             filled += count;
+            // Reading an empty PTY waits for whatever the kernel has under way, and so would a key.
+            if count < FULL_READ {
+                break;
+            }
         }
         if filled == 0 {
             return None;
