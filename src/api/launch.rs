@@ -21,10 +21,10 @@ const LONGEST_SOCKET_PATH: usize = 100;
 
 /// `None` when no server runs.
 pub fn connect(paths: &Paths) -> anyhow::Result<Option<UnixStream>> {
-    use io::ErrorKind::{ConnectionRefused, NotFound};
+    use io::ErrorKind::{ConnectionRefused, NotADirectory, NotFound};
     match at_short_path(&paths.socket(), |path| UnixStream::connect(path)) {
         Ok(socket) => Ok(Some(socket)),
-        Err(error) if matches!(error.kind(), NotFound | ConnectionRefused) => Ok(None),
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory | ConnectionRefused) => Ok(None),
         Err(error) => Err(error).with_context(|| format!("cannot reach {}", paths.socket().display())),
     }
 }
