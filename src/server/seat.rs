@@ -124,8 +124,19 @@ impl Seat {
             self.last_used = now;
             self.pacer.key_pressed();
         }
+        if matches!(input, Input::Key(_) | Input::Paste(_)) {
+            self.fit_terminals(workspace);
+        }
         let wish = self.view.handle(input, &self.frame, workspace, now);
         self.grant(wish)
+    }
+
+    /// A program must have this client's size before it has its key, since the key may start one that asks.
+    fn fit_terminals(&mut self, workspace: &mut Workspace) {
+        if self.moved {
+            self.terminal_sizes = self.view.terminal_sizes(workspace);
+        }
+        self.terminal_sizes.iter().for_each(|&(tab, size)| workspace.resize_terminal(tab, size));
     }
 
     fn grant(&mut self, wish: Wish) -> Result<(), Parting> {
