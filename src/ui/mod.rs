@@ -46,7 +46,7 @@ pub struct View {
     drag: Option<Drag>,
     /// Shown until the next key.
     notice: Option<String>,
-    popup_closed: Option<Instant>,
+    popup: Popup,
     last_deletion: Option<Instant>,
 }
 
@@ -70,6 +70,14 @@ enum Chord {
     Hesitating,
     /// Just resized a pane: the same keys go on doing so with no prefix.
     Resizing(Instant),
+}
+
+/// The Commander's popup as it was last seen, whoever opened or closed it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Popup {
+    Unused,
+    Open,
+    Closed(Instant),
 }
 
 enum Drag {
@@ -130,7 +138,7 @@ impl View {
             chord: Chord::None,
             drag: None,
             notice,
-            popup_closed: None,
+            popup: Popup::Unused,
             last_deletion: None,
         };
         view.follow(workspace);
@@ -166,6 +174,11 @@ impl View {
         }
         self.arrangement.narrow = self.size.width < geometry::WIDE;
         self.arrangement.commander_open &= workspace.commander().is_some();
+        if self.arrangement.commander_open {
+            self.popup = Popup::Open;
+        } else if self.popup == Popup::Open {
+            self.popup = Popup::Closed(Instant::now());
+        }
         self.page_box.adopt(workspace.page_draft());
         for id in self.visible(workspace) {
             let pane = self.panes.entry(id).or_default();

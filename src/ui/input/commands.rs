@@ -137,7 +137,6 @@ impl Handler<'_> {
 
     pub(super) fn close_popup(&mut self) {
         self.view.arrangement.commander_open = false;
-        self.view.popup_closed = Some(self.now);
     }
 
     /// Closes the focused pane's tab, after asking if it is busy.

@@ -8,7 +8,7 @@ use super::Handler;
 use crate::config::{Command, Key, Scope};
 use crate::model::TabId;
 use crate::term::{Scroll, Terminal};
-use crate::ui::{Chord, Wish};
+use crate::ui::{Chord, Popup, Wish};
 
 /// How long after a resize its keys work with no prefix.
 const REPEAT: Duration = Duration::from_millis(600);
@@ -50,10 +50,10 @@ impl Handler<'_> {
         }
         let in_transcript = bound(Scope::Transcript);
         if matches!(in_transcript, Some(Command::Stop | Command::DeleteOrClose))
-            && self.view.popup_closed.is_some_and(|closed| self.now - closed < AFTER_POPUP)
+            && matches!(self.view.popup, Popup::Closed(closed) if self.now - closed < AFTER_POPUP)
         {
             // A key that is held down stays harmless for as long as it repeats.
-            self.view.popup_closed = Some(self.now);
+            self.view.popup = Popup::Closed(self.now);
             return Wish::Nothing;
         }
         let focus = self.focus();
