@@ -3,7 +3,18 @@
 //! `cargo test` needs only `/bin/sh` and coreutils. The tests in [`real`] need more, which `.ci/run`
 //! installs, and run with `cargo test --test vcode -- --ignored`.
 
+mod agent_faults;
+mod api;
+mod bad_input;
+mod client;
+mod commands;
+mod config;
 mod model;
+mod monkey;
+mod panes;
+mod projects;
 mod real;
-#[expect(dead_code, unused_imports, reason = "the first test uses only part of it")]
 mod rig;
+mod server;
+mod shells;
+mod strip;

@@ -1,5 +1,17 @@
 //! Tests that need real programs, which `.ci/run` installs. Agents talk to the scripted model.
 
 mod agents;
+mod bang_lines;
+mod cards;
+mod claude;
+mod commander;
+mod conformance;
+mod message_box;
+mod modes;
+mod programs;
+mod recovery;
+mod rights;
 mod ssh;
 mod sshd;
+mod transcript;
+mod waiting;

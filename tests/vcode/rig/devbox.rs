@@ -10,7 +10,7 @@ use std::{fmt, fs, thread};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{Process, Ran, Running, Tab, Terminal, Words, found};
+use super::{Process, Ran, Running, Tab, Terminal, Text, Words, found};
 use crate::model::ScriptedModel;
 
 /// `PATH` holds links to these alone, so that no agent of the developer's is ever found.
@@ -22,6 +22,14 @@ pub struct Agent {
     pub name: &'static str,
     pub install: fn(&mut Devbox),
 }
+
+/// A script that misbehaves on demand, and needs no model.
+pub const FAKE: Agent = Agent {
+    name: "claude",
+    install: |devbox| {
+        devbox.link("claude", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vcode/rig/fake_claude.sh"))
+    },
+};
 
 pub struct Devbox {
     pub model: ScriptedModel,
@@ -180,6 +188,13 @@ impl Devbox {
         Process::new(self.json("server status")["keeper_pid"].as_i64().unwrap())
     }
 
+    /// The one agent that runs: a warden's only child, once any orphans have ended.
+    pub fn agent(&self) -> Process {
+        let keeper = self.keeper();
+        let agents = || Vec::from_iter(keeper.children().into_iter().flat_map(Process::children));
+        found("exactly one agent", || <[_; 1]>::try_from(agents()).ok())[0]
+    }
+
     /// The whole of the newest request to the model that holds this text.
     #[track_caller]
     pub fn model_heard(&self, text: &str) -> String {
@@ -190,12 +205,15 @@ impl Devbox {
 
 impl Drop for Devbox {
     fn drop(&mut self) {
-        if thread::panicking() {
-            let log = fs::read_to_string(Path::new(&self.env["VCODE_HOME"]).join("state/server.log"));
-            eprintln!("--- server log\n{}", log.unwrap_or_default());
-        }
         let stopped = self.start("server stop").try_finish();
-        assert!(stopped.is_some() || thread::panicking(), "the server did not stop");
+        let log = Path::new(&self.env["VCODE_HOME"]).join("state/server.log");
+        let log = fs::read_to_string(log).unwrap_or_default();
+        if thread::panicking() {
+            return eprintln!("--- server log\n{log}");
+        }
+        // The server survives its panics, so they could otherwise go unseen.
+        log.lacks("panicked");
+        stopped.expect("the server did not stop").ok();
     }
 }
 

@@ -10,7 +10,7 @@ mod terminal;
 use std::thread;
 use std::time::{Duration, Instant};
 
-pub use self::devbox::{Agent, Devbox, Latch};
+pub use self::devbox::{Agent, Devbox, FAKE};
 pub use self::process::{Process, Ran, Running, Words};
 pub use self::tab::Tab;
 pub use self::terminal::Terminal;

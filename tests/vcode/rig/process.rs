@@ -117,8 +117,17 @@ impl Process {
 
     pub fn is_alive(self) -> bool {
         // In a container, nobody may be there to reap an orphan.
-        let stat = fs::read_to_string(format!("/proc/{}/stat", self.0.as_raw_pid())).unwrap_or_default();
-        test_kill_process(self.0).is_ok() && !stat.contains(") Z ")
+        test_kill_process(self.0).is_ok() && !self.status().contains("\nState:\tZ")
+    }
+
+    pub(super) fn children(self) -> Vec<Self> {
+        let names = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name());
+        let all = names.filter_map(|name| name.to_str()?.parse().ok()).map(Self::new);
+        all.filter(|other| other.status().contains(&format!("\nPPid:\t{}\n", self.0.as_raw_pid()))).collect()
+    }
+
+    fn status(self) -> String {
+        fs::read_to_string(format!("/proc/{}/status", self.0.as_raw_pid())).unwrap_or_default()
     }
 
     #[track_caller]

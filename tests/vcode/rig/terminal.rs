@@ -89,7 +89,10 @@ impl Terminal<'_> {
 
     #[track_caller]
     pub fn click(&self, text: &str) -> &Self {
-        let place = self.find(text);
+        self.click_at(self.find(text))
+    }
+
+    pub fn click_at(&self, place: Place) -> &Self {
         self.mouse(0, place, 'M').mouse(0, place, 'm')
     }
 

@@ -1,0 +1,35 @@
+#!/bin/sh
+# Speaks just enough of Claude Code's protocol to misbehave on demand, as the real one will not.
+# A prompt names the fault. Every line that arrives is kept in the file `heard`.
+
+say() { echo '{"type":"assistant","message":{"id":"m","content":[{"type":"text","text":"'"$1"'"}]}}'; }
+state() { echo '{"type":"system","subtype":"session_state_changed","state":"'"$1"'"}'; }
+ask() { echo '{"type":"control_request","request_id":"r","request":'"$1"'}'; }
+
+echo $$ >pid
+while read -r line; do
+  printf '%s\n' "$line" >>heard
+  case $line in
+  *'"subtype":"initialize"'*)
+    [ "$GATE" = silent ] ||
+      echo '{"type":"control_response","response":{"request_id":"initialize","response":{"hooks_applied":'"${GATE:-true}"'}}}'
+    continue
+    ;;
+  *'"type":"user"'*) state running ;;
+  *) continue ;;
+  esac
+
+  case $line in
+  *please-die*) say 'Half a'; echo 'out of memory' >&2; exit 7 ;;
+  *please-hang*) trap '' TERM; say Hanging; continue ;;
+  *please-ask*) ask '{"subtype":"can_use_tool","tool_name":"Teleport","input":{"to":"Mars"}}'; continue ;;
+  *please-babble*) printf 'Update available!\n\377\376\n[1]\n{"type":"novelty"}\n'; say Fine ;;
+  *please-riddle*) ask '{"subtype":"riddle"}'; read -r answer; printf '%s\n' "$answer" >>heard; say Fine ;;
+  *please-escape*) say 'a\u001b[?1049l\u001b[2Jb' ;;
+  *) say Fine ;;
+  esac
+  uuid=${line#*'"uuid":"'}
+  echo '{"type":"result"}'
+  echo '{"type":"command_lifecycle","state":"completed","command_uuid":"'"${uuid%%'"'*}"'"}'
+  state idle
+done
