@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::{Launch, Session, Start, Startup, claude, terminal};
+use super::{Launch, Session, Start, Startup, acp, claude, terminal};
 use crate::config::{AgentSettings, Protocol};
 use crate::model::Face;
 
@@ -40,6 +40,22 @@ const PRESETS: &[Preset] = &[
         command: "claude",
         install: "npm install -g @anthropic-ai/claude-code",
         transcript: gated(claude::start),
+        terminal: None,
+    },
+    Preset {
+        name: "cursor",
+        label: "Cursor",
+        command: "cursor-agent acp",
+        install: "",
+        transcript: ungated(acp::cursor::start),
+        terminal: None,
+    },
+    Preset {
+        name: "devin",
+        label: "Devin",
+        command: "devin acp",
+        install: "",
+        transcript: ungated(acp::start),
         terminal: None,
     },
     Preset {
@@ -138,7 +154,7 @@ impl Agent {
         self.label = label.unwrap_or(std::mem::take(&mut self.label));
         self.preferred_face = face.unwrap_or_default();
         match protocol {
-            Some(Protocol::Acp) => (self.transcript, self.terminal) = (None, None),
+            Some(Protocol::Acp) => (self.transcript, self.terminal) = (ungated(acp::start), None),
             Some(Protocol::Terminal) => (self.transcript, self.terminal) = (None, ungated(terminal::start)),
             None => {}
         }

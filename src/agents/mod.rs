@@ -1,6 +1,7 @@
 //! The agents that VCode can run. A driver turns its vendor's wire into [`Update`]s and our [`Op`]s
 //! into its wire. Drivers do no I/O, and nothing outside this module names a vendor.
 
+mod acp;
 mod catalog;
 mod claude;
 mod driver;
@@ -57,6 +58,8 @@ type Start = fn(&Launch<'_>, &mut Startup) -> Session;
 #[serde(rename_all = "snake_case")]
 pub enum Session {
     Claude(Box<claude::Claude>),
+    Cursor(Box<acp::Acp<acp::cursor::Cursor>>),
+    Acp(Box<acp::Acp<acp::Unknown>>),
     Terminal(terminal::Plain),
 }
 
@@ -64,6 +67,8 @@ impl Session {
     pub fn driver(&mut self) -> &mut dyn Driver {
         match self {
             Self::Claude(driver) => &mut **driver,
+            Self::Cursor(driver) => &mut **driver,
+            Self::Acp(driver) => &mut **driver,
             Self::Terminal(driver) => driver,
         }
     }

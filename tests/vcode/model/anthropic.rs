@@ -49,11 +49,11 @@ fn tools(body: &Value) -> Tools<'_> {
 }
 
 /// Content may be a bare string or a list of blocks.
-fn items(value: &Value) -> &[Value] {
+pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
-fn text(content: &Value) -> String {
+pub fn text(content: &Value) -> String {
     let texts = items(content).iter().filter_map(|block| block.as_str().or(block["text"].as_str()));
     texts.collect::<Vec<_>>().join("\n")
 }
@@ -133,7 +133,7 @@ fn stop_reason(reply: &Reply) -> &'static str {
 }
 
 /// The clock keeps ids distinct when a conversation is resumed against a server in another process.
-fn fresh_id(prefix: &str) -> String {
+pub fn fresh_id(prefix: &str) -> String {
     static ISSUED: AtomicU64 = AtomicU64::new(0);
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
     format!("{prefix}_{now:x}{:06x}", ISSUED.fetch_add(1, Ordering::Relaxed))

@@ -25,6 +25,11 @@ impl EventStream {
         self.chunk(&format!("event: {name}\ndata: {data}\n\n"))
     }
 
+    /// An event with no name.
+    pub fn send_data(&mut self, data: impl std::fmt::Display) -> io::Result<()> {
+        self.chunk(&format!("data: {data}\n\n"))
+    }
+
     pub fn close(mut self) -> io::Result<()> {
         self.chunk("")
     }

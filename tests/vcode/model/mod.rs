@@ -2,6 +2,7 @@
 //! agents without an account. [`script`] describes the language.
 
 mod anthropic;
+mod chat;
 mod http;
 mod script;
 mod tests;
@@ -68,6 +69,7 @@ fn answer(mut request: Request, bodies: &Mutex<Vec<Value>>) -> io::Result<()> {
     match request.url().split('?').next().unwrap_or_default() {
         path if path.ends_with("/messages") => anthropic::answer(request, &body),
         path if path.ends_with("/messages/count_tokens") => anthropic::count_tokens(request),
+        path if path.ends_with("/chat/completions") => chat::answer(request, &body),
         _ => anthropic::refuse(request, 404, "no such endpoint"),
     }
 }

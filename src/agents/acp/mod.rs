@@ -1,0 +1,303 @@
+//! Any agent that speaks the Agent Client Protocol. What differs between them is a [`Vendor`].
+
+pub(super) mod calls;
+pub(super) mod cursor;
+mod permissions;
+mod stream;
+mod tuning;
+mod turn;
+mod vendor;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use self::permissions::Permissions;
+use self::stream::Stream;
+use self::tuning::{Setting, Tuning};
+use self::turn::Turn;
+pub(super) use self::vendor::{Permission, Unknown, Vendor};
+use super::rpc::{self, Incoming, Peer};
+use super::wire::string;
+use super::{Author, Driver, Hook, Launch, Op, Output, Session, Sign, Startup, Update};
+use crate::model::{Event, Outcome, text};
+
+const PROTOCOL_VERSION: u8 = 1;
+const AUTHENTICATION_REQUIRED: i32 = -32_000;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Acp<V> {
+    vendor: V,
+    peer: Peer<Purpose>,
+    folder: PathBuf,
+    /// The session to resume, and then the one that is open.
+    session: Option<String>,
+    /// The method that opens it, which depends on what the agent can do.
+    opener: String,
+    /// Until then, updates replay what the transcript has already.
+    is_open: bool,
+    /// For a new session, if they are not given at launch.
+    instructions: Option<String>,
+    compact_command: Option<String>,
+    tuning: Tuning,
+    turn: Turn,
+    stream: Stream,
+    permissions: Permissions,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+enum Purpose {
+    Initialize,
+    Authenticate,
+    Open,
+    Tune(Setting),
+    Prompt,
+}
+
+pub(super) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
+    Session::Acp(Box::new(Acp::start(Unknown {}, launch, startup).instructed_in_first_message(launch)))
+}
+
+impl<V: Vendor> Acp<V> {
+    pub(super) fn start(vendor: V, launch: &Launch<'_>, startup: &mut Startup) -> Self {
+        let mut peer = Peer::default();
+        let hello = json!({
+            "protocolVersion": PROTOCOL_VERSION,
+            "clientCapabilities": {},
+            "clientInfo": { "name": "vcode", "title": "VCode", "version": env!("CARGO_PKG_VERSION") },
+        });
+        peer.call("initialize", hello, Purpose::Initialize, &mut startup.output);
+        let mut tuning = Tuning::default();
+        tuning.want_mode(launch.mode);
+        if V::TUNES {
+            tuning.want_model(launch.model.map(Into::into), launch.effort.map(Into::into));
+        }
+        Self {
+            vendor,
+            peer,
+            folder: launch.folder.into(),
+            session: launch.resume.map(Into::into),
+            opener: String::new(),
+            is_open: false,
+            instructions: None,
+            compact_command: V::COMPACT.map(Into::into),
+            tuning,
+            turn: Turn::default(),
+            stream: Stream::default(),
+            permissions: Permissions::default(),
+        }
+    }
+
+    /// For an agent that has no better way to be told.
+    pub(super) fn instructed_in_first_message(self, launch: &Launch<'_>) -> Self {
+        let block = format!("<vcode-system>\n{}\n</vcode-system>", launch.instructions);
+        Self { instructions: Some(block), ..self }
+    }
+
+    fn replied(&mut self, purpose: Purpose, result: Result<Value, Value>, out: &mut Output) {
+        match (purpose, result) {
+            (Purpose::Initialize, Ok(result)) => self.initialized(&result["agentCapabilities"], out),
+            (Purpose::Authenticate, Ok(_)) => self.open(out),
+            (Purpose::Open, Ok(result)) => self.opened(&result, out),
+            (Purpose::Tune(setting), result) => self.tuning.replied(setting, result, out),
+            (Purpose::Prompt, Ok(result)) => {
+                let outcome = self.vendor.prompted(&result, turn::outcome(&result, out), out);
+                self.prompt_ended(outcome, out);
+            }
+            (_, Err(error)) if error["code"] == AUTHENTICATION_REQUIRED => {
+                let (cause, remedy) = (complaint(&error), V::SIGN_IN);
+                give_up(&format!("{cause}\n{remedy}, then send the message again."), out);
+            }
+            (Purpose::Prompt, Err(error)) => {
+                out.event(Event::error(complaint(&error)));
+                self.prompt_ended(Outcome::Failed, out);
+            }
+            (Purpose::Open, Err(error)) if self.session.is_some() => {
+                let cause = complaint(&error);
+                give_up(
+                    &format!("The conversation cannot be resumed: {cause}\n/clear starts a new one."),
+                    out,
+                );
+            }
+            (_, Err(error)) => give_up(&format!("The agent could not start: {}", complaint(&error)), out),
+        }
+        self.advance(out);
+    }
+
+    fn initialized(&mut self, can: &Value, out: &mut Output) {
+        self.turn.takes_images = can["promptCapabilities"]["image"] == true;
+        let opener = match self.session {
+            Some(_) if can["sessionCapabilities"]["resume"].is_object() => "session/resume",
+            Some(_) if can["loadSession"] == true => "session/load",
+            _ => {
+                if self.session.take().is_some() {
+                    out.event(Event::info(
+                        "This agent cannot resume, so it has forgotten the messages above.",
+                    ));
+                }
+                self.turn.preface.extend(self.instructions.take());
+                "session/new"
+            }
+        };
+        (self.opener, self.instructions) = (opener.into(), None);
+        match V::AUTHENTICATION {
+            Some(id) => self.peer.call("authenticate", json!({ "methodId": id }), Purpose::Authenticate, out),
+            None => self.open(out),
+        }
+    }
+
+    fn open(&mut self, out: &mut Output) {
+        let mut params = json!({ "cwd": self.folder.to_string_lossy(), "mcpServers": [] });
+        if let Some(session) = &self.session {
+            params["sessionId"] = session.as_str().into();
+        }
+        self.peer.call(&self.opener, params, Purpose::Open, out);
+    }
+
+    fn opened(&mut self, result: &Value, out: &mut Output) {
+        if let Err(why) = self.vendor.check_gate() {
+            return give_up(&why, out);
+        }
+        self.session.get_or_insert_with(|| string(&result["sessionId"]).into());
+        self.is_open = true;
+        self.tuning.learn(result, out);
+    }
+
+    /// Sends whatever is due: settings one at a time, since each can change what the next may be, and
+    /// then prompts.
+    fn advance(&mut self, out: &mut Output) {
+        let Some(session) = self.session.as_deref().filter(|_| self.is_open) else { return };
+        if let Some((setting, method, mut params)) = self.tuning.next_call(out) {
+            params["sessionId"] = session.into();
+            self.peer.call(method, params, Purpose::Tune(setting), out);
+        }
+        while self.tuning.is_settled()
+            && (V::STEERS || !self.turn.is_running())
+            && let Some(prompt) = self.turn.next_prompt(out)
+        {
+            let params = json!({ "sessionId": session, "prompt": prompt });
+            self.peer.call("session/prompt", params, Purpose::Prompt, out);
+            // Some agents store nothing of a session until it has had a prompt.
+            out.update(Update::Resumable(session.into()));
+            self.stream.break_prose();
+        }
+    }
+
+    fn prompt_ended(&mut self, outcome: Outcome, out: &mut Output) {
+        if let Some(outcome) = self.turn.prompt_ended(outcome) {
+            self.permissions.cancel(out);
+            self.stream = Stream::default();
+            out.update(Update::Ended(outcome));
+        }
+    }
+
+    fn updated(&mut self, update: Value, out: &mut Output) {
+        match string(&update["sessionUpdate"]) {
+            "available_commands_update" => {
+                let commands = stream::commands(&update);
+                let compacts = commands.iter().find(|offer| matches!(&*offer.name, "compact" | "compress"));
+                if let Some(offer) = compacts {
+                    self.compact_command = Some(offer.name.clone());
+                }
+                out.update(Update::Commands(commands));
+            }
+            _ if !self.is_open => {}
+            "config_option_update" | "current_mode_update" => self.tuning.learn(&update, out),
+            _ => {
+                let Some(update) = self.vendor.sift(update, out) else { return self.stream.break_prose() };
+                self.stream.take(update, |call| self.vendor.row(call, &self.folder), out);
+            }
+        }
+    }
+
+    fn permission_requested(&mut self, id: Value, mut params: Value, out: &mut Output) {
+        let row = |call: &Value| self.vendor.row(call, &self.folder);
+        let call = self.stream.asked_about(params["toolCall"].take(), row, out);
+        let (permission, action) = (self.vendor.permission(&call), self.vendor.action(&call, &self.folder));
+        self.permissions.requested(id, &params["options"], permission, action, out);
+        if self.turn.is_stopping() {
+            self.permissions.cancel(out);
+        }
+    }
+
+    fn compact(&mut self, advice: &str, out: &mut Output) {
+        let Some(command) = &self.compact_command else {
+            out.event(Event::error("This agent has offered no command that compacts its conversation."));
+            if !self.turn.is_running() {
+                out.update(Update::Ended(Outcome::Failed));
+            }
+            return;
+        };
+        self.turn.hold(format!("/{command} {advice}").trim_end(), &[], Author::User);
+    }
+
+    fn interrupt(&mut self, out: &mut Output) {
+        self.turn.stop();
+        if self.turn.is_running() {
+            rpc::notify("session/cancel", json!({ "sessionId": self.session }), out);
+            self.permissions.cancel(out);
+        } else {
+            out.update(Update::Ended(Outcome::Stopped));
+        }
+    }
+}
+
+impl<V: Vendor> Driver for Acp<V> {
+    fn perform(&mut self, op: Op, out: &mut Output) {
+        match op {
+            Op::Prompt { text, images, author } => self.turn.hold(&text, &images, author),
+            Op::Compact { advice } => self.compact(&advice, out),
+            Op::Interrupt => self.interrupt(out),
+            Op::Answer { ask, answer } if self.permissions.is_open(&ask) => {
+                self.turn.preface.extend(self.permissions.answer(&ask, &answer, out));
+            }
+            Op::Answer { ask, answer } => self.vendor.answer(&ask, &answer, out),
+            Op::SetMode(mode) => self.tuning.want_mode(mode),
+            Op::SetModel { model, effort } if V::TUNES && self.tuning.can_reach(&model, &effort) => {
+                self.tuning.want_model(model, effort);
+            }
+            Op::SetModel { .. } => out.update(Update::Outdated),
+        }
+        self.advance(out);
+    }
+
+    fn hear(&mut self, line: &str, out: &mut Output) {
+        match self.peer.receive(line, out) {
+            Some(Incoming::Reply { purpose, result }) => self.replied(purpose, result, out),
+            Some(Incoming::Request { id, method, params }) if method == "session/request_permission" => {
+                self.permission_requested(id, params, out);
+            }
+            Some(Incoming::Request { id, method, params }) => self.vendor.request(id, &method, &params, out),
+            Some(Incoming::Notification { method, mut params }) if method == "session/update" => {
+                self.updated(params["update"].take(), out);
+            }
+            Some(Incoming::Notification { .. }) | None => {}
+        }
+    }
+
+    fn hook(&mut self, hook: Hook, out: &mut Output) {
+        self.vendor.hook(hook, out);
+    }
+
+    fn notice(&mut self, sign: Sign<'_>, out: &mut Output) {
+        self.vendor.notice(sign, out);
+    }
+}
+
+fn give_up(why: &str, out: &mut Output) {
+    out.event(Event::error(why));
+    out.update(Update::Spent);
+}
+
+/// A JSON-RPC error in words. The cause is often in its `data`, under a message that says nothing.
+fn complaint(error: &Value) -> String {
+    let (message, data) = (string(&error["message"]), &error["data"]);
+    let detail = [data, &data["details"], &data["message"]].into_iter().find_map(Value::as_str);
+    let words = match detail.filter(|detail| !message.contains(detail)) {
+        Some(detail) => format!("{message}: {detail}"),
+        None if message.is_empty() => error.to_string(),
+        None => message.into(),
+    };
+    text::abridged(words.strip_prefix("Internal error: ").unwrap_or(&words), 2_000)
+}
