@@ -40,7 +40,7 @@ const PRESETS: &[Preset] = &[
         command: "claude",
         install: "npm install -g @anthropic-ai/claude-code",
         transcript: gated(claude::start),
-        terminal: None,
+        terminal: gated(claude::start_tui),
     },
     Preset {
         name: "cursor",

@@ -9,6 +9,7 @@ pub mod instructions;
 mod patch;
 mod rpc;
 mod terminal;
+mod typist;
 mod wire;
 
 use std::path::{Path, PathBuf};
@@ -41,6 +42,13 @@ pub struct Launch<'a> {
     pub files: &'a Path,
 }
 
+impl Launch<'_> {
+    /// The shell line that passes a vendor's hook to [`Driver::hook`].
+    fn hook_command(&self) -> String {
+        format!("'{}' __hook", self.vcode.to_string_lossy().replace('\'', r"'\''"))
+    }
+}
+
 /// What a driver wants done to start its agent.
 #[derive(Debug, Default)]
 pub struct Startup {
@@ -60,6 +68,7 @@ pub enum Session {
     Claude(Box<claude::Claude>),
     Cursor(Box<acp::Acp<acp::cursor::Cursor>>),
     Acp(Box<acp::Acp<acp::Unknown>>),
+    ClaudeTui(Box<claude::Tui>),
     Terminal(terminal::Plain),
 }
 
@@ -69,6 +78,7 @@ impl Session {
             Self::Claude(driver) => &mut **driver,
             Self::Cursor(driver) => &mut **driver,
             Self::Acp(driver) => &mut **driver,
+            Self::ClaudeTui(driver) => &mut **driver,
             Self::Terminal(driver) => driver,
         }
     }

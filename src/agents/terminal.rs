@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::typist::pasted;
 use super::{Driver, Launch, Op, Output, Session, Sign, Startup, Update};
-use crate::model::{Event, Outcome, Voice, text};
+use crate::model::{Event, Outcome, Voice};
 
 /// A program that prints nothing at all is taken to be listening after this long.
 const SILENT_START: Duration = Duration::from_secs(3);
@@ -19,12 +20,6 @@ pub struct Plain {
 pub(super) fn start(_: &Launch<'_>, startup: &mut Startup) -> Session {
     startup.output.set_alarm(SILENT_START);
     Session::Terminal(Plain::default())
-}
-
-/// Text as a paste, which cannot end itself early or press a key. The terminal takes the brackets off
-/// for a program that has not asked for them.
-pub(super) fn pasted(text: &str) -> String {
-    format!("\x1b[200~{}\x1b[201~", text::printable(text))
 }
 
 impl Driver for Plain {

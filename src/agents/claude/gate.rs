@@ -1,5 +1,5 @@
-//! Claude's two ways of asking. The hook callback comes before every tool call; `can_use_tool`
-//! follows it only when Claude's own rules want a person's word as well.
+//! Claude's two ways of asking, in either face. A hook comes before every tool call; a permission
+//! request follows it only when Claude's own rules want a person's word as well.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -7,11 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::tools;
-use crate::agents::wire::string;
+use super::tools::{self, ASK_USER, LEAVE_PLAN};
+use crate::agents::wire::{list, string};
 use crate::agents::{Answer, Output, Update};
-
-const LEAVE_PLAN: &str = "ExitPlanMode";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Gate {
@@ -25,7 +23,8 @@ pub(super) struct Gate {
 enum Asked {
     Hook { event: String, call: String },
     Permission,
-    LeavePlan,
+    LeavePlan { input: Value },
+    Questions { input: Value },
 }
 
 impl Gate {
@@ -37,50 +36,79 @@ impl Gate {
         &self.folder
     }
 
-    pub fn asked(&mut self, message: &Value, out: &mut Output) {
-        let (id, request) = (string(&message["request_id"]), &message["request"]);
-        let (asked, action) = match string(&request["subtype"]) {
-            // The plan itself comes only with the permission request.
-            "hook_callback" if request["input"]["tool_name"] == LEAVE_PLAN => {
-                return respond(id, json!({}), out);
-            }
-            "hook_callback" => {
-                let hook = &request["input"];
-                let asked = Asked::Hook {
-                    event: string(&hook["hook_event_name"]).into(),
-                    call: string(&hook["tool_use_id"]).into(),
-                };
-                (asked, tools::hooked_action(hook, &self.folder))
-            }
-            "can_use_tool" if self.approved.contains(string(&request["tool_use_id"])) => {
-                return respond(id, json!({ "behavior": "allow" }), out);
-            }
-            "can_use_tool" => {
-                let tool = string(&request["tool_name"]);
-                let asked = if tool == LEAVE_PLAN { Asked::LeavePlan } else { Asked::Permission };
-                (asked, tools::action(tool, &request["input"], &self.folder))
-            }
-            unknown => {
-                let response = json!({ "subtype": "error", "request_id": id, "error": format!("VCode has no {unknown}") });
-                return out.send(&json!({ "type": "control_response", "response": response }));
-            }
+    /// Takes the hook before a call. Returns its answer, if that needs nobody's word.
+    pub fn hooked(&mut self, id: &str, hook: &Value, out: &mut Output) -> Option<Value> {
+        // These are answered in their permission request, which always follows.
+        if [LEAVE_PLAN, ASK_USER].contains(&string(&hook["tool_name"])) {
+            return Some(json!({}));
+        }
+        let (event, call) = (string(&hook["hook_event_name"]).into(), string(&hook["tool_use_id"]).into());
+        self.open.insert(id.into(), Asked::Hook { event, call });
+        out.update(Update::Ask {
+            id: id.into(),
+            action: tools::hooked_action(hook, &self.folder),
+            insists: false,
+        });
+        None
+    }
+
+    /// Takes a permission request. Returns its answer, if that needs nobody's word.
+    pub fn requested(
+        &mut self,
+        id: &str,
+        call: &str,
+        tool: &str,
+        input: &Value,
+        out: &mut Output,
+    ) -> Option<Value> {
+        let ask = |insists| Update::Ask {
+            id: id.into(),
+            action: tools::action(tool, input, &self.folder),
+            insists,
         };
-        out.update(Update::Ask { id: id.into(), action, insists: matches!(asked, Asked::Permission) });
+        let (asked, update) = match tool {
+            _ if self.approved.contains(call) => return Some(json!({ "behavior": "allow" })),
+            ASK_USER => {
+                let question = Update::Question { id: id.into(), queries: tools::queries(input) };
+                (Asked::Questions { input: input.clone() }, question)
+            }
+            LEAVE_PLAN => (Asked::LeavePlan { input: input.clone() }, ask(false)),
+            _ => (Asked::Permission, ask(true)),
+        };
         self.open.insert(id.into(), asked);
+        out.update(update);
+        None
     }
 
     pub fn withdrawn(&mut self, id: &str, out: &mut Output) {
-        self.open.remove(id);
-        out.update(Update::Withdrawn(id.into()));
+        if self.open.remove(id).is_some() {
+            out.update(Update::Withdrawn(id.into()));
+        }
     }
 
     pub fn call_ended(&mut self, call: &str) {
         self.approved.remove(call);
     }
 
-    pub fn answer(&mut self, id: &str, answer: &Answer, out: &mut Output) {
-        let Some(asked) = self.open.remove(id) else { return };
-        let response = match (asked, answer) {
+    /// The call that this ask holds back, if it is a hook's.
+    pub fn call_of(&self, id: &str) -> Option<&str> {
+        match self.open.get(id)? {
+            Asked::Hook { call, .. } => Some(call),
+            _ => None,
+        }
+    }
+
+    pub fn is_asking(&self) -> bool {
+        !self.open.is_empty()
+    }
+
+    pub fn is_about_plan(&self, id: &str) -> bool {
+        matches!(self.open.get(id), Some(Asked::LeavePlan { .. }))
+    }
+
+    /// Our answer in Claude's words, unless it has stopped waiting for one.
+    pub fn answer(&mut self, id: &str, answer: &Answer) -> Option<Value> {
+        Some(match (self.open.remove(id)?, answer) {
             (Asked::Hook { event, call }, _) => {
                 if *answer == Answer::Approved && !call.is_empty() {
                     self.approved.insert(call);
@@ -94,24 +122,19 @@ impl Gate {
             }
             (_, Answer::Denied(reason)) => json!({ "behavior": "deny", "message": reason }),
             (Asked::Permission, _) => json!({ "behavior": "allow" }),
-            (Asked::LeavePlan, _) => {
+            // Without `updatedInput`, Claude's own interface keeps its dialog up.
+            (Asked::LeavePlan { input }, _) => {
                 let leave = json!({ "type": "setMode", "mode": "default", "destination": "session" });
-                json!({ "behavior": "allow", "updatedPermissions": [leave] })
+                json!({ "behavior": "allow", "updatedInput": input, "updatedPermissions": [leave] })
             }
-        };
-        respond(id, response, out);
+            (Asked::Questions { input }, _) => {
+                let chosen = if let Answer::Chosen(chosen) = answer { chosen.as_slice() } else { &[] };
+                let questions = list(&input["questions"]);
+                let answers: BTreeMap<_, _> = (questions.iter().zip(chosen))
+                    .map(|(question, labels)| (string(&question["question"]), labels.join(", ")))
+                    .collect();
+                json!({ "behavior": "allow", "updatedInput": { "questions": questions, "answers": answers } })
+            }
+        })
     }
-}
-
-fn respond(id: &str, response: Value, out: &mut Output) {
-    let response = json!({ "subtype": "success", "request_id": id, "response": response });
-    out.send(&json!({ "type": "control_response", "response": response }));
-}
-
-/// Claude reports our refusal as a hook's error, which to the user it is not.
-pub(super) fn without_hook_preamble(result: &str) -> &str {
-    result
-        .strip_prefix("PreToolUse:")
-        .and_then(|rest| rest.split_once(" hook error: "))
-        .map_or(result, |(_, why)| why)
 }

@@ -1,15 +1,16 @@
-//! Claude Code's command line and first message.
+//! Claude Code's command line in each face.
 
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
-use super::{Claude, Gate, HANDSHAKE, request};
-use crate::agents::{Launch, Session, Startup};
+use super::{Claude, Gate, HANDSHAKE, Tui, request, tui};
+use crate::agents::{HOOK_SECONDS, Launch, Session, Startup};
+use crate::keeper::Program;
 use crate::model::Mode;
 
-/// How long a card, or one of the Commander's waits, may last.
-const DAY_SECONDS: u32 = 86_400;
+/// The second is for shell lines inside commands and skills.
+const GATED_EVENTS: [&str; 2] = ["PreToolUse", "PreSkillShellCommand"];
 
-const FIXED_ARGS: &[&str] = &[
+const STREAM_ARGS: &[&str] = &[
     "--print",
     "--verbose",
     "--input-format=stream-json",
@@ -17,12 +18,6 @@ const FIXED_ARGS: &[&str] = &[
     "--include-partial-messages",
     "--thinking-display=summarized",
     "--permission-prompt-tool=stdio",
-    // A resumed conversation would otherwise keep the instructions of its first run.
-    "--system-prompt-snapshot=off",
-    // Print mode has no trust dialog, and would run the hooks and MCP servers of any repository.
-    "--setting-sources=user",
-    // Simple mode skips our callbacks while claiming to have applied them.
-    r#"--settings={"env":{"CLAUDE_CODE_SIMPLE":"0"}}"#,
 ];
 
 /// Our gate decides in every mode. Claude only needs to know when it is planning.
@@ -31,38 +26,63 @@ pub(super) fn vendor_mode(mode: Mode) -> &'static str {
 }
 
 pub(in crate::agents) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
-    let Startup { program, output: out, .. } = startup;
-    let day_ms = (DAY_SECONDS * 1000).to_string();
-    let mut env = vec![
-        ("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS", "1"),
-        // With `--add-dir`, this brings back the CLAUDE.md files that leaving out project settings drops.
-        ("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1"),
-    ];
-    let mut withheld = vec!["AskUserQuestion"];
-    if launch.is_commander {
-        env.push(("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1"));
-        env.extend([("BASH_DEFAULT_TIMEOUT_MS", day_ms.as_str()), ("BASH_MAX_TIMEOUT_MS", &day_ms)]);
-        withheld.extend(["CronCreate", "Monitor", "ScheduleWakeup", "Workflow"]);
-    }
-    program.env.extend(env.into_iter().map(|(name, value)| (name.into(), Some(value.into()))));
+    startup.program.args.extend(STREAM_ARGS.iter().map(ToString::to_string));
+    startup.program.set_env("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS", "1");
+    configure(launch, json!({}), &mut startup.program);
 
-    let withheld = withheld.join(",");
+    let callback = json!([{ "hookCallbackIds": ["gate"], "timeout": HOOK_SECONDS, "onFailure": "block" }]);
+    let hooks: Map<_, _> = GATED_EVENTS.iter().map(|&event| (event.into(), callback.clone())).collect();
+    startup.output.send(&request(HANDSHAKE, json!({ "subtype": "initialize", "hooks": hooks })));
+    Session::Claude(Box::new(Claude { gate: Gate::new(launch.folder), ..Claude::default() }))
+}
+
+pub(in crate::agents) fn start_tui(launch: &Launch<'_>, startup: &mut Startup) -> Session {
+    let hook = |event: &str| {
+        let mut hook =
+            json!({ "type": "command", "command": launch.hook_command(), "timeout": HOOK_SECONDS });
+        if GATED_EVENTS.contains(&event) {
+            hook["onFailure"] = "block".into();
+        } else {
+            // Failing means "block" to Claude, which would keep a turn from ever stopping.
+            hook["command"] = format!("{} || true", launch.hook_command()).into();
+        }
+        (event.into(), json!([{ "hooks": [hook] }]))
+    };
+    let hooks: Map<_, _> = GATED_EVENTS.iter().chain(tui::WATCHED_EVENTS).copied().map(hook).collect();
+    // Sessions that are started from the agent view run elsewhere, beyond our hooks.
+    let settings = json!({ "hooks": hooks, "disableAllHooks": false, "disableAgentView": true });
+    configure(launch, settings, &mut startup.program);
+    Session::ClaudeTui(Box::new(Tui::new(launch)))
+}
+
+/// What both faces have in common.
+fn configure(launch: &Launch<'_>, mut settings: Value, program: &mut Program) {
+    // Simple mode skips our hooks while claiming to have applied them.
+    settings["env"] = json!({ "CLAUDE_CODE_SIMPLE": "0" });
+    // With `--add-dir`, this brings back the CLAUDE.md files that leaving out project settings drops.
+    program.set_env("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1");
+    if launch.is_commander {
+        program.set_env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
+        for limit in ["BASH_DEFAULT_TIMEOUT_MS", "BASH_MAX_TIMEOUT_MS"] {
+            program.set_env(limit, (HOOK_SECONDS * 1000).to_string());
+        }
+    }
+    let settings = settings.to_string();
     let options = [
+        ("settings", Some(settings.as_str())),
+        // Any repository's hooks and MCP servers would run otherwise.
+        ("setting-sources", Some("user")),
+        // A resumed conversation would otherwise keep the instructions of its first run.
+        ("system-prompt-snapshot", Some("off")),
         ("permission-mode", Some(vendor_mode(launch.mode))),
         ("append-system-prompt", Some(&launch.instructions)),
-        ("disallowed-tools", Some(&withheld)),
+        ("disallowed-tools", launch.is_commander.then_some("CronCreate,Monitor,ScheduleWakeup,Workflow")),
         ("resume", launch.resume),
         ("model", launch.model),
         ("effort", launch.effort),
     ];
-    program.args.extend(FIXED_ARGS.iter().map(ToString::to_string));
     program.args.extend(options.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value?))));
     program
         .args
         .extend(launch.project_folders.iter().map(|folder| format!("--add-dir={}", folder.display())));
-
-    let callback = json!([{ "hookCallbackIds": ["gate"], "timeout": DAY_SECONDS, "onFailure": "block" }]);
-    let hooks = json!({ "PreToolUse": callback, "PreSkillShellCommand": callback });
-    out.send(&request(HANDSHAKE, json!({ "subtype": "initialize", "hooks": hooks })));
-    Session::Claude(Box::new(Claude { gate: Gate::new(launch.folder), ..Claude::default() }))
 }

@@ -1,10 +1,12 @@
 //! Claude Code, over its stream-JSON protocol.
 
 mod gate;
+mod keys;
 mod launch;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod tui;
 
 use std::collections::BTreeSet;
 
@@ -12,12 +14,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::gate::Gate;
-pub(super) use self::launch::start;
+pub(super) use self::launch::{start, start_tui};
+pub(super) use self::tui::Tui;
 use super::wire::{self, list, string};
 use super::{Author, Driver, Op, Output, Update};
-use crate::model::{Event, Outcome, TOOL_OUTPUT_BYTES, ToolState, Voice, random_hex, text};
+use crate::model::{Event, Outcome, ToolState, Voice, random_hex};
 
 const HANDSHAKE: &str = "initialize";
+const COMPACTED: &str = "The conversation was compacted.";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -61,7 +65,7 @@ impl Driver for Claude {
                 self.open_prompts.remove(string(&message["command_uuid"]));
                 self.end_if_idle(out);
             }
-            "control_request" => self.gate.asked(&message, out),
+            "control_request" => self.asked(&message, out),
             "control_cancel_request" => self.gate.withdrawn(string(&message["request_id"]), out),
             "control_response" if message["response"]["request_id"] == HANDSHAKE => {
                 self.handshake(&message, out)
@@ -95,7 +99,9 @@ impl Driver for Claude {
                 self.open_prompts.clear();
                 out.update(Update::Ended(Outcome::Stopped));
             }
-            Op::Answer { ask, answer } => self.gate.answer(&ask, &answer, out),
+            Op::Answer { ask, answer } => {
+                self.gate.answer(&ask, &answer).into_iter().for_each(|answer| respond(&ask, answer, out))
+            }
             Op::SetMode(mode) => {
                 let change = json!({ "subtype": "set_permission_mode", "mode": launch::vendor_mode(mode) });
                 out.send(&request(&uuid(), change));
@@ -105,6 +111,21 @@ impl Driver for Claude {
 }
 
 impl Claude {
+    fn asked(&mut self, message: &Value, out: &mut Output) {
+        let (id, request) = (string(&message["request_id"]), &message["request"]);
+        let (call, tool, input) =
+            (string(&request["tool_use_id"]), string(&request["tool_name"]), &request["input"]);
+        let answer = match string(&request["subtype"]) {
+            "hook_callback" => self.gate.hooked(id, input, out),
+            "can_use_tool" => self.gate.requested(id, call, tool, input, out),
+            unknown => {
+                let response = json!({ "subtype": "error", "request_id": id, "error": format!("VCode has no {unknown}") });
+                return out.send(&json!({ "type": "control_response", "response": response }));
+            }
+        };
+        answer.into_iter().for_each(|answer| respond(id, answer, out));
+    }
+
     fn handshake(&mut self, message: &Value, out: &mut Output) {
         self.gated = message["response"]["response"]["hooks_applied"] == true;
         if self.gated {
@@ -148,7 +169,7 @@ impl Claude {
             match string(&block["type"]) {
                 "tool_use" => {
                     let call =
-                        tools::summary(string(&block["name"]), &block["input"], nested, self.gate.folder());
+                        tools::row(string(&block["name"]), &block["input"], nested, self.gate.folder());
                     out.event(Event::ToolStarted { id: string(&block["id"]).into(), call });
                 }
                 "text" if unseen && message["error"].is_string() => {
@@ -183,13 +204,10 @@ impl Claude {
         if block["type"] != "tool_result" {
             return;
         }
-        let texts = list(&block["content"]).iter().map(|part| &part["text"]).chain([&block["content"]]);
-        let kept: Vec<_> =
-            texts.filter_map(Value::as_str).map(|part| text::abridged(part, TOOL_OUTPUT_BYTES)).collect();
-        let output = kept.join("\n");
+        let output = tools::output(&block["content"]);
         let id = string(&block["tool_use_id"]);
         let (state, output) = match block["is_error"] == true {
-            true => (ToolState::Failed, gate::without_hook_preamble(&output).into()),
+            true => (ToolState::Failed, without_hook_preamble(&output).into()),
             false => (ToolState::Done, output),
         };
         self.gate.call_ended(id);
@@ -206,7 +224,7 @@ impl Claude {
             "background_tasks_changed" => out.update(Update::Background(
                 list(&message["tasks"]).iter().map(|task| string(&task["description"]).into()).collect(),
             )),
-            "compact_boundary" => out.event(Event::info("The conversation was compacted.")),
+            "compact_boundary" => out.event(Event::info(COMPACTED)),
             "api_retry" => {
                 let cause = message["error_status"]
                     .as_u64()
@@ -247,4 +265,17 @@ impl Claude {
             out.update(Update::Ended(self.outcome.take().unwrap_or(Outcome::Stopped)));
         }
     }
+}
+
+fn respond(id: &str, response: Value, out: &mut Output) {
+    let response = json!({ "subtype": "success", "request_id": id, "response": response });
+    out.send(&json!({ "type": "control_response", "response": response }));
+}
+
+/// Claude reports our refusal as a hook's error, which to the user it is not.
+fn without_hook_preamble(result: &str) -> &str {
+    result
+        .strip_prefix("PreToolUse:")
+        .and_then(|rest| rest.split_once(" hook error: "))
+        .map_or(result, |(_, why)| why)
 }

@@ -5,7 +5,10 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::agents::wire::{self, glob_root, list, resolve, string};
-use crate::model::{Action, Replacement, ToolCall};
+use crate::model::{Action, Query, QueryOption, Replacement, TOOL_OUTPUT_BYTES, ToolCall, text};
+
+pub(super) const ASK_USER: &str = "AskUserQuestion";
+pub(super) const LEAVE_PLAN: &str = "ExitPlanMode";
 
 /// Tools that touch only Claude's own state. A subagent's calls each pass the gate in their turn.
 const INTERNAL: &[&str] = &[
@@ -76,7 +79,7 @@ pub(super) fn action(tool: &str, input: &Value, folder: &Path) -> Action {
             Action::RunCommand { command: field("command"), folder: folder.into() }
         }
         "WebFetch" => Action::FetchUrl { url: field("url") },
-        "ExitPlanMode" => Action::LeavePlan { plan: field("plan") },
+        LEAVE_PLAN => Action::LeavePlan { plan: field("plan") },
         "Agent" | "Task" if input["isolation"].is_null() => Action::Internal,
         _ if INTERNAL.contains(&tool) => Action::Internal,
         _ => Action::Other { name: tool.into(), input: format!("{input:#}") },
@@ -93,12 +96,48 @@ fn replacements(input: &Value) -> Vec<Replacement> {
     edits.iter().map(replacement).collect()
 }
 
-pub(super) fn summary(tool: &str, input: &Value, nested: bool, folder: &Path) -> ToolCall {
+pub(super) fn queries(input: &Value) -> Vec<Query> {
+    let option = |option: &Value| QueryOption {
+        label: string(&option["label"]).into(),
+        note: string(&option["description"]).into(),
+    };
+    let query = |question: &Value| Query {
+        text: string(&question["question"]).into(),
+        options: list(&question["options"]).iter().map(option).collect(),
+        multiple: question["multiSelect"] == true,
+    };
+    list(&input["questions"]).iter().map(query).collect()
+}
+
+pub(super) fn row(tool: &str, input: &Value, nested: bool, folder: &Path) -> ToolCall {
     let usual = wire::row(&action(tool, input, folder), folder).filter(|_| input["pattern"].is_null());
     let call = usual.unwrap_or_else(|| {
+        if tool == ASK_USER {
+            return wire::named_row("Ask", string(&input["questions"][0]["question"]));
+        }
         let telling = ["pattern", "query", "skill", "description"].iter().map(|name| &input[name]);
         let any = input.as_object().into_iter().flat_map(|fields| fields.values());
         wire::named_row(tool, telling.chain(any).find_map(Value::as_str).unwrap_or_default())
     });
     ToolCall { nested, ..call }
+}
+
+/// An edit's row as it turned out, with the file's own lines around the change.
+pub(super) fn edited_row(result: &Value, nested: bool, folder: &Path) -> Option<ToolCall> {
+    let hunk = |hunk: &Value| {
+        let [old, removed, new, added] =
+            ["oldStart", "oldLines", "newStart", "newLines"].map(|name| &hunk[name]);
+        let lines = list(&hunk["lines"]).iter().map(string).filter(|line| !line.starts_with('\\'));
+        lines.fold(format!("@@ -{old},{removed} +{new},{added} @@\n"), |diff, line| diff + line + "\n")
+    };
+    let diff: String = list(&result["structuredPatch"]).iter().map(hunk).collect();
+    let paths = vec![result["filePath"].as_str().filter(|_| !diff.is_empty())?.into()];
+    Some(ToolCall { nested, ..wire::row(&Action::Patch { paths, diff }, folder)? })
+}
+
+/// The words in a result, which is a string or a list of blocks.
+pub(super) fn output(content: &Value) -> String {
+    let texts = list(content).iter().map(|block| &block["text"]).chain([content]).filter_map(Value::as_str);
+    let kept: Vec<_> = texts.map(|part| text::abridged(part, TOOL_OUTPUT_BYTES)).collect();
+    text::abridged(&kept.join("\n"), 2 * TOOL_OUTPUT_BYTES)
 }

@@ -14,6 +14,12 @@ pub const CLAUDE: Agent = Agent {
         devbox.set_env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
         // So that `%% fail` ends the turn at once.
         devbox.set_env("CLAUDE_CODE_MAX_RETRIES", "0");
+        let answered_dialogs = serde_json::json!({
+            "hasCompletedOnboarding": true,
+            "customApiKeyResponses": { "approved": ["scripted"] },
+            "projects": { devbox.path("~/site").to_str().unwrap(): { "hasTrustDialogAccepted": true } },
+        });
+        devbox.write("~/.claude.json", &answered_dialogs.to_string());
     },
 };
 

@@ -13,5 +13,6 @@ mod recovery;
 mod rights;
 mod ssh;
 mod sshd;
+mod terminal_conformance;
 mod transcript;
 mod waiting;

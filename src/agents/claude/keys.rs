@@ -1,0 +1,49 @@
+//! What to type into Claude's own interface, and what its screen says about where keys would go.
+
+use crate::agents::typist::pasted;
+use crate::agents::{Author, Image};
+
+/// Ctrl+S puts a draft aside, and Claude brings it back once the next prompt is in.
+pub(super) const STASH: &str = "\x13";
+/// In kitty's form, so that it cannot be taken for the start of the keys that follow.
+pub(super) const ESCAPE: &str = "\x1b[27u";
+/// A longer paste, or one of several lines, would reach the model wrapped in tags.
+const PASTE_CHARS: usize = 500;
+
+/// `@path` would read a file and `!` run a command, neither through the gate.
+pub(super) fn defused(text: &str, author: Author) -> String {
+    if author == Author::User {
+        return text.into();
+    }
+    let mut defused = String::from(if text.trim_start().starts_with(['!', '/']) { "\\" } else { "" });
+    for next in text.chars() {
+        if next == '@' && !defused.ends_with(|last: char| last.is_ascii_graphic()) {
+            defused.push('\\');
+        }
+        defused.push(next);
+    }
+    defused
+}
+
+pub(super) fn submitting(text: &str, images: &[Image]) -> String {
+    // Claude attaches an image whose path is pasted by itself.
+    let mut keys: String = images.iter().map(|image| pasted(&image.path.to_string_lossy())).collect();
+    // The space closes any menu of completions, and keeps a final backslash from escaping the Enter.
+    for line in format!("{} ", text.trim_end()).split_inclusive('\n') {
+        let line: Vec<_> = line.chars().collect();
+        keys.extend(line.chunks(PASTE_CHARS).map(|part| pasted(&String::from_iter(part))));
+    }
+    keys + "\r"
+}
+
+/// Whether the box for prompts is there, rather than a dialog or the box for shell commands.
+pub(super) fn shows_box(screen: &str) -> bool {
+    screen
+        .lines()
+        .zip(screen.lines().skip(1))
+        .any(|(above, line)| above.starts_with('─') && line.starts_with('❯'))
+}
+
+pub(super) fn shows_dialog(screen: &str) -> bool {
+    !shows_box(screen) && ["❯", "Enter to", "Esc to"].iter().any(|mark| screen.contains(mark))
+}
