@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::marker::PhantomData;
 use std::num::NonZero;
+use std::os::fd::BorrowedFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
@@ -25,7 +26,8 @@ type Place = (u16, u16);
 pub struct Terminal<'a> {
     program: Child,
     master: Box<dyn MasterPty + Send>,
-    keyboard: Mutex<Box<dyn Write + Send>>,
+    /// Not portable-pty's writer, which types Ctrl+D when it is dropped.
+    keyboard: File,
     /// Shares its flags with the program, as the shell that started it would.
     tty: File,
     settings_at_first: String,
@@ -55,13 +57,16 @@ impl Terminal<'_> {
         // SAFETY: two system calls that allocate nothing and take no lock.
         unsafe { command.pre_exec(|| Ok(setsid().and_then(|_| ioctl_tiocsctty(rustix::stdio::stdin()))?)) };
 
+        // SAFETY: `pty.master` owns the descriptor, and outlives this borrow.
+        let keyboard = unsafe { BorrowedFd::borrow_raw(pty.master.as_raw_fd().unwrap()) };
+        let keyboard = keyboard.try_clone_to_owned().unwrap();
         let display = Arc::new(Mutex::new(vt100::Parser::new(cells(size.1), cells(size.0), 0)));
         let (output, shown) = (pty.master.try_clone_reader().unwrap(), Arc::clone(&display));
         thread::spawn(move || show(output, &shown));
         Self {
             settings_at_first: settings(&tty),
             program: command.spawn().unwrap(),
-            keyboard: Mutex::new(pty.master.take_writer().unwrap()),
+            keyboard: keyboard.into(),
             master: pty.master,
             tty,
             display,
@@ -70,7 +75,7 @@ impl Terminal<'_> {
     }
 
     pub fn press(&self, keys: &str) -> &Self {
-        self.keyboard.lock().unwrap().write_all(keys.as_bytes()).unwrap();
+        (&self.keyboard).write_all(keys.as_bytes()).unwrap();
         self
     }
 
