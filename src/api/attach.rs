@@ -44,6 +44,8 @@ pub enum ToServer {
 pub enum ToClient {
     /// What to come back to, should the server go away.
     Showing(Arrangement),
+    /// For the clipboard of the client's display, if it has one.
+    Copy(String),
     /// The server has let go of the terminal.
     Farewell(String),
     Refused(String),

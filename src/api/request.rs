@@ -92,6 +92,10 @@ pub enum TabRequest {
         tab: TabName,
         text: String,
     },
+    /// Opens the draft in the user's editor.
+    Edit {
+        tab: TabName,
+    },
     /// Clears the unread mark.
     Seen {
         tab: TabName,
@@ -228,7 +232,8 @@ impl Request {
 
     pub fn open_tabs_named(&mut self) -> &mut [TabName] {
         use TabRequest::{
-            Approve, Close, Draft, Face, Mode, Model, Read, Rename, Seen, Send, Stop, Wait, Wake, Withdraw,
+            Approve, Close, Draft, Edit, Face, Mode, Model, Read, Rename, Seen, Send, Stop, Wait, Wake,
+            Withdraw,
         };
         match self {
             Self::Tab(Wait(wait)) => &mut wait.tabs,
@@ -236,7 +241,9 @@ impl Request {
                 Read { tab, .. } | Send { tab, .. } | Approve { tab, .. } | Stop { tab } | Close { tab },
             )
             | Self::Tab(Rename { tab, .. } | Mode { tab, .. } | Draft { tab, .. } | Seen { tab })
-            | Self::Tab(Model { tab, .. } | Face { tab, .. } | Wake { tab } | Withdraw { tab, .. })
+            | Self::Tab(
+                Model { tab, .. } | Face { tab, .. } | Wake { tab } | Edit { tab } | Withdraw { tab, .. },
+            )
             | Self::View(ViewRequest::Show { tab } | ViewRequest::Split { tab, .. }) => {
                 std::slice::from_mut(tab)
             }

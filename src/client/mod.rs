@@ -1,6 +1,7 @@
 //! Attaching. The client sets the terminal up, hands it to the server, and sleeps until it has to
 //! put the terminal back or hand it to another server. No key and no frame passes through it.
 
+mod clipboard;
 mod terminal;
 
 use std::io;
@@ -83,6 +84,7 @@ fn stay(
             Some(Event::Server(Some(ToClient::Showing(arrangement)))) => {
                 *opening = Opening::Resume(arrangement)
             }
+            Some(Event::Server(Some(ToClient::Copy(text)))) => clipboard::set(text),
             Some(Event::Server(Some(ToClient::Farewell(words)))) => return Ok(Some(words)),
             Some(Event::Server(Some(ToClient::Refused(why)))) => bail!(why),
             Some(Event::Server(None)) | None => return Ok(is_leaving.then(|| "detached".into())),

@@ -25,6 +25,11 @@ pub enum Role {
     Link,
     Added,
     Removed,
+    /// These four colour code blocks.
+    Keyword,
+    Literal,
+    Name,
+    Comment,
 }
 
 const ROLES: &[(&str, Role)] = &[
@@ -41,6 +46,10 @@ const ROLES: &[(&str, Role)] = &[
     ("link", Role::Link),
     ("added", Role::Added),
     ("removed", Role::Removed),
+    ("keyword", Role::Keyword),
+    ("literal", Role::Literal),
+    ("name", Role::Name),
+    ("comment", Role::Comment),
 ];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -24,6 +24,18 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(text.replace("\r\n", "\n").chars().map(shown).collect())
 }
 
+/// A command's output without its colour codes, and with each progress line at its last state.
+pub fn without_escapes(output: &str) -> Cow<'_, str> {
+    if !output.contains(['\x1b', '\r']) {
+        return Cow::Borrowed(output);
+    }
+    let last_state = |line: &str| {
+        anstream::adapter::strip_str(line.trim_end_matches('\r').rsplit('\r').next().unwrap_or_default())
+            .to_string()
+    };
+    Cow::Owned(output.lines().map(last_state).collect::<Vec<_>>().join("\n"))
+}
+
 /// The start of `text` as one printable line of at most `width` cells.
 pub fn one_line(text: &str, width: usize) -> String {
     // No line needs more than a few bytes for each cell, so a huge text costs no more than a short one.
@@ -91,6 +103,11 @@ mod tests {
         assert_eq!(one_line("fix\n  the login", 20), "fix the login");
         assert_eq!(one_line("日本語のテキスト", 6), "日本…");
         assert_eq!(one_line("abc", 0), "");
+    }
+
+    #[test]
+    fn a_commands_colours_and_progress_lines_leave_only_its_words() {
+        assert_eq!(without_escapes("10%\r100%\r\n\x1b[32mok\x1b[m"), "100%\nok");
     }
 
     #[test]

@@ -20,6 +20,9 @@ use crate::workspace::{Caller, Changes, Credentials, Workspace};
 /// How long a parting waits for the terminal's last answer: less than a client waits for the parting.
 const LAST_ANSWER: Duration = Duration::from_millis(800);
 
+/// What the socket to a client takes without our having to wait for it.
+const LARGEST_COPY: usize = 64 * 1024;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct SeatId(pub u64);
 
@@ -128,6 +131,13 @@ impl Seat {
             self.fit_terminals(workspace);
         }
         let wish = self.view.handle(input, &self.frame, workspace, now);
+        if let Some(text) = self.view.take_copied() {
+            // The terminal's own clipboard is the one that is there over SSH; some terminals have none.
+            self.terminal.write(tty::copy(text).as_bytes());
+            if text.len() <= LARGEST_COPY {
+                _ = channel::send(&self.socket, &ToClient::Copy(text.into()), &[]);
+            }
+        }
         self.grant(wish)
     }
 

@@ -6,6 +6,7 @@ mod painter;
 
 use std::os::fd::AsFd;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use ratatui::layout::Size;
 
 pub use self::decoder::{Decoder, Input};
@@ -25,6 +26,11 @@ pub const LEAVE: &str = "\x1b[?2026l\x1b[m\x1b[ q\x1b[?1002l\x1b[?1006l\x1b[>4m\
 
 pub fn mouse_reports(wanted: bool) -> &'static str {
     if wanted { "\x1b[?1002h\x1b[?1006h" } else { "\x1b[?1002l\x1b[?1006l" }
+}
+
+/// Puts text on the terminal's clipboard, by OSC 52.
+pub fn copy(text: &str) -> String {
+    format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text))
 }
 
 /// A terminal that does not know its size, such as a serial line, gets the classic one.

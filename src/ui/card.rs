@@ -1,18 +1,24 @@
-//! An approval card's contents: what is asked, and the answers on offer.
+//! A card's contents: what is asked, and the answers on offer.
 
 use ratatui::style::Style;
 
 use super::markdown;
+use super::transcript::diff_rows;
 use super::wrap::{Row, wrap_text};
-use crate::config::{Role, Theme};
-use crate::model::{Detail, Question};
+use crate::config::Theme;
+use crate::model::{Detail, Query, Question};
 
-/// The keys are on this card. Naming it keeps an Enter meant for one card from answering the next.
-#[derive(Clone, Copy)]
-pub struct CardFocus {
+/// One client's dealings with a card. Naming the card keeps an Enter meant for one from answering the next.
+#[derive(Clone, Default)]
+pub struct CardState {
     pub card: u64,
+    /// The keys are on it rather than in the message box.
+    pub focused: bool,
     pub choice: usize,
     pub scrolled: usize,
+    /// The answers to a question card's earlier queries, and the options ticked for the present one.
+    pub answers: Vec<Vec<String>>,
+    pub ticked: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,44 +26,77 @@ pub enum Choice {
     Once,
     Always,
     Deny,
+    Option(usize),
+    OwnWords,
+    /// The ticked options are the answer.
+    Ticked,
 }
 
-pub fn choices(question: &Question) -> Vec<(Choice, String)> {
-    let always = question.always.as_ref().map(|grant| (Choice::Always, grant.offer()));
-    [(Choice::Once, "Allow once".into())]
-        .into_iter()
-        .chain(always)
-        .chain([(Choice::Deny, "Deny…".into())])
-        .collect()
+/// A card as one client has it now.
+#[derive(Clone, Copy)]
+pub struct Card<'a> {
+    pub question: &'a Question,
+    pub state: &'a CardState,
 }
 
-/// Whether the choices fit side by side, each with its pointer and padding.
-pub fn choices_fit(question: &Question, width: u16) -> bool {
-    choices(question).iter().map(|(_, label)| label.chars().count() + 4).sum::<usize>() <= width.into()
-}
+impl<'a> Card<'a> {
+    pub fn query(self) -> Option<&'a Query> {
+        self.question.queries.get(self.state.answers.len())
+    }
 
-/// Up to `count` rows of what is asked, from row `skip`, and whether more follow.
-pub fn detail(question: &Question, width: u16, theme: &Theme, skip: usize, count: usize) -> (Vec<Row>, bool) {
-    let width = usize::from(width);
-    let style = |line: &str| match (&question.detail, line.as_bytes().first()) {
-        (Detail::Diff(_), Some(b'+')) => theme[Role::Added],
-        (Detail::Diff(_), Some(b'-')) => theme[Role::Removed],
-        (Detail::Diff(_), Some(b'@' | b'\\')) => theme[Role::Muted],
-        _ => Style::new(),
-    };
-    // No row holds more bytes than this, so the cost is that of the rows asked for.
-    let text = question.detail.text();
-    let head = &text[..text.floor_char_boundary((skip + count + 1) * (width + 1) * 32)];
-    let mut rows: Vec<_> = match question.detail {
-        Detail::Markdown(_) => markdown::render(head, width, theme).into_iter().skip(skip).collect(),
-        _ => head
-            .lines()
-            .flat_map(|line| wrap_text(line, style(line), width))
-            .skip(skip)
-            .take(count + 1)
-            .collect(),
-    };
-    let has_more = rows.len() > count || head.len() < text.len();
-    rows.truncate(count);
-    (rows, has_more)
+    pub fn title(self) -> String {
+        match self.question.queries.len() {
+            0 | 1 => self.question.title.clone(),
+            count => format!("{} {} of {count}", self.question.title, self.state.answers.len() + 1),
+        }
+    }
+
+    pub fn choices(self) -> Vec<(Choice, String)> {
+        let Some(query) = self.query() else {
+            let always = self.question.always.as_ref().map(|grant| (Choice::Always, grant.offer()));
+            return [(Choice::Once, "Allow once".into())]
+                .into_iter()
+                .chain(always)
+                .chain([(Choice::Deny, "Deny…".into())])
+                .collect();
+        };
+        let options = query.options.iter().enumerate().map(|(at, option)| {
+            let tick = match query.multiple {
+                true if self.state.ticked.contains(&option.label) => "[x] ",
+                true => "[ ] ",
+                false => "",
+            };
+            let separator = if option.note.is_empty() { "" } else { ": " };
+            (Choice::Option(at), format!("{tick}{}{separator}{}", option.label, option.note))
+        });
+        let done = query.multiple.then(|| (Choice::Ticked, "Done".into()));
+        options
+            .chain(done)
+            .chain([(Choice::OwnWords, "Other…".into()), (Choice::Deny, "Do not answer…".into())])
+            .collect()
+    }
+
+    /// One when the choices fit side by side, each with its pointer and padding.
+    pub fn choice_rows(self, width: u16) -> usize {
+        let choices = self.choices();
+        let needed: usize = choices.iter().map(|(_, label)| label.chars().count() + 4).sum();
+        if needed <= width.into() && self.query().is_none() { 1 } else { choices.len() }
+    }
+
+    /// Up to `count` rows of what is asked, from row `skip`, and whether more follow.
+    pub fn detail(self, width: u16, theme: &Theme, skip: usize, count: usize) -> (Vec<Row>, bool) {
+        let width = usize::from(width);
+        let text = self.query().map_or(self.question.detail.text(), |query| &query.text);
+        // No row holds more bytes than this, so the cost is that of the rows asked for.
+        let head = &text[..text.floor_char_boundary((skip + count + 1) * (width + 1) * 32)];
+        let rows: Box<dyn Iterator<Item = Row>> = match self.question.detail {
+            Detail::Markdown(_) => Box::new(markdown::render(head, width, theme).into_iter()),
+            Detail::Diff(_) => Box::new(diff_rows(head, width, theme)),
+            Detail::Plain(_) => Box::new(head.lines().flat_map(|line| wrap_text(line, Style::new(), width))),
+        };
+        let mut rows: Vec<_> = rows.skip(skip).take(count + 1).collect();
+        let has_more = rows.len() > count || head.len() < text.len();
+        rows.truncate(count);
+        (rows, has_more)
+    }
 }

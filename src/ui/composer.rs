@@ -10,10 +10,15 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use crate::model::text;
 
+/// A paste of more lines or bytes than this becomes a chip.
+const CHIP_FROM: (usize, usize) = (10, 1_500);
+
 pub struct Composer {
     area: TextArea<'static>,
-    /// The same text in one piece.
+    /// The same text in one piece, with each chip replaced by what it stands for.
     text: String,
+    /// Large pastes, each with the label that stands for it in the box.
+    chips: Vec<(String, String)>,
     /// How many messages back the text was recalled from, while it is unedited.
     recalled: Option<usize>,
 }
@@ -36,7 +41,7 @@ fn text_area<'a>(lines: impl Iterator<Item = &'a str>) -> TextArea<'static> {
 
 impl Composer {
     pub fn holding(text: &str) -> Self {
-        Self { area: text_area(text.split('\n')), text: text.into(), recalled: None }
+        Self { area: text_area(text.split('\n')), text: text.into(), chips: Vec::new(), recalled: None }
     }
 
     pub fn text(&self) -> &str {
@@ -55,14 +60,65 @@ impl Composer {
     }
 
     fn edit(&mut self, change: impl FnOnce(&mut TextArea<'static>) -> bool) {
+        let (before, was_at) = (self.chips_in_box(), self.area.cursor());
         if change(&mut self.area) {
-            (self.text, self.recalled) = (self.area.lines().join("\n"), None);
+            let after = self.chips_in_box();
+            before
+                .iter()
+                .filter(|label| !after.contains(label))
+                .for_each(|label| remove_remains(&mut self.area, label));
+            let shown = self.area.lines().join("\n");
+            (self.text, self.recalled) = (expanded(&shown, &self.chips), None);
+        }
+        self.leave_chip(was_at);
+    }
+
+    fn chips_in_box(&self) -> Vec<String> {
+        let labels = self.chips.iter().map(|(label, _)| label);
+        labels.filter(|label| self.area.lines().iter().any(|line| line.contains(*label))).cloned().collect()
+    }
+
+    /// The cursor passes over a chip as over one character.
+    fn leave_chip(&mut self, was_at: DataCursor) {
+        let step = if (self.area.cursor().0, self.area.cursor().1) < (was_at.0, was_at.1) {
+            CursorMove::Back
+        } else {
+            CursorMove::Forward
+        };
+        let is_inside = |area: &TextArea<'_>, label: &str| {
+            let (before, after) = around_cursor(area);
+            (1..label.len()).any(|cut| before.ends_with(&label[..cut]) && after.starts_with(&label[cut..]))
+        };
+        while self.chips.iter().any(|(label, _)| is_inside(&self.area, label)) {
+            self.area.move_cursor(step);
         }
     }
 
     pub fn insert(&mut self, text: &str) {
+        self.edit(|area| area.insert_str(text::printable(text)));
+    }
+
+    pub fn paste(&mut self, text: &str) {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        self.edit(|area| area.insert_str(text::printable(&text)));
+        let size = match text.lines().count() {
+            lines if lines > CHIP_FROM.0 => format!("{lines} lines"),
+            _ if text.len() > CHIP_FROM.1 => format!("{} characters", text.chars().count()),
+            _ => return self.insert(&text),
+        };
+        let label = format!("[Paste {}: {size}]", self.chips.len() + 1);
+        self.chips.push((label.clone(), text));
+        self.insert(&label);
+    }
+
+    pub fn word_before_cursor(&self) -> String {
+        around_cursor(&self.area).0.rsplit(char::is_whitespace).next().unwrap_or_default().into()
+    }
+
+    pub fn replace_before_cursor(&mut self, old: &str, new: &str) {
+        self.edit(|area| {
+            old.chars().for_each(|_| _ = area.delete_char());
+            area.insert_str(text::printable(new))
+        });
     }
 
     /// Empties the box in a way that Ctrl+Z undoes.
@@ -142,12 +198,37 @@ impl Composer {
     }
 }
 
+/// The cursor's line, cut at the cursor.
+fn around_cursor<'a>(area: &'a TextArea<'a>) -> (&'a str, &'a str) {
+    let DataCursor(row, column) = area.cursor();
+    let line = &area.lines()[row];
+    line.split_at(line.char_indices().nth(column).map_or(line.len(), |(at, _)| at))
+}
+
 /// The widget deletes by code point, which would leave half of an emoji.
 fn delete_grapheme(area: &mut TextArea<'_>) -> bool {
-    let DataCursor(row, column) = area.cursor();
-    let before: String = area.lines()[row].chars().take(column).collect();
-    let last = before.graphemes(true).next_back().filter(|_| !area.is_selecting());
+    let last = around_cursor(area).0.graphemes(true).next_back().filter(|_| !area.is_selecting());
     (0..last.map_or(1, |last| last.chars().count())).filter(|_| area.delete_char()).count() > 0
+}
+
+/// Deleting any of a chip deletes all of it.
+fn remove_remains(area: &mut TextArea<'_>, label: &str) {
+    let (before, after) = around_cursor(area);
+    let behind = (1..label.len()).rfind(|&cut| before.ends_with(&label[..cut])).unwrap_or(0);
+    let ahead =
+        (1..label.len()).find(|&cut| after.starts_with(&label[cut..])).map_or(0, |cut| label.len() - cut);
+    (0..behind).for_each(|_| area.move_cursor(CursorMove::Back));
+    area.delete_str(behind + ahead);
+}
+
+/// What a chip stands for is not searched for labels in its turn.
+fn expanded(shown: &str, chips: &[(String, String)]) -> String {
+    match chips {
+        [] => shown.into(),
+        [(label, text), others @ ..] => {
+            shown.split(label).map(|part| expanded(part, others)).collect::<Vec<_>>().join(text)
+        }
+    }
 }
 
 #[cfg(test)]
@@ -159,6 +240,21 @@ mod tests {
         let mut composer = Composer::holding("a👩‍💻");
         composer.press(KeyCode::Backspace.into());
         assert_eq!(composer.text(), "a");
+    }
+
+    #[test]
+    fn a_large_paste_is_one_chip_that_sends_whole_and_deletes_whole() {
+        let (mut composer, log) = (Composer::holding("see "), "line\n".repeat(1_000));
+        composer.paste(&log);
+        assert_eq!(
+            (composer.area.lines(), composer.text()),
+            (&["see [Paste 1: 1000 lines]".to_owned()][..], &*format!("see {log}"))
+        );
+        composer.press(KeyCode::Left.into());
+        composer.insert("<");
+        assert_eq!(composer.text(), format!("see <{log}"));
+        composer.press(KeyCode::Delete.into());
+        assert_eq!(composer.text(), "see <");
     }
 
     #[test]

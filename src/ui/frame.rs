@@ -34,6 +34,8 @@ pub(super) enum Target {
     },
     /// A row of the open list.
     Entry(usize),
+    /// A row of the message box's menu.
+    Suggestion(usize),
     /// Hides what lies beneath.
     Cover,
 }

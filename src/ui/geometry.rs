@@ -2,8 +2,10 @@
 
 use ratatui::layout::{Margin, Position, Rect};
 
+use super::card::Card;
+use super::highlight::Highlighter;
 use super::transcript::Page;
-use super::{Pane, View, card};
+use super::{Pane, View};
 use crate::model::{Divider, TabId};
 use crate::workspace::{Conversation, Tab, Workspace};
 
@@ -116,20 +118,16 @@ impl PaneAreas {
         let (inner_width, height) = (rest.inner(BOXED).width.max(1), rest.height);
         let entry_rows = match tab.running_line() {
             Some(_) => (height / 2).clamp(1, TALLEST_LINE_TERMINAL),
+            None if pane.search.is_some() => 1,
             None => pane.composer.height(inner_width, (height / 3).clamp(1, TALLEST_BOX)),
         };
         let entry = cut_bottom(&mut rest, if face.is_some() { 0 } else { entry_rows + 2 });
         let card_rows = conversation.card().map_or(0, |(_, question)| {
-            let choices = if card::choices_fit(question, inner_width) {
-                1
-            } else {
-                card::choices(question).len() as u16
-            };
+            let card = Card { question, state: &pane.card };
+            let choices = card.choice_rows(inner_width).min(rest.height.into()) as u16;
             let spare = rest.height.saturating_sub(choices + 2);
-            let most = if pane.card.is_some() { spare } else { spare.min(spare / 2 + 3) };
-            card::detail(question, inner_width, &workspace.config().theme, 0, most.into()).0.len() as u16
-                + choices
-                + 2
+            let most = if pane.card.focused { spare } else { spare.min(spare / 2 + 3) };
+            card.detail(inner_width, &workspace.config().theme, 0, most.into()).0.len() as u16 + choices + 2
         });
         let card = cut_bottom(&mut rest, card_rows);
         if face.is_some() {
@@ -151,8 +149,19 @@ impl PaneAreas {
         Self { tab: tab.id(), whole, plan, transcript: rest, activity, card, entry, terminal }
     }
 
-    pub fn page<'a>(&self, conversation: &'a Conversation, workspace: &'a Workspace) -> Page<'a> {
+    pub fn page<'a>(
+        &self,
+        conversation: &'a Conversation,
+        workspace: &'a Workspace,
+        highlighter: &'a Highlighter,
+    ) -> Page<'a> {
         let (transcript, agent) = (conversation.transcript(), conversation.agent_label());
-        Page { transcript, agent, size: self.transcript.as_size(), theme: &workspace.config().theme }
+        Page {
+            transcript,
+            agent,
+            size: self.transcript.as_size(),
+            theme: &workspace.config().theme,
+            highlighter: Some(highlighter),
+        }
     }
 }

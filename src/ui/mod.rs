@@ -2,27 +2,36 @@
 //! It changes the workspace only through requests, and drawing changes neither.
 
 mod card;
+mod completion;
 mod composer;
 mod draw;
+mod errands;
 mod frame;
+mod fuzzy;
 mod geometry;
+mod highlight;
 mod input;
 mod markdown;
+mod menus;
 mod overlay;
 mod transcript;
 mod wrap;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ratatui::layout::Size;
 
-use self::card::CardFocus;
+use self::card::{Card, CardState};
+use self::completion::Completion;
 use self::composer::Composer;
+use self::errands::Wakeup;
 pub use self::frame::Frame;
 use self::geometry::Geometry;
+use self::highlight::Highlighter;
 use self::overlay::Overlay;
-use self::transcript::Reader;
+use self::transcript::{Reader, Search};
 use crate::api::attach::Opening;
 use crate::api::{Refusal, Reply, TabRequest, ViewRequest};
 use crate::model::{Arrangement, Divider, Strips, TabId};
@@ -42,6 +51,13 @@ pub struct View {
     /// The message box of a project's empty page.
     page_box: Composer,
     overlay: Option<Overlay>,
+    /// The menu of the focused message box.
+    completion: Completion,
+    highlighter: Highlighter,
+    /// What was copied last, and whether the clipboard has yet to get it.
+    copied: (String, bool),
+    /// When the time shown for a running turn next changes.
+    next_second: Option<Instant>,
     chord: Chord,
     drag: Option<Drag>,
     /// Shown until the next key.
@@ -55,8 +71,8 @@ pub struct View {
 struct Pane {
     composer: Composer,
     reader: Reader,
-    /// Set while the keys go to a card rather than the message box.
-    card: Option<CardFocus>,
+    search: Option<Search>,
+    card: CardState,
     plan_open: bool,
     history: Scroll,
 }
@@ -128,6 +144,7 @@ impl View {
                 }
             }
         }
+        let wakeup: Wakeup = Arc::new(workspace.wakeup());
         let mut view = Self {
             size,
             arrangement,
@@ -135,6 +152,10 @@ impl View {
             panes: HashMap::new(),
             page_box: Composer::default(),
             overlay,
+            completion: Completion::new(wakeup.clone()),
+            highlighter: Highlighter::new(wakeup),
+            copied: Default::default(),
+            next_second: None,
             chord: Chord::None,
             drag: None,
             notice,
@@ -180,15 +201,56 @@ impl View {
             self.popup = Popup::Closed(Instant::now());
         }
         self.page_box.adopt(workspace.page_draft());
+        self.follow_offers(workspace);
+        self.next_second = None;
         for id in self.visible(workspace) {
             let pane = self.panes.entry(id).or_default();
             let Some(conversation) = workspace.tab(id).and_then(Tab::conversation) else { continue };
             pane.composer.adopt(conversation.draft());
-            pane.card.take_if(|focus| conversation.card().is_none_or(|(card, _)| card != focus.card));
+            let card = conversation.card().map_or(0, |(card, _)| card);
+            if pane.card.card != card {
+                pane.card = CardState { card, ..CardState::default() };
+            }
+            let to_go = conversation.elapsed().map(|span| Duration::from_secs(span.as_secs() + 1) - span);
+            self.next_second =
+                self.next_second.into_iter().chain(to_go.map(|to_go| Instant::now() + to_go)).min();
             if conversation.is_unread() {
                 _ = workspace.perform(TabRequest::Seen { tab: id.into() });
             }
         }
+    }
+
+    /// Fills menus that were opened before their agent had said what it offers.
+    fn follow_offers(&mut self, workspace: &Workspace) {
+        if let Some(command) = self
+            .overlay
+            .as_ref()
+            .filter(|overlay| overlay.is_empty_list())
+            .and_then(|overlay| overlay.opened_by)
+        {
+            self.overlay = self.menu(command, workspace);
+        }
+        let conversation = self.focus(workspace).and_then(|id| workspace.tab(id)?.conversation());
+        if let Some(word) = self.completion.word().filter(|word| word.starts_with('/')).map(str::to_owned) {
+            self.completion
+                .offer_commands(&word, conversation.and_then(|open| workspace.offers(open.agent())));
+        }
+    }
+
+    fn card<'a>(&'a self, tab: TabId, workspace: &'a Workspace) -> Option<Card<'a>> {
+        let ((id, question), state) =
+            (workspace.tab(tab)?.conversation()?.card()?, &self.panes.get(&tab)?.card);
+        (state.card == id).then_some(Card { question, state })
+    }
+
+    fn copy(&mut self, text: String) {
+        self.notify(format!("Sent {} characters to the clipboard.", text.chars().count()));
+        self.copied = (text, true);
+    }
+
+    /// What the user has just copied.
+    pub fn take_copied(&mut self) -> Option<&str> {
+        std::mem::take(&mut self.copied.1).then_some(&self.copied.0)
     }
 
     /// Makes this the layout last used.
@@ -226,19 +288,27 @@ impl View {
         geometry.all().filter_map(|pane| Some((pane.tab, pane.terminal?.as_size()))).collect()
     }
 
-    /// When [`Self::tick`] has something to do.
-    pub fn deadline(&self) -> Option<Instant> {
+    fn hesitation(&self) -> Option<Instant> {
         match self.chord {
             Chord::Prefixed(since) => Some(since + HESITATION),
             _ => None,
         }
     }
 
+    /// When [`Self::tick`] has something to do, unless an errand comes back first.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.hesitation().into_iter().chain(self.next_second).min()
+    }
+
     pub fn tick(&mut self, now: Instant) -> Wish {
-        if self.deadline().is_none_or(|deadline| now < deadline) {
-            return Wish::Nothing;
+        let is_due = self.deadline().is_some_and(|deadline| deadline <= now);
+        if self.hesitation().is_some_and(|deadline| deadline <= now) {
+            self.chord = Chord::Hesitating;
         }
-        self.chord = Chord::Hesitating;
-        Wish::Draw
+        if is_due | self.completion.collect() | self.highlighter.collect() {
+            Wish::Draw
+        } else {
+            Wish::Nothing
+        }
     }
 }

@@ -3,13 +3,15 @@
 use termina::event::{KeyCode, KeyEvent, Modifiers};
 
 use super::composer::Composer;
-use crate::api::{Decision, TabRequest};
+use super::fuzzy;
+use crate::api::{Decision, NewTab, TabRequest};
 use crate::config::{Command, Keymap, Scope};
 use crate::model::{ProjectId, TabId};
 
 pub struct Overlay {
     pub title: String,
     pub body: Body,
+    pub opened_by: Option<Command>,
 }
 
 pub enum Body {
@@ -41,6 +43,7 @@ pub struct Entry {
 pub enum Purpose {
     Rename(TabId),
     Deny { tab: TabId, card: u64 },
+    Answer { tab: TabId, card: u64 },
 }
 
 /// What the user has chosen.
@@ -48,6 +51,9 @@ pub enum Purpose {
 pub enum Deed {
     Run(Command),
     Request(TabRequest),
+    Open(NewTab),
+    Answer { tab: TabId, card: u64, words: String },
+    Copy(String),
     ShowTab(TabId),
     ShowProject(ProjectId),
 }
@@ -59,12 +65,20 @@ pub enum Verdict {
 }
 
 impl Overlay {
+    pub fn new(title: &str, body: Body) -> Self {
+        Self { title: title.into(), body, opened_by: None }
+    }
+
+    pub fn is_empty_list(&self) -> bool {
+        matches!(&self.body, Body::List { entries, .. } if entries.is_empty())
+    }
+
     pub fn list(title: &str, entries: Vec<Entry>, selected: usize) -> Self {
-        Self { title: title.into(), body: Body::List { entries, filter: Composer::default(), selected } }
+        Self::new(title, Body::List { entries, filter: Composer::default(), selected })
     }
 
     pub fn question(title: &str, start: &str, purpose: Purpose) -> Self {
-        Self { title: title.into(), body: Body::Question { answer: Composer::holding(start), purpose } }
+        Self::new(title, Body::Question { answer: Composer::holding(start), purpose })
     }
 
     pub fn problems(problems: &[String]) -> Self {
@@ -72,7 +86,7 @@ impl Overlay {
             "{}\n\nThe rest has loaded. Mend these, then detach and attach again.",
             problems.join("\n")
         );
-        Self { title: "Some settings were skipped".into(), body: Body::Text { text } }
+        Self::new("Some settings were skipped", Body::Text { text })
     }
 
     /// Every command with its keys. Choosing one runs it, so help and the palette are the same list.
@@ -85,15 +99,14 @@ impl Overlay {
         Self::list(title, Command::TABLE.iter().map(entry).collect(), 0)
     }
 
-    /// The entries that hold every word of the filter.
+    /// The entries that fit the filter, the best first.
     pub fn matches(&self) -> Vec<&Entry> {
         let Body::List { entries, filter, .. } = &self.body else { return Vec::new() };
-        let words = filter.text().to_lowercase();
-        let fits = |entry: &&Entry| {
-            let text = format!("{} {}", entry.label, entry.note).to_lowercase();
-            words.split_whitespace().all(|word| text.contains(word))
-        };
-        entries.iter().filter(fits).collect()
+        let texts: Vec<_> = entries.iter().map(|entry| format!("{} {}", entry.label, entry.note)).collect();
+        fuzzy::best(filter.text(), texts.iter().map(String::as_str), entries.len())
+            .into_iter()
+            .map(|at| &entries[at])
+            .collect()
     }
 
     pub fn choose(&self, at: usize) -> Verdict {
@@ -147,6 +160,7 @@ impl Purpose {
     fn deed(&self, answer: &str) -> Deed {
         Deed::Request(match *self {
             Self::Rename(tab) => TabRequest::Rename { tab: tab.into(), title: answer.into() },
+            Self::Answer { tab, card } => return Deed::Answer { tab, card, words: answer.into() },
             Self::Deny { tab, card } => {
                 let reason = Some(answer.to_owned()).filter(|reason| !reason.is_empty());
                 TabRequest::Approve { tab: tab.into(), card: Some(card), decision: Decision::Deny { reason } }

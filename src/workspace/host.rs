@@ -68,9 +68,9 @@ impl Host {
         })
     }
 
-    /// The user's shell, for a shell tab or a `!` line. It acts with the user's rights.
-    pub(super) fn shell_program(&self, tab: &Tab, args: Vec<String>) -> Result<Program, String> {
-        Ok(Program { path: self.shell()?, args, ..self.program(tab, &tab.user_token, Face::Terminal) })
+    /// All but the command of a shell, a `!` line or an editor, which act with the user's rights.
+    pub(super) fn users_program(&self, tab: &Tab) -> Program {
+        self.program(tab, &tab.user_token, Face::Terminal)
     }
 
     /// All but the command of the tab's agent.

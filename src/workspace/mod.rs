@@ -79,6 +79,8 @@ pub enum Signal {
     },
     /// A caller has hung up before its answer.
     Abandoned,
+    /// Only wakes the loop.
+    Nudge,
 }
 
 /// What has changed since the server last asked.
@@ -159,6 +161,12 @@ impl Workspace {
             workspace.journal.fact(journal::BOX_ID, &workspace.host.box_id);
         }
         Ok(workspace)
+    }
+
+    /// For other threads to wake the loop with.
+    pub fn wakeup(&self) -> impl Fn() + Send + Sync + 'static {
+        let signals = self.host.signals.clone();
+        move || _ = signals.send(Signal::Nudge)
     }
 
     pub fn offers(&self, agent: &str) -> Option<&Offers> {

@@ -182,6 +182,7 @@ impl Workspace {
                 Some(Question::new(title, theirs.detail.clone()))
             }
             TabRequest::Draft { .. }
+            | TabRequest::Edit { .. }
             | TabRequest::Seen { .. }
             | TabRequest::Wake { .. }
             | TabRequest::Withdraw { .. } => return Err(forbidden(CLIENTS_ONLY)),

@@ -30,7 +30,7 @@ pub struct Tab {
     pub(super) plan: Plan,
     /// A shell tab has none.
     pub(super) conversation: Option<Conversation>,
-    /// The shell of a shell tab, or the running `!` line of an agent's.
+    /// The shell of a shell tab, or the running `!` line or editor of an agent's.
     pub(super) terminal: Option<ChildId>,
     pub(super) running_line: Option<String>,
 }
@@ -98,10 +98,9 @@ impl Tab {
         self.terminal.or_else(|| self.conversation()?.terminal())
     }
 
-    /// Whether a terminal fills its pane: a shell, or its agent's own interface.
+    /// Whether a terminal fills its pane: a shell, an editor, or its agent's own interface.
     pub fn is_terminal(&self) -> bool {
-        self.conversation()
-            .is_none_or(|conversation| conversation.terminal().is_some() && self.running_line.is_none())
+        self.conversation.is_none() || (self.shown_terminal().is_some() && self.running_line.is_none())
     }
 
     pub fn status(&self) -> Status {

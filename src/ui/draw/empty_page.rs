@@ -31,7 +31,8 @@ impl Canvas<'_> {
             Rect { y: y - height as u16, height: height as u16, ..column }.intersection(body)
         };
         self.rows(next(heading.len()), heading);
-        let inside = self.boxed(next(box_height.into()), "", Role::Accent);
+        let entry = next(box_height.into());
+        let inside = self.boxed(entry, "", Role::Accent);
         let invitation = host
             .agents
             .installed()
@@ -40,6 +41,9 @@ impl Canvas<'_> {
         let has_cursor = self.view.overlay.is_none() && !self.view.arrangement.commander_open;
         self.typed(inside, &self.view.page_box, &invitation, has_cursor);
         self.rows(next(advice.len()), advice);
+        if has_cursor {
+            self.suggestions(entry, body);
+        }
     }
 
     fn advice(&self, width: usize) -> Vec<Row> {
@@ -67,6 +71,7 @@ impl Canvas<'_> {
         let ways = [
             (Command::NewShell, "a shell"),
             (Command::NewAgent, "an agent"),
+            (Command::PickAgent, "an agent of your choice"),
             (Command::Commander, "the Commander"),
             (Command::PickProject, "another project"),
         ];

@@ -5,7 +5,7 @@ use ratatui::text::Line;
 
 use super::Canvas;
 use crate::config::{Command, Role, Scope};
-use crate::model::Usage;
+use crate::model::{Usage, text};
 use crate::ui::Chord;
 use crate::ui::frame::Target;
 use crate::ui::overlay::Body;
@@ -80,7 +80,13 @@ impl Canvas<'_> {
         let pane = focus.and_then(|tab| self.view.panes.get(&tab.id()));
         let in_transcript = |hints| bound(Scope::Transcript, hints);
         let mut hints = match focus.map(|tab| (tab, tab.conversation())) {
-            _ if pane.is_some_and(|pane| pane.card.is_some()) => {
+            _ if self.view.completion.is_open() => {
+                return fixed(&[("Tab", "complete"), ("↑↓", "move"), ("Esc", "close")]);
+            }
+            _ if pane.is_some_and(|pane| pane.search.is_some()) => {
+                return fixed(&[("Enter ↑", "older"), ("↓", "newer"), ("Esc", "close")]);
+            }
+            _ if pane.is_some_and(|pane| pane.card.focused) => {
                 return fixed(&[("Enter", "choose"), ("←→", "move"), ("↑↓", "scroll"), ("Esc", "back")]);
             }
             _ if pane.is_some_and(|pane| !pane.history.is_live()) => {
@@ -92,9 +98,20 @@ impl Canvas<'_> {
             }
             Some((tab, Some(open))) => match open.card() {
                 _ if tab.running_line().is_some() => in_transcript(&[(Stop, "stop")]),
+                Some(_) if tab.is_terminal() => {
+                    bound(Scope::Prefixed, &[(Allow, "allow"), (Answer, "answer")])
+                }
+                None if tab.is_terminal() => {
+                    bound(Scope::Prefixed, &[(SwitchFace, "transcript"), (Detach, "detach")])
+                }
+                None if !open.queue().is_empty() && open.draft().is_empty() => {
+                    let mut hints = in_transcript(&[(Stop, "stop"), (Steer, "steer with queued")]);
+                    hints.extend(fixed(&[("↑", "edit queued")]));
+                    hints
+                }
                 Some(_) => in_transcript(&[(Allow, "allow"), (Stop, "stop")]),
                 None if open.is_busy() && !open.is_stopping() => {
-                    in_transcript(&[(Stop, "stop"), (Send, "queue"), (PageUp, "scroll")])
+                    in_transcript(&[(Stop, "stop"), (Send, "queue"), (Steer, "steer"), (PageUp, "scroll")])
                 }
                 None if tab.is_commander() => {
                     in_transcript(&[(Stop, "close"), (Send, "send"), (PageUp, "scroll")])
@@ -109,9 +126,6 @@ impl Canvas<'_> {
 }
 
 fn spent(usage: Usage) -> String {
-    let context = usage.context_tokens.map(|tokens| match tokens {
-        ..1_000 => format!(" · {tokens} ctx"),
-        _ => format!(" · {}k ctx", (tokens + 500) / 1_000),
-    });
+    let context = usage.context_tokens.map(|tokens| format!(" · {} ctx", text::rounded(tokens)));
     context.into_iter().chain(usage.cost_usd.map(|usd| format!(" · ${usd:.2}"))).collect()
 }

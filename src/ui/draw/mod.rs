@@ -1,5 +1,6 @@
 //! Drawing a view. It reads the view and the workspace, and writes only the frame.
 
+mod card;
 mod conversation;
 mod empty_page;
 mod hints;
@@ -52,6 +53,9 @@ impl View {
         geometry.panes.iter().for_each(|areas| canvas.pane(areas));
         canvas.dividers(&geometry.dividers);
         geometry.popup.iter().for_each(|areas| canvas.popup(areas));
+        if let Some(areas) = self.focus(workspace).and_then(|tab| geometry.pane(tab)) {
+            canvas.suggestions(areas.entry, areas.whole);
+        }
         canvas.hints(geometry.hints);
         self.overlay.iter().for_each(|overlay| canvas.overlay(overlay, geometry.body));
         if self.chord == Chord::Hesitating {

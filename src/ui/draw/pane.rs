@@ -10,7 +10,7 @@ use crate::model::{Axis, Divider, Layout, Mode, Step, StepState, text};
 use crate::ui::Pane;
 use crate::ui::frame::{Clear, Target};
 use crate::ui::geometry::PaneAreas;
-use crate::workspace::{Conversation, Pty, Tab};
+use crate::workspace::{Pty, Tab};
 
 impl Canvas<'_> {
     pub(super) fn pane(&mut self, areas: &PaneAreas) {
@@ -62,14 +62,18 @@ impl Canvas<'_> {
                 let names: String = [open.agent()]
                     .into_iter()
                     .chain(model)
+                    .chain(open.effort())
                     .map(|name| text::one_line(name, 24) + " · ")
                     .collect();
-                let mode = if open.mode() == Mode::Full {
+                let mode = if open.mode() == Mode::Full || !open.is_gated() {
                     Style::reset().patch(self.style(Role::Attention))
                 } else {
                     muted(String::new()).style
                 };
-                Line::from(vec![muted(names), Span::styled(open.mode().name(), mode)])
+                Line::from(vec![
+                    muted(names),
+                    Span::styled(if open.is_gated() { open.mode().name() } else { "not gated" }, mode),
+                ])
             }
             None => {
                 let folder = text::from_home(tab.folder(), self.workspace.host().paths.user_home());
@@ -90,12 +94,12 @@ impl Canvas<'_> {
         if let Some(conversation) = tab.conversation().filter(|_| !tab.is_terminal()) {
             self.conversation(tab, conversation, pane, areas, has_keys);
         }
-        self.terminal(tab, pane, areas, has_keys && pane.card.is_none());
-        if let Some((id, question)) = tab.conversation().and_then(Conversation::card) {
+        self.terminal(tab, pane, areas, has_keys && !pane.card.focused);
+        if let Some(card) = self.view.card(tab.id(), self.workspace) {
             if tab.is_terminal() {
                 self.cover(areas.card);
             }
-            self.card(tab, id, question, pane.card, areas.card);
+            self.card(tab, card, areas.card);
         }
     }
 

@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::{Canvas, glyph};
 use crate::config::{Command, Role};
-use crate::model::{Status, text};
+use crate::model::{Meter, Offers, Status, text};
 use crate::ui::frame::Target;
 use crate::workspace::{Conversation, Tab};
 
@@ -14,10 +14,14 @@ use crate::workspace::{Conversation, Tab};
 const TITLE_WIDTHS: [usize; 4] = [28, 20, 14, 10];
 /// What the arrows to tabs out of sight and the `+` need.
 const ARROWS_WIDTH: usize = 8;
+const NEARLY_SPENT: u8 = 90;
 
 impl Canvas<'_> {
     pub(super) fn strip(&mut self, mut room: Rect) {
         let (arrangement, workspace) = (&self.view.arrangement, self.workspace);
+        if !arrangement.narrow {
+            room.width -= self.line_right(room, self.meters()).width;
+        }
         let needy =
             workspace.tabs().filter(|tab| tab.status() == Status::NeedsYou && !tab.is_commander()).count();
         if needy > 0 {
@@ -86,6 +90,23 @@ impl Canvas<'_> {
         (room.x, room.width) = (room.x + taken.width, room.width - taken.width);
     }
 
+    /// The usage limits of the focused tab's agent.
+    fn meters(&self) -> Line<'static> {
+        let conversation =
+            self.view.focus(self.workspace).and_then(|id| self.workspace.tab(id)?.conversation());
+        let meters = conversation
+            .and_then(|open| self.workspace.offers(open.agent()))
+            .into_iter()
+            .flat_map(Offers::current_meters);
+        let meter = |Meter { window, percent, .. }: &Meter| match text::one_line(window, 8) {
+            window if *percent >= NEARLY_SPENT => {
+                self.span(format!(" ▲ {window} {percent}% "), Role::Attention)
+            }
+            window => self.span(format!(" {window} {percent}% "), Role::Muted),
+        };
+        meters.take(3).map(meter).collect()
+    }
+
     fn mark(&self) -> Line<'static> {
         let arrangement = &self.view.arrangement;
         let pressed = if arrangement.commander_open { self.style(Role::Selected) } else { Style::new() };
@@ -115,6 +136,8 @@ impl Canvas<'_> {
                 .filter(|open| !open.background().is_empty())
                 .map(|_| self.span("&", Role::Working)),
         );
+        label
+            .extend(tab.conversation().filter(|open| open.is_asleep()).map(|_| self.span(" z", Role::Muted)));
         label.push_span(" ");
         if Some(tab.id()) == self.view.arrangement.focus() {
             label.spans.iter_mut().for_each(|span| span.style = self.style(Role::Selected));

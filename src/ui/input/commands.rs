@@ -13,6 +13,7 @@ impl Handler<'_> {
     pub(super) fn run(&mut self, command: Command) -> Wish {
         let focus = self.view.focus(self.workspace);
         let in_box = focus.is_none_or(|tab| self.workspace.pty(tab).is_none());
+        self.view.completion.close();
         match command {
             Command::Detach => return Wish::Detach,
             Command::Redraw => return Wish::Repaint,
@@ -42,18 +43,30 @@ impl Handler<'_> {
             Command::Resize(direction) => self.resize(direction),
             Command::PickTab
             | Command::PickProject
+            | Command::PickAgent
             | Command::PickMode
+            | Command::PickModel
+            | Command::PickEffort
+            | Command::Handoff
+            | Command::Copy
             | Command::RenameTab
             | Command::Palette
-            | Command::Help => {
-                self.view.overlay = self.menu(command);
-            }
-            Command::Send if in_box => self.send(),
+            | Command::Help => self.open_overlay(command),
+            Command::Send | Command::Steer if in_box => self.send(command == Command::Steer),
+            Command::Editor if in_box => self.open_editor(),
             Command::NewLine if in_box => _ = self.edit(|composer| composer.insert("\n")),
             Command::Cancel if in_box => self.cancel(),
             Command::DeleteOrClose if in_box => self.delete_or_close(),
-            Command::Send | Command::NewLine | Command::Cancel | Command::DeleteOrClose => {}
+            Command::Send
+            | Command::Steer
+            | Command::Editor
+            | Command::NewLine
+            | Command::Cancel
+            | Command::DeleteOrClose => {}
             Command::Stop => self.stop(),
+            Command::Find => self.begin_search(),
+            Command::Paste => _ = self.paste(&self.view.copied.0.clone()),
+            Command::Answer => self.move_to_card(),
             Command::Allow => self.allow_card_in_view(),
             Command::SwitchFace => self.switch_face(),
             Command::NextMode => self.next_mode(),
@@ -146,7 +159,7 @@ impl Handler<'_> {
         if self.workspace.is_busy(tab) {
             let text = format!("{} is busy. Close it, and end what it is running?", tab.title());
             let body = Body::Confirmation { text, deed: Deed::Request(close) };
-            self.view.overlay = Some(Overlay { title: "Close the tab".into(), body });
+            self.view.overlay = Some(Overlay::new("Close the tab", body));
         } else {
             self.request(close);
         }
@@ -196,8 +209,7 @@ impl Handler<'_> {
 
     /// `full` is left out of the round, so that no slip of a finger lands on it.
     fn next_mode(&mut self) {
-        let Some((tab, conversation)) = self.focus().and_then(|tab| Some((tab.id(), tab.conversation()?)))
-        else {
+        let Some((tab, conversation)) = self.focused_conversation() else {
             return;
         };
         let mode = match conversation.mode() {
@@ -223,7 +235,7 @@ impl Handler<'_> {
         if let Some(conversation) =
             self.workspace.tab(tab).filter(|tab| !tab.is_terminal()).and_then(Tab::conversation)
         {
-            pane.reader.scroll(areas.page(conversation, self.workspace), rows);
+            pane.reader.scroll(areas.page(conversation, self.workspace, &self.view.highlighter), rows);
         } else if let Some(pty) = self.workspace.pty(tab) {
             pane.history = pty.terminal().scrolled(pane.history, rows);
         }

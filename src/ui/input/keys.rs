@@ -67,7 +67,10 @@ impl Handler<'_> {
             Some(_) => bound(Scope::Terminal),
         };
         let command = bound(Scope::Global).or(command);
-        if terminal.is_none() && self.press_on_card(event, command) {
+        let in_box = terminal.is_none();
+        if (in_box && (self.press_in_search(event, command) || self.press_on_menu(event, command)))
+            || self.press_on_card(event, command)
+        {
             return Wish::Draw;
         }
         match command {
@@ -103,6 +106,9 @@ impl Handler<'_> {
 
     fn type_live(&mut self, tab: TabId, encode: impl FnOnce(&Terminal) -> Vec<u8>) -> Wish {
         self.type_into(tab, encode);
+        if std::mem::take(&mut self.pane(tab).card.focused) {
+            return Wish::Draw;
+        }
         if std::mem::take(&mut self.pane(tab).history).is_live() { Wish::Nothing } else { Wish::Draw }
     }
 
@@ -114,7 +120,11 @@ impl Handler<'_> {
         }
         match self.focused_terminal() {
             Some(tab) => self.type_live(tab, |terminal| terminal.encode_paste(text)),
-            None => self.edit(|composer| composer.insert(text)),
+            None if self.paste_in_search(text) => Wish::Draw,
+            None => {
+                self.view.completion.close();
+                self.edit(|composer| composer.paste(text))
+            }
         }
     }
 }

@@ -1,25 +1,23 @@
-//! The message box, and the card above it.
+//! The message box: typing, its menu, its history, and sending.
 
 use std::time::Duration;
 
 use termina::event::{KeyCode, KeyEvent};
 
 use super::Handler;
-use crate::api::{Decision, NewTab, TabRequest, ViewRequest};
+use crate::api::{NewTab, TabRequest, ViewRequest};
 use crate::config::Command;
+use crate::model::slash::{self, Slash};
 use crate::model::{Item, Sender, TabId};
 use crate::ui::Wish;
-use crate::ui::card::{self, CardFocus, Choice};
 use crate::ui::composer::Composer;
-use crate::ui::geometry::{BOXED, Geometry};
-use crate::ui::overlay::{Overlay, Purpose};
-use crate::workspace::Tab;
+use crate::workspace::{Conversation, Tab};
 
 /// A Ctrl+W this soon after a deletion is part of the same run, and closes nothing.
 const RUN_OF_DELETIONS: Duration = Duration::from_secs(1);
 
 impl Handler<'_> {
-    fn composer(&mut self) -> &mut Composer {
+    pub(super) fn composer(&mut self) -> &mut Composer {
         match self.view.focus(self.workspace) {
             Some(tab) => &mut self.pane(tab).composer,
             None => &mut self.view.page_box,
@@ -36,7 +34,7 @@ impl Handler<'_> {
         self.view.last_deletion = (text.len() < before).then_some(self.now);
         match focus {
             Some(tab) => {
-                self.pane(tab).card = None;
+                self.pane(tab).card.focused = false;
                 self.request(TabRequest::Draft { tab: tab.into(), text })
             }
             None => self.request(ViewRequest::Draft { text }),
@@ -45,54 +43,163 @@ impl Handler<'_> {
     }
 
     pub(super) fn type_in_box(&mut self, event: KeyEvent) -> Wish {
-        let recalled = self.view.focus(self.workspace).is_some_and(|id| {
-            let items = self
-                .workspace
-                .tab(id)
-                .and_then(Tab::conversation)
-                .map(|conversation| conversation.transcript().items());
-            let history = items.unwrap_or_default().iter().rev().filter_map(|item| match item {
-                Item::Message { from: Sender::User, text } | Item::Unsent { from: Sender::User, text } => {
-                    Some(text.as_str())
-                }
-                _ => None,
-            });
-            self.view.panes.entry(id).or_default().composer.recall(event.code, history)
-        });
-        self.edit(|composer| {
-            if !recalled {
-                composer.press(event);
-            }
-        })
+        if event.code == KeyCode::Up && self.composer().is_empty() && self.take_back_queued() {
+            return Wish::Draw;
+        }
+        if matches!(event.code, KeyCode::Up | KeyCode::Down) && self.recall(event.code) {
+            return self.edit(|_| {});
+        }
+        self.edit(|composer| composer.press(event));
+        self.open_menu();
+        Wish::Draw
     }
 
-    pub(super) fn send(&mut self) {
+    /// Moves the user's newest queued message back into the box. Says whether there was one.
+    fn take_back_queued(&mut self) -> bool {
+        let Some((tab, conversation)) = self.focused_conversation() else { return false };
+        let Some(message) =
+            conversation.queue().iter().rfind(|message| message.from == Sender::User).cloned()
+        else {
+            return false;
+        };
+        if self.request(TabRequest::Withdraw { tab: tab.into(), message: message.number }).is_some() {
+            self.edit(|composer| *composer = Composer::holding(&message.text));
+        }
+        true
+    }
+
+    /// Steps through this tab's messages, then through those sent elsewhere.
+    fn recall(&mut self, key: KeyCode) -> bool {
+        let focus = self.view.focus(self.workspace);
+        let conversation = focus.and_then(|id| self.workspace.tab(id)).and_then(Tab::conversation);
+        let own =
+            conversation.into_iter().flat_map(|open| open.transcript().items().iter().rev()).filter_map(
+                |item| match item {
+                    Item::Message { from: Sender::User, text }
+                    | Item::Unsent { from: Sender::User, text } => Some(text.as_str()),
+                    _ => None,
+                },
+            );
+        let mut seen = std::collections::HashSet::new();
+        let latest = self.workspace.history().take(1).filter(|text| text.starts_with(['!', '/']));
+        let history = latest.chain(own).chain(self.workspace.history()).filter(|text| seen.insert(*text));
+        match focus {
+            Some(tab) => self.view.panes.entry(tab).or_default().composer.recall(key, history),
+            None => self.view.page_box.recall(key, history),
+        }
+    }
+
+    /// Opens, updates or closes the menu, to fit the word at the cursor.
+    fn open_menu(&mut self) {
+        let composer = self.composer();
+        let word = composer.word_before_cursor();
+        let is_command = word.starts_with('/') && word == composer.text();
+        let focus = self.view.focus(self.workspace).and_then(|id| self.workspace.tab(id));
+        if is_command {
+            let offers =
+                focus.and_then(Tab::conversation).and_then(|open| self.workspace.offers(open.agent()));
+            self.view.completion.offer_commands(&word, offers);
+            if let Some(tab) = focus.map(Tab::id).filter(|_| offers.is_none()) {
+                self.request(TabRequest::Wake { tab: tab.into() });
+            }
+        } else if word.starts_with('@') {
+            let folder =
+                focus.map_or(&*self.workspace.project(self.view.arrangement.front).folder, Tab::folder);
+            self.view.completion.offer_files(&word, folder);
+        } else {
+            self.view.completion.close();
+        }
+    }
+
+    /// Says whether the menu took the key.
+    pub(super) fn press_on_menu(&mut self, event: KeyEvent, command: Option<Command>) -> bool {
+        let chooses =
+            (event.code == KeyCode::Tab && event.modifiers.is_empty()) || command == Some(Command::Send);
+        if chooses {
+            self.view.completion.catch_up();
+        }
+        match event.code {
+            _ if !self.view.completion.is_open() => return false,
+            _ if chooses => self.complete(self.view.completion.selected, command.is_some()),
+            KeyCode::Up => self.view.completion.select_by(-1),
+            KeyCode::Down => self.view.completion.select_by(1),
+            KeyCode::Escape => self.view.completion.close(),
+            _ => return false,
+        }
+        true
+    }
+
+    /// Puts a suggestion in the word's place. With `then_send`, a command runs, and so does a message that was complete.
+    pub(super) fn complete(&mut self, at: usize, then_send: bool) {
+        let menu = &self.view.completion;
+        let Some((word, text)) =
+            menu.word().map(str::to_owned).zip(menu.suggestions.get(at).map(|chosen| chosen.text.clone()))
+        else {
+            return;
+        };
+        let sends = then_send && (text.starts_with('/') || text == word);
+        let ending = if sends || text.ends_with('/') { "" } else { " " };
+        self.edit(|composer| composer.replace_before_cursor(&word, &(text + ending)));
+        if sends { self.send(false) } else { self.open_menu() }
+    }
+
+    /// With `steer`, the message joins the running turn; an empty box then sends the newest queued one.
+    pub(super) fn send(&mut self, steer: bool) {
+        self.view.completion.close();
+        if self.composer().is_empty() && steer {
+            self.take_back_queued();
+        }
         let text = self.composer().text().to_owned();
         if text.trim().is_empty() {
             return;
         }
         // Sending can move the focus, so the box is emptied first and filled again if that fails.
-        self.edit(|composer| *composer = Composer::default());
+        let mut typed = Composer::default();
+        self.edit(|composer| std::mem::swap(composer, &mut typed));
         self.view.last_deletion = None;
-        let sent = match self.view.focus(self.workspace) {
-            Some(tab) => {
-                self.pane(tab).reader.follow_end();
-                self.request(TabRequest::Send { tab: tab.into(), text: text.clone(), steer: false }).is_some()
-            }
-            None => self.send_from_empty_page(&text),
-        };
-        if !sent {
-            self.edit(|composer| *composer = Composer::holding(&text));
+        if !self.dispatch(text, steer) {
+            self.edit(|composer| *composer = typed);
         }
     }
 
-    fn send_from_empty_page(&mut self, text: &str) -> bool {
-        if matches!(text.trim_end(), "/commander" | "/vcode") {
-            return self.request(TabRequest::Commander {}).is_some();
+    fn dispatch(&mut self, text: String, steer: bool) -> bool {
+        let command = match slash::parse(&text) {
+            Some((Slash::Commander, _)) => return self.request(TabRequest::Commander {}).is_some(),
+            Some((Slash::Model, "")) => Some(Command::PickModel),
+            Some((Slash::Effort, "")) => Some(Command::PickEffort),
+            Some((Slash::Mode, "")) => Some(Command::PickMode),
+            Some((Slash::Handoff, "")) => Some(Command::Handoff),
+            _ => None,
+        };
+        if let Some(line) = text.strip_prefix('!').filter(|_| self.focus().is_none()) {
+            return self
+                .open_tab(NewTab { shell: true, prompt: Some(line.into()), ..NewTab::default() }, None);
         }
-        let command = text.strip_prefix('!');
-        let prompt = Some(command.unwrap_or(text).to_owned());
-        self.open_tab(NewTab { shell: command.is_some(), prompt, ..NewTab::default() }, None)
+        let Some(tab) = self.focused_or_new_agent() else { return false };
+        self.pane(tab).reader.follow_end();
+        match command {
+            Some(command) => self.run(command) == Wish::Draw,
+            None => self.request(TabRequest::Send { tab: tab.into(), text, steer }).is_some(),
+        }
+    }
+
+    /// On an empty page, whatever needs a tab opens one.
+    fn focused_or_new_agent(&mut self) -> Option<TabId> {
+        if self.focus().is_none() {
+            self.open_tab(NewTab::default(), None);
+        }
+        self.view.focus(self.workspace)
+    }
+
+    pub(super) fn open_editor(&mut self) {
+        let text = self.composer().text().to_owned();
+        let was_on_page = self.focus().is_none();
+        let Some(tab) = self.focused_or_new_agent() else { return };
+        if was_on_page {
+            self.request(ViewRequest::Draft { text: String::new() });
+            self.edit(|composer| *composer = Composer::holding(&text));
+        }
+        self.request(TabRequest::Edit { tab: tab.into() });
     }
 
     pub(super) fn cancel(&mut self) {
@@ -104,97 +211,22 @@ impl Handler<'_> {
     }
 
     pub(super) fn delete_or_close(&mut self) {
-        if !self.composer().is_empty() && !self.view.arrangement.commander_open {
-            self.edit(Composer::delete_word);
-        } else if self.view.arrangement.commander_open {
+        if self.view.arrangement.commander_open {
             self.close_popup();
-        } else if self.view.last_deletion.is_some_and(|last| self.now - last < RUN_OF_DELETIONS) {
-            self.view.last_deletion = Some(self.now);
-        } else {
-            // Held down, the key must not go on to close the next tab too.
-            self.view.last_deletion = Some(self.now);
+        } else if !self.composer().is_empty() {
+            self.edit(Composer::delete_word);
+        } else if self
+            .view
+            .last_deletion
+            .replace(self.now)
+            .is_none_or(|last| self.now - last >= RUN_OF_DELETIONS)
+        {
+            // This counts as a deletion too, so that the key held down does not go on to close the next tab.
             self.close_tab();
         }
     }
 
-    /// Says whether the card took the key. It gets none until Tab has moved to it from an empty box.
-    pub(super) fn press_on_card(&mut self, event: KeyEvent, command: Option<Command>) -> bool {
-        let Some(tab) = self.focus().map(Tab::id) else { return false };
-        let Some((card, question)) =
-            self.workspace.tab(tab).and_then(Tab::conversation).and_then(|open| open.card())
-        else {
-            return false;
-        };
-        let Some(mut focus) = self.view.panes.get(&tab).and_then(|pane| pane.card) else {
-            let moves =
-                event.code == KeyCode::Tab && event.modifiers.is_empty() && self.composer().is_empty();
-            self.pane(tab).card = moves.then_some(CardFocus { card, choice: 0, scrolled: 0 });
-            return moves;
-        };
-        let choices = card::choices(question);
-        let area = Geometry::of(self.view, self.workspace)
-            .pane(tab)
-            .map(|areas| areas.card.inner(BOXED))
-            .unwrap_or_default();
-        let shown = usize::from(area.height).saturating_sub(if card::choices_fit(question, area.width) {
-            1
-        } else {
-            choices.len()
-        });
-        let rows_left =
-            card::detail(question, area.width, &self.workspace.config().theme, focus.scrolled + shown, shown)
-                .0
-                .len();
-        match (event.code, command) {
-            (KeyCode::Enter, _) => self.answer(tab, card, choices[focus.choice.min(choices.len() - 1)].0),
-            (KeyCode::Escape, _) => {
-                self.pane(tab).card = None;
-                return true;
-            }
-            (KeyCode::Right | KeyCode::Tab, None) => focus.choice = (focus.choice + 1) % choices.len(),
-            (KeyCode::Left | KeyCode::BackTab, _) => {
-                focus.choice = (focus.choice + choices.len() - 1) % choices.len()
-            }
-            (KeyCode::Down, _) if rows_left > 0 => focus.scrolled += 1,
-            (KeyCode::Up, _) if focus.choice == 0 => focus.scrolled = focus.scrolled.saturating_sub(1),
-            (KeyCode::Down, _) => focus.choice = (focus.choice + 1).min(choices.len() - 1),
-            (KeyCode::Up, _) => focus.choice -= 1,
-            (_, Some(Command::PageDown)) => focus.scrolled += rows_left,
-            (_, Some(Command::PageUp)) => focus.scrolled = focus.scrolled.saturating_sub(shown),
-            _ => return false,
-        }
-        self.pane(tab).card = Some(focus);
-        true
-    }
-
-    pub(super) fn answer(&mut self, tab: TabId, card: u64, choice: Choice) {
-        let decision = match choice {
-            Choice::Once => Decision::Once,
-            Choice::Always => Decision::Always,
-            Choice::Deny => {
-                let title = "Deny: tell the agent why, or just press Enter";
-                self.view.overlay = Some(Overlay::question(title, "", Purpose::Deny { tab, card }));
-                return;
-            }
-        };
-        self.request(TabRequest::Approve { tab: tab.into(), card: Some(card), decision });
-    }
-
-    /// Allows the card of the focused tab, or else the only other one that is in plain sight.
-    pub(super) fn allow_card_in_view(&mut self) {
-        let geometry = Geometry::of(self.view, self.workspace);
-        let is_covered =
-            |tab, area| geometry.popup.is_some_and(|popup| popup.tab != tab && popup.whole.intersects(area));
-        let in_sight =
-            geometry.all().filter(|pane| !pane.card.is_empty() && !is_covered(pane.tab, pane.card));
-        let cards: Vec<_> = in_sight
-            .filter_map(|pane| Some((pane.tab, self.workspace.tab(pane.tab)?.conversation()?.card()?.0)))
-            .collect();
-        let focused = cards.iter().find(|(tab, _)| Some(*tab) == self.view.focus(self.workspace));
-        match (focused, &cards[..]) {
-            (Some(&(tab, card)), _) | (None, &[(tab, card)]) => self.answer(tab, card, Choice::Once),
-            (None, []) => self.view.notify("No card is in view."),
-            (None, _) => self.view.notify("Several cards are in view; move to the pane that you mean."),
-        }
+    pub(super) fn focused_conversation(&self) -> Option<(TabId, &Conversation)> {
+        self.focus().and_then(|tab| Some((tab.id(), tab.conversation()?)))
     }
 }

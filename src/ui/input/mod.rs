@@ -1,10 +1,12 @@
 //! What keys, pastes and clicks do.
 
+mod cards;
 mod commands;
 mod keys;
 mod menus;
 mod message;
 mod mouse;
+mod search;
 
 use std::time::Instant;
 

@@ -50,6 +50,11 @@ impl Handler<'_> {
                 _ => Verdict::Leave,
             });
         }
+        if let Some(Target::Suggestion(suggestion)) = target {
+            self.complete(suggestion, false);
+            return Wish::Draw;
+        }
+        self.view.completion.close();
         let pane = geometry.pane_at(at);
         if pane.is_none() && geometry.body.contains(at) && target.is_none() {
             self.view.arrangement.commander_open = false;
@@ -72,10 +77,10 @@ impl Handler<'_> {
                         .entry(tab)
                         .or_default()
                         .reader
-                        .toggle(areas.page(conversation, self.workspace), item);
+                        .toggle(areas.page(conversation, self.workspace, &self.view.highlighter), item);
                 }
             }
-            Some(Target::Entry(_) | Target::Cover) => {}
+            Some(Target::Entry(_) | Target::Suggestion(_) | Target::Cover) => {}
             None => {
                 if let Some(divider) = geometry.dividers.iter().find(|divider| divider.line.contains(at)) {
                     self.view.drag = Some(Drag::Divider(divider.clone()));

@@ -2,10 +2,11 @@
 
 mod table;
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use ratatui::style::Style;
 use ratatui::text::Span;
 
+use super::highlight::Highlighter;
 use super::wrap::{Row, indented, wrap, wrap_text};
 use crate::config::{Role, Theme};
 
@@ -18,11 +19,13 @@ pub struct Growing {
     pub rows: Vec<Row>,
     /// How many bytes and rows belong to blocks that no further text can change.
     settled: (usize, usize),
+    /// Some code is plain for now, because its colours have yet to arrive.
+    pub awaits_colours: bool,
 }
 
 impl Growing {
     /// `text` must start with what it was last time, and `width` must be the same.
-    pub fn extend(&mut self, text: &str, width: usize, theme: &Theme) {
+    pub fn extend(&mut self, text: &str, width: usize, theme: &Theme, highlighter: Option<&Highlighter>) {
         let (from, kept) = self.settled;
         self.rows.truncate(kept);
         let mut writer = Writer {
@@ -35,6 +38,9 @@ impl Growing {
             links: Vec::new(),
             cells: None,
             gap: kept > 0,
+            highlighter,
+            code: None,
+            awaits_colours: false,
         };
         let (mut depth, mut starts) = (0, Vec::new());
         for (event, range) in Parser::new_ext(&text[from..], OPTIONS).into_offset_iter() {
@@ -43,8 +49,24 @@ impl Growing {
                 starts.push((line_start, writer.rows.len()));
             }
             depth += i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
+            if let Event::Start(Tag::CodeBlock(kind)) = &event {
+                // A block that is still streaming in would be coloured again for each word.
+                let is_closed = text[from..][range]
+                    .trim_end()
+                    .lines()
+                    .skip(1)
+                    .last()
+                    .is_some_and(|line| line.ends_with(['`', '~']));
+                writer.code = Some(match kind {
+                    CodeBlockKind::Fenced(info) if is_closed => {
+                        info.split([' ', ',']).next().unwrap_or_default().into()
+                    }
+                    _ => String::new(),
+                });
+            }
             writer.take(event);
         }
+        self.awaits_colours |= writer.awaits_colours;
         // The newest block may yet turn out to belong to the one before it, as a list's next item does.
         if let [.., before_last, _] = starts[..] {
             self.settled = before_last;
@@ -54,8 +76,23 @@ impl Growing {
 
 pub fn render(text: &str, width: usize, theme: &Theme) -> Vec<Row> {
     let mut growing = Growing::default();
-    growing.extend(text, width, theme);
+    growing.extend(text, width, theme, None);
     growing.rows
+}
+
+pub fn code_blocks(text: &str) -> Vec<String> {
+    let (mut blocks, mut open) = (Vec::new(), None);
+    for event in Parser::new_ext(text, OPTIONS) {
+        match (event, &mut open) {
+            (Event::Start(Tag::CodeBlock(_)), _) => open = Some(String::new()),
+            (Event::Text(text), Some(code)) => code.push_str(&text),
+            (Event::End(TagEnd::CodeBlock), _) => {
+                blocks.extend(open.take().map(|code| code.trim_end_matches('\n').into()))
+            }
+            _ => {}
+        }
+    }
+    blocks
 }
 
 /// A block that holds others.
@@ -81,6 +118,10 @@ struct Writer<'a> {
     /// Each open link's address, and where its text starts in `inline`.
     links: Vec<(String, usize)>,
     cells: Option<table::Cells>,
+    highlighter: Option<&'a Highlighter>,
+    /// The language of the open code block.
+    code: Option<String>,
+    awaits_colours: bool,
     /// A blank row is owed before the next.
     gap: bool,
 }
@@ -119,7 +160,6 @@ impl Writer<'_> {
             Tag::Strong | Tag::TableHead => Style::new().bold(),
             Tag::Strikethrough => Style::new().crossed_out(),
             Tag::Heading { .. } => self.theme[Role::Heading],
-            Tag::CodeBlock(_) => self.theme[Role::Code],
             Tag::Link { .. } | Tag::Image { .. } => self.theme[Role::Link],
             _ => Style::new(),
         };
@@ -161,6 +201,7 @@ impl Writer<'_> {
             TagEnd::TableCell => {
                 self.cells.iter_mut().for_each(|cells| cells.push(std::mem::take(&mut self.inline)))
             }
+            TagEnd::CodeBlock => self.code_block(),
             TagEnd::Item => {
                 // An item with no text yet still shows its marker.
                 if matches!(self.nests.last(), Some(Nest::Item { marker: Some(_), .. })) {
@@ -178,6 +219,26 @@ impl Writer<'_> {
                 self.gap |= !matches!((tag, self.nests.last()), (TagEnd::List(_), Some(Nest::Item { .. })));
             }
         }
+    }
+
+    /// Indented rather than boxed, so that a selection of it holds nothing but code.
+    fn code_block(&mut self) {
+        let code: String = self.inline.drain(..).map(|span| span.content).collect();
+        let (code, language) = (code.trim_end_matches('\n'), self.code.take().unwrap_or_default());
+        let runs = self
+            .highlighter
+            .map_or(Some(Default::default()), |highlighter| highlighter.runs(&language, code));
+        self.awaits_colours |= runs.is_none();
+        let (mut spans, mut rest) = (Vec::new(), code);
+        for &(length, role) in runs.iter().flat_map(|runs| runs.iter()) {
+            let Some((run, after)) = rest.split_at_checked(length) else { break };
+            spans.push(Span::styled(run, role.map_or(Style::new(), |role| self.theme[role])));
+            rest = after;
+        }
+        spans.push(Span::raw(rest));
+        let indent = Span::raw("  ");
+        self.emit(indented(wrap(&spans, self.room().saturating_sub(2)), &indent, &indent));
+        self.gap = true;
     }
 
     fn nest(&mut self, nest: Nest) {
@@ -260,7 +321,7 @@ mod tests {
     fn text_that_streams_in_ends_up_as_if_it_had_come_whole() {
         let (theme, mut growing) = (Theme::default(), Growing::default());
         for end in (1..=SAMPLE.len()).filter(|&end| SAMPLE.is_char_boundary(end)) {
-            growing.extend(&SAMPLE[..end], 26, &theme);
+            growing.extend(&SAMPLE[..end], 26, &theme, None);
             assert_eq!(
                 text(&growing.rows),
                 text(&render(&SAMPLE[..end], 26, &theme)),

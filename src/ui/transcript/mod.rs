@@ -1,12 +1,16 @@
 //! One client's place in a transcript. Only the items in sight are ever laid out.
 
 mod rows;
+mod search;
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use ratatui::layout::Size;
 
+pub use self::rows::diff_rows;
+pub use self::search::{Search, Towards};
+use super::highlight::Highlighter;
 use super::markdown::Growing;
 use super::wrap::Row;
 use crate::config::Theme;
@@ -39,6 +43,8 @@ struct Laid {
     stamp: Option<(u32, bool)>,
     head: Vec<Row>,
     body: Growing,
+    /// How many highlightings had arrived when it was laid out.
+    arrivals: u64,
 }
 
 impl Laid {
@@ -58,6 +64,7 @@ pub struct Page<'a> {
     pub agent: &'a str,
     pub size: Size,
     pub theme: &'a Theme,
+    pub highlighter: Option<&'a Highlighter>,
 }
 
 impl Reader {
@@ -90,7 +97,8 @@ impl Reader {
 
     /// Negative is up.
     pub fn scroll(&mut self, page: Page<'_>, rows: isize) {
-        let top = self.moved(page, self.first_row(page), rows);
+        let from = if rows < 0 { self.top(page) } else { None };
+        let top = self.moved(page, from.unwrap_or_else(|| self.first_row(page)), rows);
         self.pin(page, top);
         if top >= self.last_top(page) {
             self.follow_end();
@@ -104,8 +112,16 @@ impl Reader {
         self.top = Some(top);
     }
 
-    /// The rows in sight, each with its item.
-    pub fn rows(&self, page: Page<'_>) -> Vec<(usize, Row)> {
+    /// Scrolls to a row within an item, unless it is in sight already.
+    fn bring_into_sight(&mut self, page: Page<'_>, place: (usize, usize)) {
+        if !self.rows(page).iter().any(|(shown, _)| *shown == place) {
+            self.pin(page, place);
+            self.scroll(page, -(page.size.height as isize) / 2);
+        }
+    }
+
+    /// The rows in sight, each with its item and its place in that.
+    pub fn rows(&self, page: Page<'_>) -> Vec<((usize, usize), Row)> {
         let (first, mut skipped) = self.first_row(page);
         let mut rows = Vec::new();
         for item in first..page.transcript.items().len() {
@@ -114,11 +130,16 @@ impl Reader {
                 break;
             }
             let skip = std::mem::take(&mut skipped);
+            let placed = |(at, row): (usize, &Row)| ((item, at), row.clone());
             self.laid(page, item, |laid| {
-                rows.extend(laid.rows().skip(skip).take(wanted).map(|row| (item, row.clone())))
+                rows.extend(laid.rows().enumerate().skip(skip).take(wanted).map(placed))
             });
         }
         rows
+    }
+
+    fn is_open(&self, page: Page<'_>, item: usize) -> bool {
+        self.all_open != (self.generation == page.transcript.generation() && self.toggled.contains(&item))
     }
 
     fn first_row(&self, page: Page<'_>) -> (usize, usize) {
@@ -157,15 +178,17 @@ impl Reader {
             };
         }
         let items = page.transcript.items();
-        let is_toggled = self.generation == page.transcript.generation() && self.toggled.contains(&at);
-        let is_open = self.all_open != is_toggled;
-        let laid = cache.items.entry(at).or_default();
+        let (is_open, laid) = (self.is_open(page, at), cache.items.entry(at).or_default());
+        let arrivals = page.highlighter.map_or(0, Highlighter::arrivals);
+        if std::mem::replace(&mut laid.arrivals, arrivals) != arrivals && laid.body.awaits_colours {
+            (laid.stamp, laid.body) = (None, Growing::default());
+        }
         let stamp = Some((page.transcript.revision(at), is_open));
         if std::mem::replace(&mut laid.stamp, stamp) != stamp {
             let agent = page.transcript.former_agent(at).unwrap_or(page.agent);
             laid.head = rows::of(&items[at], items[..at].last(), is_open, Page { agent, ..page });
             if let Item::Prose { voice: Voice::Reply, text } = &items[at] {
-                laid.body.extend(text, page.size.width.into(), page.theme);
+                laid.body.extend(text, page.size.width.into(), page.theme, page.highlighter);
             }
         }
         read(laid)
@@ -182,7 +205,7 @@ mod tests {
     }
 
     fn page<'a>(transcript: &'a Transcript, theme: &'a Theme) -> Page<'a> {
-        Page { transcript, agent: "Agent", size: Size::new(40, 10), theme }
+        Page { transcript, agent: "Agent", size: Size::new(40, 10), theme, highlighter: None }
     }
 
     #[test]
@@ -195,7 +218,7 @@ mod tests {
         assert_eq!(reader.rows(page(&transcript, &theme)), before);
         reader.scroll(page(&transcript, &theme), 1_000);
         assert!(!reader.is_scrolled(page(&transcript, &theme)));
-        assert_eq!(reader.rows(page(&transcript, &theme)).last().unwrap().0, 59);
+        assert_eq!(reader.rows(page(&transcript, &theme)).last().unwrap().0.0, 59);
     }
 
     #[test]

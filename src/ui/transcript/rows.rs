@@ -4,12 +4,14 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 use super::Page;
-use crate::config::Role;
+use crate::config::{Role, Theme};
 use crate::model::{Item, Level, Sender, ToolCall, ToolState, Voice, text};
 use crate::ui::wrap::{Row, indented, wrap_text};
 
 /// How many rows of a message or of a `!` line's output show until it is opened.
 const FOLDED_ROWS: usize = 16;
+/// How many of a running tool's newest lines show.
+const LIVE_ROWS: usize = 4;
 const FOLDED_BYTES: usize = 8 * 1024;
 const OPEN_BYTES: usize = 512 * 1024;
 
@@ -24,10 +26,8 @@ pub(super) fn of(item: &Item, previous: Option<&Item>, is_open: bool, page: Page
     if item.is_agents() && !continues {
         rows.push(Span::styled(page.agent.to_owned(), theme[Role::Heading]).into());
     }
-    let aside = |text: &str, style| {
-        let bar = Span::styled("  │ ", theme[Role::Border]);
-        indented(folded(text, style, width.saturating_sub(4), is_open, page), &bar, &bar)
-    };
+    let (bar, beside) = (Span::styled("  │ ", theme[Role::Border]), width.saturating_sub(4));
+    let aside = |text: &str, style| indented(folded(text, style, beside, is_open, page), &bar, &bar);
     match item {
         Item::Message { from, text } | Item::Unsent { from, text } => {
             let mark = if *from == Sender::User { "" } else { "◆ " };
@@ -52,8 +52,16 @@ pub(super) fn of(item: &Item, previous: Option<&Item>, is_open: bool, page: Page
             if is_open && !is_whole {
                 rows.extend(aside(&call.subject, theme[Role::Code]));
             }
-            if is_open && !output.is_empty() {
+            let output = &text::without_escapes(output);
+            if let Some(diff) = call.diff.as_ref().filter(|_| is_open && *state != ToolState::Failed) {
+                rows.extend(indented(diff_rows(diff, beside, theme).collect(), &bar, &bar));
+            } else if is_open && !output.is_empty() {
                 rows.extend(aside(output, theme[Role::Muted]));
+            } else if *state == ToolState::Running {
+                let newest: Vec<_> = output.lines().rev().take(LIVE_ROWS).collect();
+                let row =
+                    |line: &&str| Row::from(Span::styled(text::one_line(line, beside), theme[Role::Muted]));
+                rows.extend(indented(newest.iter().rev().map(row).collect(), &bar, &bar));
             } else if *state == ToolState::Failed {
                 let cause = text::one_line(output, width.saturating_sub(4));
                 rows.push(Span::styled(format!("    {cause}"), theme[Role::Muted]).into());
@@ -80,6 +88,16 @@ pub(super) fn of(item: &Item, previous: Option<&Item>, is_open: bool, page: Page
         }
     }
     rows
+}
+
+pub fn diff_rows<'a>(diff: &'a str, width: usize, theme: &'a Theme) -> impl Iterator<Item = Row> + 'a {
+    let style = |line: &str| match line.as_bytes().first() {
+        Some(b'+') => theme[Role::Added],
+        Some(b'-') => theme[Role::Removed],
+        Some(b'@' | b'\\') => theme[Role::Muted],
+        _ => Style::new(),
+    };
+    diff.lines().flat_map(move |line| wrap_text(line, style(line), width))
 }
 
 /// A tool's one row, and whether all of its subject fitted.

@@ -1,1 +1,123 @@
+//! A conversation's rules, with the plain terminal driver standing in for any.
 
+use super::*;
+use crate::agents::{Catalog, Launch, Startup};
+use crate::config::{AgentSettings, Protocol};
+use crate::model::{Face, Item, Mode};
+
+fn settings(name: &str) -> (Settings, crate::agents::Agent) {
+    let custom = AgentSettings {
+        command: Some(vec!["sh".into()]),
+        protocol: Some(Protocol::Terminal),
+        ..Default::default()
+    };
+    let catalog = Catalog::new(&[(name.into(), custom)].into(), &mut Vec::new());
+    let agent = catalog.named(name).unwrap().clone();
+    (Settings::new(&agent, Face::Terminal, Mode::Ask).unwrap(), agent)
+}
+
+fn start(conversation: &mut Conversation) {
+    let here = std::path::Path::new("/");
+    let launch = Launch {
+        folder: here,
+        project_folders: &[],
+        instructions: String::new(),
+        model: None,
+        effort: None,
+        mode: Mode::Ask,
+        resume: None,
+        is_commander: false,
+        vcode: here,
+        files: here,
+    };
+    let mut startup = Startup::default();
+    let session = settings("any").1.start(Face::Terminal, &launch, &mut startup).unwrap();
+    conversation.process_started(ChildId::random(), session, startup.output);
+    conversation.notice(crate::agents::Sign::Alarm);
+    conversation.start_next_turn();
+}
+
+fn message(text: &str) -> Message {
+    Message { number: 0, from: Sender::User, text: text.into(), preface: None, mentions: Vec::new() }
+}
+
+/// With the first of the messages running.
+fn working_on(texts: &[&str]) -> Conversation {
+    let mut conversation = Conversation::new(settings("first").0);
+    texts.iter().for_each(|text| conversation.enqueue(message(text)));
+    start(&mut conversation);
+    conversation
+}
+
+/// How many messages count as answered once the turn ends.
+fn finish(conversation: &mut Conversation) -> u64 {
+    conversation.update(Update::Ended(Outcome::Done));
+    let answered = |effect| if let Effect::Settled { answered, .. } = effect { Some(answered) } else { None };
+    conversation.take_effects().into_iter().find_map(answered).unwrap()
+}
+
+fn typed(conversation: &mut Conversation) -> String {
+    conversation.take_outbox(u64::MAX).into_iter().map(|(_, keys)| keys).collect()
+}
+
+#[test]
+fn a_queued_message_is_not_answered_by_a_later_one_that_steered_or_was_withdrawn() {
+    let mut conversation = working_on(&["one", "two", "three"]);
+    conversation.steer(message("four"));
+    assert!(conversation.withdraw(3));
+    assert_eq!(finish(&mut conversation), 1);
+    conversation.start_next_turn();
+    assert_eq!(finish(&mut conversation), 4);
+}
+
+#[test]
+fn a_stop_keeps_the_queued_words_without_sending_them() {
+    let mut conversation = working_on(&["one", "two"]);
+    conversation.stop();
+    assert_eq!(conversation.status(), Status::Stopped);
+    assert!(
+        conversation.transcript().items().contains(&Item::Unsent { from: Sender::User, text: "two".into() })
+    );
+    assert!(!typed(&mut conversation).contains("two"));
+}
+
+#[test]
+fn a_steering_message_waits_for_the_files_of_the_one_before() {
+    let mut conversation = working_on(&[]);
+    conversation.enqueue(Message { mentions: vec!["/a".into()], ..message("one") });
+    conversation.start_next_turn();
+    conversation.steer(message("two"));
+    assert_eq!(typed(&mut conversation), "");
+    conversation.loaded(1, vec!["file".into()], Vec::new());
+    let keys = typed(&mut conversation);
+    assert!(keys.find("one\nfile").unwrap() < keys.find("two").unwrap());
+}
+
+#[test]
+fn the_next_agent_is_told_the_conversation_once_the_last_has_gone() {
+    let mut conversation = working_on(&["fix the login"]);
+    let former = conversation.child().unwrap();
+    conversation.hand_off(settings("second").0);
+    conversation.enqueue(message("go on"));
+    assert!(!conversation.needs_process());
+    conversation.process_gone(former);
+    assert!(conversation.needs_process());
+    start(&mut conversation);
+    let keys = typed(&mut conversation);
+    assert!(keys.contains("over from first") && keys.contains("> User: fix the login\n"), "{keys}");
+}
+
+#[test]
+fn cost_adds_up_across_processes_whose_totals_start_again() {
+    let mut conversation = working_on(&[]);
+    [1.0, 3.0, 0.5].into_iter().for_each(|usd| conversation.update(Update::Cost { usd }));
+    assert_eq!(conversation.usage().cost_usd, Some(3.5));
+}
+
+#[test]
+fn a_stored_conversation_whose_process_is_gone_is_marked_and_not_run_again() {
+    let mut restored: Conversation =
+        serde_json::from_str(&serde_json::to_string(&working_on(&["one"])).unwrap()).unwrap();
+    restored.recover(&[]);
+    assert_eq!((restored.status(), restored.needs_process()), (Status::Stopped, false));
+}

@@ -104,7 +104,8 @@ impl Workspace {
 
     fn run_line(&mut self, id: TabId, command: &str) -> Result<(), Refusal> {
         let tab = self.tabs.find(&id.into())?;
-        if let Some(running) = tab.running_line() {
+        if tab.terminal.is_some() {
+            let running = tab.running_line().unwrap_or("$EDITOR");
             return Err(invalid(format!(
                 "`{running}` still runs in this tab; wait for it, or `vcode tab stop {id}`"
             )));
@@ -113,7 +114,7 @@ impl Workspace {
             return Err(invalid("put a command after the `!`"));
         }
         resolve_folder(&tab.folder)?;
-        self.start_terminal(id, vec!["-c".into(), command.into()]).map_err(invalid)?;
+        self.start_shell(id, vec!["-c".into(), command.into()]).map_err(invalid)?;
         self.tabs.find_mut(&id.into())?.running_line = Some(command.into());
         Ok(())
     }

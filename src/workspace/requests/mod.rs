@@ -1,6 +1,7 @@
 //! The one way in. A key, a click, the command line and HTTP all end here as a [`Request`].
 
 mod cards;
+mod editor;
 mod messages;
 mod opening;
 mod reports;
@@ -168,6 +169,7 @@ impl Workspace {
             }
             TabRequest::Model { tab, model, effort } => self.set_model(&tab, model, effort)?,
             TabRequest::Face { tab, face } => self.set_face(&tab, face)?,
+            TabRequest::Edit { tab } => self.open_editor(&tab)?,
             TabRequest::Wake { tab } => self.converse(self.agent_tab(&tab)?.0.id, Conversation::wake),
             TabRequest::Withdraw { tab, message } => self.withdraw(&tab, message)?,
             TabRequest::Seen { tab } => {

@@ -56,7 +56,7 @@ impl Workspace {
         tab.entitle(new.title.as_deref().unwrap_or_default());
         self.restrip(id, |tabs| tabs.add(tab));
         let started =
-            if new.shell { self.start_terminal(id, Vec::new()).map(drop).map_err(invalid) } else { Ok(()) };
+            if new.shell { self.start_shell(id, Vec::new()).map(drop).map_err(invalid) } else { Ok(()) };
         let prompt = new.prompt.filter(|prompt| !prompt.trim().is_empty());
         let sent =
             started.and_then(|()| prompt.map_or(Ok(()), |prompt| self.send(caller, id, prompt, false)));

@@ -35,6 +35,7 @@ impl Workspace {
                 let result = self.finish_reopening(tab, transcript);
                 self.respond(responder, result);
             }
+            Signal::Nudge => {}
             Signal::Abandoned => self.changes.overview = true,
         }
         self.release_callers();

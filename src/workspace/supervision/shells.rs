@@ -1,7 +1,9 @@
 //! Shells and `!` lines.
 
+use std::path::PathBuf;
+
 use crate::agents::Sign;
-use crate::keeper::{ChildId, Exit, News};
+use crate::keeper::{ChildId, Exit, News, Program};
 use crate::model::{TOOL_OUTPUT_BYTES, TabId, text};
 use crate::workspace::journal::Urgency;
 use crate::workspace::{Conversation, Tab, Workspace};
@@ -13,7 +15,7 @@ impl Workspace {
         let wanted = tab.folder.clone();
         tab.folder = wanted.ancestors().find(|folder| folder.is_dir()).unwrap_or(&wanted).into();
         let moved = tab.folder != wanted;
-        match self.start_terminal(id, Vec::new()).map(|child| self.terminals.get_mut(child)) {
+        match self.start_shell(id, Vec::new()).map(|child| self.terminals.get_mut(child)) {
             Ok(Some(pty)) if moved => {
                 pty.show(
                     format!("The folder {} is gone.\r\n", text::one_line(&wanted.to_string_lossy(), 500))
@@ -28,13 +30,22 @@ impl Workspace {
         }
     }
 
-    pub(in crate::workspace) fn start_terminal(
+    pub(in crate::workspace) fn start_shell(
         &mut self,
         id: TabId,
         args: Vec<String>,
     ) -> Result<ChildId, String> {
+        self.start_terminal(id, self.host.shell()?, args)
+    }
+
+    pub(in crate::workspace) fn start_terminal(
+        &mut self,
+        id: TabId,
+        path: PathBuf,
+        args: Vec<String>,
+    ) -> Result<ChildId, String> {
         let tab = self.tabs.get_mut(id).ok_or("the tab is closed")?;
-        let program = self.host.shell_program(tab, args)?;
+        let program = Program { path, args, ..self.host.users_program(tab) };
         let child = self.terminals.start(id, program, self.host.config.settings.history_lines);
         tab.terminal = Some(child);
         self.touch(id, Urgency::Now);
@@ -56,6 +67,12 @@ impl Workspace {
 
     pub(in crate::workspace) fn terminal_exited(&mut self, id: TabId, exit: &Exit) {
         let Some(tab) = self.tabs.get_mut(id) else { return };
+        if let Some(child) =
+            tab.terminal.take_if(|_| tab.conversation.is_some() && tab.running_line.is_none())
+        {
+            self.terminals.end(child, &self.host.keeper);
+            return self.editor_exited(id, exit.code);
+        }
         let Some((child, command)) = tab.terminal.zip(tab.running_line.take()) else {
             if !exit.complaint.is_empty() {
                 self.changes.complaints.push(format!("The shell did not start: {}", exit.complaint));

@@ -1,0 +1,87 @@
+//! A card, and the menu of the message box, which both sit just above that box.
+
+use ratatui::layout::{Margin, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::Canvas;
+use crate::config::{Command, Role, Scope};
+use crate::model::text;
+use crate::ui::card::Card;
+use crate::ui::frame::Target;
+use crate::workspace::Tab;
+
+const TALLEST_MENU: u16 = 8;
+
+impl Canvas<'_> {
+    pub(super) fn card(&mut self, tab: &Tab, card: Card<'_>, area: Rect) {
+        let inside = self.boxed(area, &card.title(), Role::Attention);
+        let (state, needed) = (card.state, card.choice_rows(inside.width));
+        let choice_rows = needed.min(inside.height.into());
+        let detail = Rect { height: inside.height - choice_rows as u16, ..inside };
+        let (rows, has_more) =
+            card.detail(inside.width, &self.workspace.config().theme, state.scrolled, detail.height.into());
+        self.rows(detail, rows);
+
+        let mut room = Rect { y: detail.bottom(), height: choice_rows as u16, ..inside };
+        let first = if needed > 1 { (state.choice + 1).saturating_sub(choice_rows) } else { 0 };
+        for (at, (choice, label)) in card.choices().into_iter().enumerate().skip(first) {
+            let label = text::one_line(&label, usize::from(inside.width).saturating_sub(3));
+            let label = match state.focused && state.choice == at {
+                true => Line::from(vec![self.span(format!("▸ {label} "), Role::Selected), " ".into()]),
+                false => Line::from(format!("  {label}  ")),
+            };
+            let mut place = room;
+            self.put(&mut place, label, Some(Target::Choice { tab: tab.id(), card: state.card, choice }));
+            room = if needed == 1 {
+                place
+            } else {
+                Rect { y: room.y + 1, height: room.height.saturating_sub(1), ..room }
+            };
+        }
+
+        let key = |command| self.key(Scope::Prefixed, command);
+        let is_box_free = self.workspace.pty(tab.id()).is_none()
+            && tab.conversation().is_some_and(|open| open.draft().is_empty());
+        let way_in = if is_box_free { "Tab".into() } else { key(Command::Answer).unwrap_or_default() };
+        let allow =
+            key(Command::Allow).filter(|_| card.query().is_none()).map(|key| format!(" · {key} allows"));
+        let advice = match (state.focused, has_more) {
+            (false, true) => format!(" more below · {way_in} to read on "),
+            (false, false) => format!(" {way_in} to answer{} ", allow.unwrap_or_default()),
+            (true, true) => " ↓ more below ".into(),
+            (true, false) => " Enter chooses ".into(),
+        };
+        let bottom = area.inner(Margin::new(2, 0)).rows().next_back().unwrap_or_default();
+        self.line_right(bottom, self.span(advice, Role::Attention));
+    }
+
+    /// The suggestions for the box at `entry`, above it where `bounds` has more room there.
+    pub(super) fn suggestions(&mut self, entry: Rect, bounds: Rect) {
+        let menu = &self.view.completion;
+        if !menu.is_open() {
+            return;
+        }
+        let (above, below) =
+            (entry.y.saturating_sub(bounds.y), bounds.bottom().saturating_sub(entry.bottom()));
+        let height = (menu.suggestions.len().min(TALLEST_MENU.into()) as u16 + 2).min(above.max(below));
+        let area =
+            Rect { y: if above >= below { entry.y - height } else { entry.bottom() }, height, ..entry };
+        self.cover(area);
+        let inside = self.boxed(area, "", Role::Border);
+        let first = (menu.selected + 1).saturating_sub(inside.height.into());
+        for (row, (at, suggestion)) in inside.rows().zip(menu.suggestions.iter().enumerate().skip(first)) {
+            let width = usize::from(row.width);
+            let name = Span::raw(format!("{:<12}  ", text::one_line(&suggestion.text, width)));
+            let note =
+                self.span(text::one_line(&suggestion.note, width.saturating_sub(name.width())), Role::Muted);
+            self.line(row, vec![name, note]);
+            if at == menu.selected {
+                self.frame
+                    .buffer
+                    .set_style(row, Style::reset().patch(self.workspace.config().theme[Role::Selected]));
+            }
+            self.target(row, Target::Suggestion(at));
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! Finding things by a few of their letters.
+
+use std::cmp::Reverse;
+
+use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
+use nucleo_matcher::{Config, Matcher, Utf32Str};
+
+/// The indices of the best `most` candidates. Those that fit equally well keep their order.
+pub fn best<'a>(query: &str, candidates: impl Iterator<Item = &'a str>, most: usize) -> Vec<usize> {
+    if query.trim().is_empty() {
+        return (0..candidates.take(most).count()).collect();
+    }
+    let pattern = Pattern::new(query, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
+    let (mut matcher, mut chars) = (Matcher::new(Config::DEFAULT.match_paths()), Vec::new());
+    let score =
+        |(at, text)| Some((Reverse(pattern.score(Utf32Str::new(text, &mut chars), &mut matcher)?), at));
+    let mut scored: Vec<_> = candidates.enumerate().filter_map(score).collect();
+    if scored.len() > most {
+        scored.select_nth_unstable(most);
+        scored.truncate(most);
+    }
+    scored.sort_unstable();
+    scored.into_iter().map(|(_, at)| at).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_closest_fit_comes_first() {
+        let files = ["docs/long-guide-index.md", "src/main.rs", "src/auth/login.ts"];
+        assert_eq!(super::best("login", files.into_iter(), 5), [2, 0]);
+    }
+}

@@ -1,0 +1,61 @@
+//! Searching the focused transcript.
+
+use termina::event::{KeyCode, KeyEvent};
+
+use super::Handler;
+use crate::config::Command;
+use crate::ui::geometry::Geometry;
+use crate::ui::transcript::{Search, Towards};
+
+impl Handler<'_> {
+    pub(super) fn begin_search(&mut self) {
+        if let Some(tab) = self.focus().filter(|tab| !tab.is_terminal()).map(|tab| tab.id()) {
+            self.pane(tab).search = Some(Search::default());
+        }
+    }
+
+    fn search(&mut self) -> Option<&mut Search> {
+        self.view.panes.get_mut(&self.view.focus(self.workspace)?)?.search.as_mut()
+    }
+
+    /// Says whether a search is open, and so took the key.
+    pub(super) fn press_in_search(&mut self, event: KeyEvent, command: Option<Command>) -> bool {
+        let Some(search) = self.search() else { return false };
+        match (event.code, command) {
+            (_, Some(Command::PageUp | Command::PageDown)) => return false,
+            (KeyCode::Escape, _) | (_, Some(Command::Cancel)) => {
+                self.view.focus(self.workspace).into_iter().for_each(|tab| self.pane(tab).search = None);
+            }
+            (KeyCode::Enter | KeyCode::Up, _) | (_, Some(Command::Find)) => self.find(Towards::Older),
+            (KeyCode::Down, _) => self.find(Towards::Newer),
+            _ => {
+                search.edit(|query| query.press(event));
+                self.find(Towards::Older);
+            }
+        }
+        true
+    }
+
+    pub(super) fn paste_in_search(&mut self, text: &str) -> bool {
+        let Some(search) = self.search() else { return false };
+        search.edit(|query| query.insert(text.lines().next().unwrap_or_default()));
+        self.find(Towards::Older);
+        true
+    }
+
+    fn find(&mut self, towards: Towards) {
+        let Some(tab) = self.view.focus(self.workspace) else { return };
+        let Some(areas) = Geometry::of(self.view, self.workspace).pane(tab).copied() else { return };
+        let (pane, conversation) = (
+            self.view.panes.entry(tab).or_default(),
+            self.workspace.tab(tab).and_then(|tab| tab.conversation()),
+        );
+        if let Some((search, conversation)) = pane.search.as_mut().zip(conversation) {
+            search.step(
+                towards,
+                &mut pane.reader,
+                areas.page(conversation, self.workspace, &self.view.highlighter),
+            );
+        }
+    }
+}

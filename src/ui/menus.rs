@@ -1,0 +1,159 @@
+//! The lists and questions that commands open.
+
+use super::View;
+use super::draw::glyph;
+use super::markdown;
+use super::overlay::{Deed, Entry, Overlay, Purpose};
+use crate::api::{NewTab, TabRequest};
+use crate::config::Command;
+use crate::model::{Item, Mode, ModelOffer, Project, Voice, text};
+use crate::workspace::{Conversation, Tab, Workspace};
+
+/// How far back the list of things to copy goes.
+const MOST_TO_COPY: usize = 40;
+
+fn entry(label: impl Into<String>, note: impl Into<String>, deed: Deed) -> Entry {
+    Entry { label: label.into(), note: note.into(), deed }
+}
+
+impl View {
+    /// `None` if the command opens no menu, or none where the focus is.
+    pub(super) fn menu(&self, command: Command, workspace: &Workspace) -> Option<Overlay> {
+        let tab = || workspace.tab(self.focus(workspace)?);
+        let agent_tab = || tab().and_then(|tab| Some((tab, tab.conversation()?)));
+        let keymap = &workspace.config().keymap;
+        let menu = match command {
+            Command::PickTab => self.tab_menu(workspace),
+            Command::PickProject => self.project_menu(workspace),
+            Command::PickAgent => agent_menu("New tab", workspace, |name| {
+                Deed::Open(NewTab { agent: Some(name.into()), ..NewTab::default() })
+            }),
+            Command::Handoff => {
+                let tab = agent_tab()?.0.id();
+                let hand_to = |name: &str| {
+                    Deed::Request(TabRequest::Send {
+                        tab: tab.into(),
+                        text: format!("/handoff {name}"),
+                        steer: false,
+                    })
+                };
+                agent_menu("Hand the conversation to", workspace, hand_to)
+            }
+            Command::PickMode => mode_menu(agent_tab()?),
+            Command::PickModel => model_menu(agent_tab()?, workspace),
+            Command::PickEffort => effort_menu(agent_tab()?, workspace),
+            Command::Copy => copy_menu(agent_tab()?.1),
+            Command::RenameTab => {
+                Overlay::question("Rename the tab", tab()?.title(), Purpose::Rename(tab()?.id()))
+            }
+            Command::Palette => Overlay::commands("Run a command", keymap),
+            Command::Help => Overlay::commands("Keys", keymap),
+            _ => return None,
+        };
+        Some(Overlay { opened_by: Some(command), ..menu })
+    }
+
+    fn tab_menu(&self, workspace: &Workspace) -> Overlay {
+        let tabs = workspace
+            .projects()
+            .iter()
+            .flat_map(|project| workspace.strip(project.id).iter().map(move |id| (project, *id)));
+        let tabs: Vec<_> = tabs.filter_map(|(project, id)| Some((project, workspace.tab(id)?))).collect();
+        let selected = tabs.iter().position(|(_, tab)| Some(tab.id()) == self.arrangement.focus());
+        let row = |(project, tab): (&Project, &Tab)| {
+            let state = tab.conversation().map_or("shell", |_| tab.status().name());
+            entry(
+                format!("{} {}", glyph(tab).0, tab.title()),
+                format!("{} · {state}", project.name),
+                Deed::ShowTab(tab.id()),
+            )
+        };
+        Overlay::list("Tabs", tabs.into_iter().map(row).collect(), selected.unwrap_or(0))
+    }
+
+    fn project_menu(&self, workspace: &Workspace) -> Overlay {
+        let (projects, home) = (workspace.projects(), workspace.host().paths.user_home());
+        let row = |project: &Project| {
+            let label = format!("{} ({})", project.name, workspace.strip(project.id).len());
+            entry(label, text::from_home(&project.folder, home), Deed::ShowProject(project.id))
+        };
+        let selected = projects.iter().position(|project| project.id == self.arrangement.front);
+        Overlay::list("Projects", projects.iter().map(row).collect(), selected.unwrap_or(0))
+    }
+}
+
+/// Installed agents first. Choosing another says how to install it.
+fn agent_menu(title: &str, workspace: &Workspace, deed: impl Fn(&str) -> Deed) -> Overlay {
+    let agents = &workspace.host().agents;
+    let missing =
+        agents.all().iter().filter(|agent| agents.installed().all(|found| found.name != agent.name));
+    let rows =
+        agents.installed().map(|agent| (agent, "")).chain(missing.map(|agent| (agent, "not installed")));
+    Overlay::list(title, rows.map(|(agent, note)| entry(&agent.name, note, deed(&agent.name))).collect(), 0)
+}
+
+fn mode_menu((tab, conversation): (&Tab, &Conversation)) -> Overlay {
+    let row = |mode: Mode| {
+        entry(mode.name(), mode.meaning(), Deed::Request(TabRequest::Mode { tab: tab.id().into(), mode }))
+    };
+    Overlay::list("Permission mode", Mode::ALL.map(row).into(), conversation.mode() as usize)
+}
+
+fn models<'a>(conversation: &Conversation, workspace: &'a Workspace) -> (&'a [ModelOffer], Option<usize>) {
+    let models = workspace.offers(conversation.agent()).map_or(&[][..], |offers| &offers.models);
+    let position = |id: Option<&str>| models.iter().position(|model| Some(&*model.id) == id);
+    (models, position(conversation.chosen_model()).or(position(conversation.model())))
+}
+
+fn model_menu((tab, conversation): (&Tab, &Conversation), workspace: &Workspace) -> Overlay {
+    let (models, current) = models(conversation, workspace);
+    let choose = |id: &str| {
+        Deed::Request(TabRequest::Model { tab: tab.id().into(), model: Some(id.into()), effort: None })
+    };
+    let rows = models.iter().map(|model| entry(&model.label, &model.note, choose(&model.id)));
+    let title = if models.is_empty() { "No models are listed yet; /model NAME sets any" } else { "Model" };
+    Overlay::list(title, rows.collect(), current.unwrap_or(0))
+}
+
+fn effort_menu((tab, conversation): (&Tab, &Conversation), workspace: &Workspace) -> Overlay {
+    let (models, current) = models(conversation, workspace);
+    let efforts = models.get(current.unwrap_or(0)).map_or(&[][..], |model| &model.efforts);
+    let choose = |effort: &str| {
+        Deed::Request(TabRequest::Model { tab: tab.id().into(), model: None, effort: Some(effort.into()) })
+    };
+    let names =
+        (!efforts.is_empty()).then_some("default").into_iter().chain(efforts.iter().map(String::as_str));
+    let selected = names.clone().position(|name| Some(name) == conversation.effort());
+    let title = if efforts.is_empty() {
+        "No efforts are listed for this model; /effort NAME sets any"
+    } else {
+        "Effort"
+    };
+    Overlay::list(title, names.map(|name| entry(name, "", choose(name))).collect(), selected.unwrap_or(0))
+}
+
+/// Newest first, each reply followed by its code blocks.
+fn copy_menu(conversation: &Conversation) -> Overlay {
+    let row = |kind: &str, text: &str| {
+        let lines = text.lines().count();
+        entry(
+            text::one_line(text, 200),
+            format!("{kind} · {lines} line{}", if lines == 1 { "" } else { "s" }),
+            Deed::Copy(text.into()),
+        )
+    };
+    let rows = |item: &Item| match item {
+        Item::Prose { voice: Voice::Reply, text } => {
+            let blocks = markdown::code_blocks(text).into_iter().map(|code| row("code", &code));
+            [row("reply", text)].into_iter().chain(blocks).collect()
+        }
+        Item::Message { text, .. } | Item::Unsent { text, .. } => vec![row("message", text)],
+        Item::Ran { output, .. } => vec![row("output", output)],
+        _ => Vec::new(),
+    };
+    Overlay::list(
+        "Copy",
+        conversation.transcript().items().iter().rev().flat_map(rows).take(MOST_TO_COPY).collect(),
+        0,
+    )
+}

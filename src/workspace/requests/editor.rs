@@ -1,0 +1,51 @@
+//! Writing a draft in the user's own editor, which takes the tab's pane until it exits.
+
+use std::path::PathBuf;
+use std::{fs, io};
+
+use super::opening::invalid;
+use crate::api::{Refusal, TabName};
+use crate::model::TabId;
+use crate::workspace::Workspace;
+
+/// As git does it, so that `EDITOR="code --wait"` works.
+const SCRIPT: &str = r#"eval "${VISUAL:-${EDITOR:-vi}}" '"$1"'"#;
+
+impl Workspace {
+    fn draft_file(&self, id: TabId) -> PathBuf {
+        self.host.paths.agent_files(id).join("message.md")
+    }
+
+    pub(super) fn open_editor(&mut self, name: &TabName) -> Result<(), Refusal> {
+        let (tab, conversation) = self.agent_tab(name)?;
+        if tab.terminal.is_some() {
+            return Err(invalid("a command still runs in this tab"));
+        }
+        let (id, file) = (tab.id, self.draft_file(tab.id));
+        let write = || -> io::Result<()> {
+            fs::create_dir_all(self.host.paths.agent_files(id))
+                .and_then(|()| fs::write(&file, conversation.draft()))
+        };
+        write().map_err(|error| invalid(format!("cannot write {}: {error}", file.display())))?;
+        let args = ["-c", SCRIPT, "sh", &file.to_string_lossy()].map(String::from).into();
+        self.start_terminal(id, "/bin/sh".into(), args).map_err(invalid)?;
+        Ok(())
+    }
+
+    /// An editor that fails, as vim does for `:cq`, leaves the draft as it was.
+    pub(in crate::workspace) fn editor_exited(&mut self, id: TabId, code: i32) {
+        let file = self.draft_file(id);
+        match fs::read(&file).map(|bytes| String::from_utf8_lossy(&bytes).replace("\r\n", "\n")) {
+            Ok(text) if code == 0 => {
+                self.converse(id, |open| open.draft = text.trim_start_matches('\u{feff}').trim_end().into())
+            }
+            _ => {
+                self.changes.complaints.push(format!(
+                    "The editor exited with code {code}, so the draft is unchanged. $EDITOR names it."
+                ));
+                self.converse(id, |_| {});
+            }
+        }
+        _ = fs::remove_file(file);
+    }
+}
