@@ -48,13 +48,14 @@ impl Projects {
 
     /// The project that holds a resolved folder, or else the root that a new one would have.
     fn locate<'a>(&self, folder: &'a Path) -> Result<ProjectId, &'a Path> {
-        for candidate in folder.ancestors() {
+        // A repository or project above the home folder would otherwise take in all of it.
+        for candidate in folder.ancestors().take_while(|candidate| !self.is_too_broad(candidate)) {
             if let Some(project) =
                 self.all.iter().find(|project| project.folders().any(|own| own == candidate))
             {
                 return Ok(project.id);
             }
-            if candidate.join(".git").exists() && !self.is_too_broad(candidate) {
+            if candidate.join(".git").exists() {
                 return Err(candidate);
             }
         }

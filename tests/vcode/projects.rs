@@ -48,6 +48,14 @@ fn the_home_folder_opens_worktop_or_the_project_used_last() {
 }
 
 #[test]
+fn a_repository_at_or_above_the_home_folder_claims_nothing_in_it() {
+    let devbox = Devbox::new();
+    ["~/.git/HEAD", "~/../.git/HEAD", "~/notes/today.md"].iter().for_each(|file| devbox.write(file, ""));
+    attach_in(&devbox, "~/").sees("Worktop ▾");
+    attach_in(&devbox, "~/notes").sees("notes ▾");
+}
+
+#[test]
 fn each_project_has_its_own_tabs() {
     let devbox = Devbox::new();
     devbox.write("~/notes/today.md", "");
