@@ -268,10 +268,13 @@ fn reading(reading: &Reading) -> String {
         Reading::Terminal { text } => return text.clone(),
         Reading::Transcript { agent, items, queued, card, .. } => (agent, items, queued, card),
     };
-    let mut page = String::new();
+    let former_agents = items
+        .iter()
+        .filter_map(|item| if let Item::HandedOff { from, .. } = item { Some(from) } else { None });
+    let (mut page, mut former_agents) = (String::new(), former_agents.peekable());
     for (at, item) in items.iter().enumerate() {
         if item.is_agents() && !items[..at].last().is_some_and(Item::is_agents) {
-            _ = writeln!(page, "\n{agent}:");
+            _ = writeln!(page, "\n{}:", former_agents.peek().unwrap_or(&agent));
         }
         _ = match item {
             Item::Message { from, text } => writeln!(page, "\n{}:\n{text}", from.label()),
@@ -296,6 +299,10 @@ fn reading(reading: &Reading) -> String {
             }
             Item::Ran { command, exit_code, output } => {
                 writeln!(page, "\n! {command} (exit {exit_code})\n{output}")
+            }
+            Item::HandedOff { from, to } => {
+                former_agents.next();
+                writeln!(page, "\n⇄ {to} takes over from {from}.")
             }
             Item::Notice { level, text } => {
                 writeln!(page, "{} {text}", if *level == Level::Error { '✗' } else { '·' })

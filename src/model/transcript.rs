@@ -18,6 +18,7 @@ pub enum Item {
     Tool { call: ToolCall, state: ToolState, output: String },
     Ran { command: String, exit_code: i32, output: String },
     Notice { level: Level, text: String },
+    HandedOff { from: String, to: String },
 }
 
 impl Item {
@@ -96,9 +97,8 @@ impl Transcript {
                 }
             }
             Event::HandedOff { from, to } => {
-                self.items
-                    .push(Item::Notice { level: Level::Info, text: format!("{to} takes over from {from}.") });
-                self.former_agents.push((next, from));
+                self.former_agents.push((next, from.clone()));
+                self.items.push(Item::HandedOff { from, to });
             }
             Event::ToolEnded { id, state, output } => {
                 if let Some(at) = self.running_tools.remove(&id) {

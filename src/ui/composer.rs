@@ -174,12 +174,14 @@ impl Composer {
 
     /// How many rows the text needs at this width, up to `most`.
     pub fn height(&self, width: u16, most: u16) -> u16 {
-        if self.text.len() < width.into() && !self.text.contains(['\n', '\t']) {
+        let lines = self.area.lines();
+        if matches!(lines, [only] if only.len() < width.into() && !only.contains('\t')) {
             return 1;
         }
         // The widget tells its height only by where its cursor ends up, once it has been drawn.
-        let head = &self.text[..self.text.floor_char_boundary(4 * usize::from(width) * usize::from(most))];
-        let (mut sample, area) = (text_area(head.split('\n').take(most.into())), Rect::new(0, 0, width, 1));
+        let enough = 4 * usize::from(width) * usize::from(most);
+        let head = lines.iter().take(most.into()).map(|line| &line[..line.floor_char_boundary(enough)]);
+        let (mut sample, area) = (text_area(head), Rect::new(0, 0, width, 1));
         sample.render(area, &mut Buffer::empty(area));
         sample.move_cursor(CursorMove::End);
         (sample.screen_cursor().row + 1).min(most.into()) as u16
@@ -250,6 +252,7 @@ mod tests {
             (composer.area.lines(), composer.text()),
             (&["see [Paste 1: 1000 lines]".to_owned()][..], &*format!("see {log}"))
         );
+        assert_eq!(composer.height(40, 10), 1);
         composer.press(KeyCode::Left.into());
         composer.insert("<");
         assert_eq!(composer.text(), format!("see <{log}"));

@@ -78,6 +78,9 @@ pub(super) fn of(item: &Item, previous: Option<&Item>, is_open: bool, page: Page
             ]));
             rows.extend((!output.is_empty()).then(|| aside(output, Style::new())).into_iter().flatten());
         }
+        Item::HandedOff { from, to } => {
+            rows.extend(wrap_text(&format!("⇄ {to} takes over from {from}."), theme[Role::Accent], width))
+        }
         Item::Notice { level, text } => {
             let (glyph, style) = match level {
                 Level::Info => ("· ", theme[Role::Muted]),

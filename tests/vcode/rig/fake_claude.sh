@@ -2,7 +2,7 @@
 # Speaks just enough of Claude Code's protocol to misbehave on demand, as the real one will not.
 # A prompt names the fault. Every line that arrives is kept in the file `heard`.
 
-say() { echo '{"type":"assistant","message":{"id":"m","content":[{"type":"text","text":"'"$1"'"}]}}'; }
+say() { printf '{"type":"assistant","message":{"id":"m","content":[{"type":"text","text":"%s"}]}}\n' "$1"; }
 state() { echo '{"type":"system","subtype":"session_state_changed","state":"'"$1"'"}'; }
 ask() { echo '{"type":"control_request","request_id":"r","request":'"$1"'}'; }
 
@@ -26,6 +26,15 @@ while read -r line; do
   *please-babble*) printf 'Update available!\n\377\376\n[1]\n{"type":"novelty"}\n'; say Fine ;;
   *please-riddle*) ask '{"subtype":"riddle"}'; read -r answer; printf '%s\n' "$answer" >>heard; say Fine ;;
   *please-escape*) say 'a\u001b[?1049l\u001b[2Jb' ;;
+  *please-code*) say 'Try this:\n\n```json\n{\"ok\": true}\n```' ;;
+  *please-gush*)
+    echo '{"type":"assistant","message":{"id":"m","content":[{"type":"tool_use","id":"t","name":"Bash","input":{"command":"gush"}}]}}'
+    printf '{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t","content":"needle '
+    head -c 50000000 /dev/zero | tr '\0' x
+    echo '"}]}}'
+    say Fine
+    ;;
+  *please-daemon*) (sleep 600 </dev/null >/dev/null 2>&1 & echo $! >daemon); say Fine ;;
   *) say Fine ;;
   esac
   uuid=${line#*'"uuid":"'}

@@ -31,9 +31,19 @@ pub struct Terminal<'a> {
     /// Shares its flags with the program, as the shell that started it would.
     tty: File,
     settings_at_first: String,
-    display: Arc<Mutex<vt100::Parser>>,
+    display: Arc<Mutex<vt100::Parser<Clipboard>>>,
     /// A client that outlived its devbox would start the server again.
     devbox: PhantomData<&'a Devbox>,
+}
+
+/// In base64, as OSC 52 carries it.
+#[derive(Default)]
+struct Clipboard(String);
+
+impl vt100::Callbacks for Clipboard {
+    fn copy_to_clipboard(&mut self, _: &mut vt100::Screen, _: &[u8], data: &[u8]) {
+        self.0 = String::from_utf8_lossy(data).into();
+    }
 }
 
 fn cells(count: u16) -> NonZero<u16> {
@@ -60,7 +70,12 @@ impl Terminal<'_> {
         // SAFETY: `pty.master` owns the descriptor, and outlives this borrow.
         let keyboard = unsafe { BorrowedFd::borrow_raw(pty.master.as_raw_fd().unwrap()) };
         let keyboard = keyboard.try_clone_to_owned().unwrap();
-        let display = Arc::new(Mutex::new(vt100::Parser::new(cells(size.1), cells(size.0), 0)));
+        let display = Arc::new(Mutex::new(vt100::Parser::new_with_callbacks(
+            cells(size.1),
+            cells(size.0),
+            0,
+            Clipboard::default(),
+        )));
         let (output, shown) = (pty.master.try_clone_reader().unwrap(), Arc::clone(&display));
         thread::spawn(move || show(output, &shown));
         Self {
@@ -121,6 +136,10 @@ impl Terminal<'_> {
 
     pub fn screen(&self) -> vt100::Screen {
         self.display.lock().unwrap().screen().clone()
+    }
+
+    pub fn clipboard(&self) -> String {
+        self.display.lock().unwrap().callbacks().0.clone()
     }
 
     pub fn text(&self) -> String {
@@ -185,7 +204,7 @@ fn settings(tty: &File) -> String {
 }
 
 /// Holds a synchronised frame back until its end, as a good terminal does, so no test sees half of one.
-fn show(mut output: impl Read, display: &Mutex<vt100::Parser>) {
+fn show(mut output: impl Read, display: &Mutex<vt100::Parser<Clipboard>>) {
     let (mut pending, mut chunk) = (Vec::new(), [0; 16 * 1024]);
     while let Ok(count @ 1..) = output.read(&mut chunk) {
         pending.extend(&chunk[..count]);
