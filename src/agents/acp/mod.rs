@@ -20,7 +20,7 @@ use self::turn::Turn;
 pub(super) use self::vendor::{Permission, Unknown, Vendor};
 use super::rpc::{self, Incoming, Peer};
 use super::wire::string;
-use super::{Author, Driver, Hook, Launch, Op, Output, Session, Sign, Startup, Update};
+use super::{Answer, Author, Driver, Hook, Launch, Op, Output, Session, Sign, Startup, Update};
 use crate::model::{Event, Outcome, text};
 
 const PROTOCOL_VERSION: u8 = 1;
@@ -51,6 +51,7 @@ enum Purpose {
     Initialize,
     Authenticate,
     Open,
+    Probe,
     Tune(Setting),
     Prompt,
 }
@@ -100,6 +101,7 @@ impl<V: Vendor> Acp<V> {
             (Purpose::Initialize, Ok(result)) => self.initialized(&result["agentCapabilities"], out),
             (Purpose::Authenticate, Ok(_)) => self.open(out),
             (Purpose::Open, Ok(result)) => self.opened(&result, out),
+            (Purpose::Probe, Ok(_)) => self.vendor.probed(out),
             (Purpose::Tune(setting), result) => self.tuning.replied(setting, result, out),
             (Purpose::Prompt, Ok(result)) => {
                 let outcome = self.vendor.prompted(&result, turn::outcome(&result, out), out);
@@ -162,12 +164,19 @@ impl<V: Vendor> Acp<V> {
         self.session.get_or_insert_with(|| string(&result["sessionId"]).into());
         self.is_open = true;
         self.tuning.learn(result, out);
+        if let Some(command) = V::PROBE {
+            let params =
+                json!({ "sessionId": self.session, "prompt": [{ "type": "text", "text": command }] });
+            self.peer.call("session/prompt", params, Purpose::Probe, out);
+        }
     }
 
     /// Sends whatever is due: settings one at a time, since each can change what the next may be, and
     /// then prompts.
     fn advance(&mut self, out: &mut Output) {
-        let Some(session) = self.session.as_deref().filter(|_| self.is_open) else { return };
+        let Some(session) = self.session.as_deref().filter(|_| self.is_open && self.vendor.is_ready()) else {
+            return;
+        };
         if let Some((setting, method, mut params)) = self.tuning.next_call(out) {
             params["sessionId"] = session.into();
             self.peer.call(method, params, Purpose::Tune(setting), out);
@@ -221,6 +230,15 @@ impl<V: Vendor> Acp<V> {
         }
     }
 
+    fn permission_answered(&mut self, ask: &str, answer: &Answer, out: &mut Output) {
+        let Some(note) = self.permissions.answer(ask, answer, out) else { return };
+        if matches!(answer, Answer::Denied(reason) if self.vendor.follows_up(reason)) {
+            self.turn.hold(&note, &[], Author::Other);
+        } else {
+            self.turn.preface.push(note);
+        }
+    }
+
     fn compact(&mut self, advice: &str, out: &mut Output) {
         let Some(command) = &self.compact_command else {
             out.event(Event::error("This agent has offered no command that compacts its conversation."));
@@ -250,7 +268,7 @@ impl<V: Vendor> Driver for Acp<V> {
             Op::Compact { advice } => self.compact(&advice, out),
             Op::Interrupt => self.interrupt(out),
             Op::Answer { ask, answer } if self.permissions.is_open(&ask) => {
-                self.turn.preface.extend(self.permissions.answer(&ask, &answer, out));
+                self.permission_answered(&ask, &answer, out);
             }
             Op::Answer { ask, answer } => self.vendor.answer(&ask, &answer, out),
             Op::SetMode(mode) => self.tuning.want_mode(mode),

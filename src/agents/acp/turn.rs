@@ -41,7 +41,9 @@ impl Turn {
 
     pub fn hold(&mut self, text: &str, images: &[Image], author: Author) {
         // A command passes no gate, so in anyone's words but the user's it is made plain text.
-        let guard = if author == Author::Other && is_command(text) { "Message: " } else { "" };
+        // Some agents take `$` for `/`.
+        let may_be_command = is_command(text) || text.trim_start().starts_with('$');
+        let guard = if author == Author::Other && may_be_command { "Message: " } else { "" };
         let block =
             |image: &Image| json!({ "type": "image", "mimeType": image.media_type, "data": image.base64 });
         self.held

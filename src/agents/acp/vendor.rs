@@ -19,12 +19,27 @@ pub trait Vendor {
     const AUTHENTICATION: Option<&str> = None;
     /// The slash command that compacts, for an agent that does not list it.
     const COMPACT: Option<&str> = None;
+    /// A slash command that reaches no model, sent once the session is open. [`Self::sift`] sees its reply.
+    const PROBE: Option<&str> = None;
     /// What the user must do when the agent is not signed in.
     const SIGN_IN: &str = "Sign in with the agent's own command in a shell tab";
 
     /// Asked once the session is open, before any prompt. `Err` tells the user why there will be none.
     fn check_gate(&self) -> Result<(), String> {
         Ok(())
+    }
+
+    /// [`Self::PROBE`] has been answered.
+    fn probed(&mut self, _out: &mut Output) {}
+
+    /// Prompts are held until it is.
+    fn is_ready(&self) -> bool {
+        true
+    }
+
+    /// Whether this reason for a refusal is worth a prompt of its own, rather than going with the next.
+    fn follows_up(&self, _reason: &str) -> bool {
+        false
     }
 
     /// As [`Driver::hook`](crate::agents::Driver::hook).
