@@ -1,7 +1,9 @@
-//! What has scrolled off the screen: logical lines of styled text, end to end in one buffer.
+//! What has scrolled off the screen: logical lines of styled text, end to end on one tape.
 
 use std::collections::VecDeque;
 use std::ops::Range;
+
+use super::tape::Tape;
 
 /// A line is broken once it has this many bytes, which bounds the cost of wrapping it.
 const MAX_LINE: usize = 64 * 1024;
@@ -10,9 +12,7 @@ const BYTES_PER_LINE: usize = 1024;
 
 #[derive(Default)]
 pub struct History {
-    text: String,
-    /// The bytes that have been removed from the front of `text`, which `starts` still counts.
-    removed: usize,
+    text: Tape,
     starts: VecDeque<usize>,
     /// The number of the oldest line. A line keeps its number for as long as it is here.
     first: usize,
@@ -33,13 +33,13 @@ impl History {
     }
 
     /// The line with this number; empty if it is not here.
-    pub fn line(&self, number: usize) -> &str {
-        let Some(index) = number.checked_sub(self.first) else { return "" };
-        &self.text[self.offset(index)..self.offset(index + 1)]
+    pub fn line(&self, number: usize) -> String {
+        let Some(index) = number.checked_sub(self.first) else { return String::new() };
+        self.text.get(self.offset(index)..self.offset(index + 1))
     }
 
     /// The newest `count` lines, oldest first.
-    pub fn last(&self, count: usize) -> impl DoubleEndedIterator<Item = &str> {
+    pub fn last(&self, count: usize) -> impl DoubleEndedIterator<Item = String> {
         self.numbers().skip(self.starts.len().saturating_sub(count)).map(|number| self.line(number))
     }
 
@@ -56,11 +56,12 @@ impl History {
         if !self.is_kept() {
             return;
         }
-        if !self.open || self.text.len() - self.offset(self.starts.len() - 1) >= MAX_LINE {
+        if !self.open || self.text.end() - self.offset(self.starts.len() - 1) >= MAX_LINE {
             self.make_room();
-            self.starts.push_back(self.removed + self.text.len());
+            self.text.mark_boundary();
+            self.starts.push_back(self.text.end());
         }
-        self.text.push_str(row);
+        self.text.push(row);
         self.open = true;
     }
 
@@ -81,7 +82,9 @@ impl History {
         }
         self.close();
         let start = self.starts.pop_back()?;
-        Some(self.text.split_off(start - self.removed))
+        let line = self.text.get(start..self.text.end());
+        self.text.truncate(start);
+        Some(line)
     }
 
     pub fn clear(&mut self) {
@@ -89,20 +92,15 @@ impl History {
     }
 
     fn offset(&self, index: usize) -> usize {
-        self.starts.get(index).map_or(self.text.len(), |start| start - self.removed)
+        self.starts.get(index).copied().unwrap_or(self.text.end())
     }
 
     fn make_room(&mut self) {
         let budget = self.limit.saturating_mul(BYTES_PER_LINE).max(MAX_LINE);
-        while self.starts.len() >= self.limit || self.text.len() - self.offset(0) > budget {
+        while self.starts.len() >= self.limit || self.text.end() - self.offset(0) > budget {
             self.starts.pop_front();
             self.first += 1;
         }
-        // Moving the text down for each line would cost more than the rest of a flood together.
-        let forgotten = self.offset(0);
-        if forgotten > self.text.len() / 4 {
-            self.text.drain(..forgotten);
-            self.removed += forgotten;
-        }
+        self.text.forget_before(self.offset(0));
     }
 }

@@ -20,6 +20,7 @@ mod reader;
 mod screen;
 mod snapshot;
 mod styled;
+mod tape;
 mod terminfo;
 #[cfg(test)]
 mod tests;

@@ -46,11 +46,11 @@ impl Script {
         let mut lines = history.last(count);
         let open = if history.is_open() { lines.next_back() } else { None };
         for line in lines {
-            self.line(line);
+            self.line(&line);
             self.push("\r\n");
         }
         if let Some(line) = open {
-            let used = self.line(line);
+            let used = self.line(&line);
             self.force_wrap(used);
         }
     }

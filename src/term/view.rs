@@ -66,8 +66,8 @@ pub fn lines_back(screen: &Screen, scroll: Scroll) -> usize {
 pub fn text(screen: &Screen, last_lines: usize) -> String {
     let history = screen.history();
     let mut open = history.is_open() && screen.covered.is_none();
-    let mut shown: Vec<String> = history.last(open.into()).map(styled::plain).collect();
-    let older = history.last(usize::MAX).rev().skip(shown.len()).map(styled::plain);
+    let mut shown: Vec<String> = history.last(open.into()).map(|line| styled::plain(&line)).collect();
+    let older = history.last(usize::MAX).rev().skip(shown.len()).map(|line| styled::plain(&line));
     for row in (0..screen.size().height).map(|y| screen.page.grid.row(y)) {
         let text = styled::plain(row.text.as_str());
         match shown.last_mut() {
@@ -96,7 +96,7 @@ fn anchor(screen: &Screen, scroll: Scroll) -> Anchor {
 }
 
 fn rows_of(screen: &Screen, line: usize) -> Vec<Styled> {
-    styled::wrap_trimmed(screen.history().line(line), screen.size().width)
+    styled::wrap_trimmed(&screen.history().line(line), screen.size().width)
 }
 
 /// Sets every cell of `area`, which is one row high.

@@ -38,6 +38,8 @@ pub struct Pty {
     job: Option<String>,
     shells_title: String,
     stirred: bool,
+    /// Its last slice did not empty it.
+    flooding: bool,
 }
 
 enum State {
@@ -175,6 +177,7 @@ impl Terminals {
                 job: None,
                 shells_title: String::new(),
                 stirred: false,
+                flooding: false,
             },
         );
     }
@@ -251,14 +254,15 @@ impl Terminals {
     pub fn read(&mut self, child: ChildId) -> Option<TabId> {
         let pty = self.ptys.get_mut(&child)?;
         let State::Running { stream, .. } = &pty.state else { return None };
+        // A program's redraw is best shown whole, but a flood has no whole, and keys are waiting.
+        let slice = if pty.flooding { FULL_READ } else { SLICE };
         let mut filled = 0;
-        while filled + FULL_READ <= SLICE {
+        pty.flooding = true;
+        while pty.flooding && filled + FULL_READ <= slice {
             let count = stream.read(&mut self.buffer[filled..]).unwrap_or(0);
             filled += count;
             // Reading an empty PTY waits for whatever the kernel has under way, and so would a key.
-            if count < FULL_READ {
-                break;
-            }
+            pty.flooding = count >= FULL_READ;
         }
         if filled == 0 {
             return None;
