@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::{Launch, Session, Start, Startup, acp, claude, terminal};
+use super::{Launch, Session, Start, Startup, acp, claude, opencode, terminal};
 use crate::config::{AgentSettings, Protocol};
 use crate::model::Face;
 
@@ -41,6 +41,14 @@ const PRESETS: &[Preset] = &[
         install: "npm install -g @anthropic-ai/claude-code",
         transcript: gated(claude::start),
         terminal: gated(claude::start_tui),
+    },
+    Preset {
+        name: "opencode",
+        label: "opencode",
+        command: "opencode",
+        install: "npm install -g opencode-ai",
+        transcript: gated(opencode::start),
+        terminal: gated(opencode::start_tui),
     },
     Preset {
         name: "cursor",
@@ -198,6 +206,7 @@ impl Agent {
     /// Fills in `startup`, and returns the session that will talk to the agent.
     pub fn start(&self, face: Face, launch: &Launch<'_>, startup: &mut Startup) -> Result<Session, String> {
         (startup.program.path, startup.program.args) = (self.locate()?, self.command[1..].to_vec());
-        Ok((self.way(face)?.start)(launch, startup))
+        let session = (self.way(face)?.start)(launch, startup);
+        startup.refusal.take().map_or(Ok(session), Err)
     }
 }

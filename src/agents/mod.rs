@@ -6,6 +6,7 @@ mod catalog;
 mod claude;
 mod driver;
 pub mod instructions;
+mod opencode;
 mod patch;
 mod rpc;
 mod terminal;
@@ -57,6 +58,8 @@ pub struct Startup {
     /// Written before it starts.
     pub files: Vec<(PathBuf, String)>,
     pub output: Output,
+    /// Why the agent must not be started at all.
+    pub refusal: Option<String>,
 }
 
 type Start = fn(&Launch<'_>, &mut Startup) -> Session;
@@ -66,6 +69,8 @@ type Start = fn(&Launch<'_>, &mut Startup) -> Session;
 #[serde(rename_all = "snake_case")]
 pub enum Session {
     Claude(Box<claude::Claude>),
+    Opencode(Box<acp::Acp<opencode::Opencode>>),
+    OpencodeTui(Box<opencode::Tui>),
     Cursor(Box<acp::Acp<acp::cursor::Cursor>>),
     Acp(Box<acp::Acp<acp::Unknown>>),
     ClaudeTui(Box<claude::Tui>),
@@ -76,6 +81,8 @@ impl Session {
     pub fn driver(&mut self) -> &mut dyn Driver {
         match self {
             Self::Claude(driver) => &mut **driver,
+            Self::Opencode(driver) => &mut **driver,
+            Self::OpencodeTui(driver) => &mut **driver,
             Self::Cursor(driver) => &mut **driver,
             Self::Acp(driver) => &mut **driver,
             Self::ClaudeTui(driver) => &mut **driver,

@@ -13,6 +13,7 @@ mod config;
 mod conversations;
 mod model;
 mod monkey;
+mod other_agents;
 mod panes;
 mod projects;
 mod reading;

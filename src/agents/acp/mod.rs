@@ -4,6 +4,8 @@ pub(super) mod calls;
 pub(super) mod cursor;
 mod permissions;
 mod stream;
+#[cfg(test)]
+pub(super) mod tests;
 mod tuning;
 mod turn;
 mod vendor;
@@ -220,9 +222,9 @@ impl<V: Vendor> Acp<V> {
         }
     }
 
-    fn permission_requested(&mut self, id: Value, mut params: Value, out: &mut Output) {
+    fn permission_requested(&mut self, id: Value, params: &Value, out: &mut Output) {
         let row = |call: &Value| self.vendor.row(call, &self.folder);
-        let call = self.stream.asked_about(params["toolCall"].take(), row, out);
+        let call = self.stream.asked_about(&params["toolCall"], row, out);
         let (permission, action) = (self.vendor.permission(&call), self.vendor.action(&call, &self.folder));
         self.permissions.requested(id, &params["options"], permission, action, out);
         if self.turn.is_stopping() {
@@ -284,11 +286,11 @@ impl<V: Vendor> Driver for Acp<V> {
         match self.peer.receive(line, out) {
             Some(Incoming::Reply { purpose, result }) => self.replied(purpose, result, out),
             Some(Incoming::Request { id, method, params }) if method == "session/request_permission" => {
-                self.permission_requested(id, params, out);
+                self.permission_requested(id, &params, out);
             }
             Some(Incoming::Request { id, method, params }) => self.vendor.request(id, &method, &params, out),
             Some(Incoming::Notification { method, mut params }) if method == "session/update" => {
-                self.updated(params["update"].take(), out);
+                self.updated(params.get_mut("update").map(Value::take).unwrap_or_default(), out);
             }
             Some(Incoming::Notification { .. }) | None => {}
         }

@@ -10,8 +10,8 @@ use crate::agents::wire::{list, string};
 use crate::agents::{Output, Update};
 use crate::model::{CommandOffer, Event, TOOL_OUTPUT_BYTES, ToolCall, ToolState, Voice, text};
 
-/// The fields that say what a call is, rather than how it is going.
-const TELLING: [&str; 6] = ["toolCallId", "kind", "title", "rawInput", "locations", "_meta"];
+/// The fields of a call that are remembered. Its output is not among them.
+const TELLING: [&str; 7] = ["toolCallId", "status", "kind", "title", "rawInput", "locations", "_meta"];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Stream {
@@ -52,11 +52,17 @@ impl Stream {
     /// All that is known of a call, since a permission request need only give its id.
     pub fn asked_about(
         &mut self,
-        call: Value,
+        call: &Value,
         row: impl Fn(&Value) -> Option<ToolCall>,
         out: &mut Output,
     ) -> Value {
-        self.learn(&call, row, out).call.clone()
+        let Some(running) = self.running.get(string(&call["toolCallId"])) else {
+            return self.learn(call, row, out).call.clone();
+        };
+        // A request may describe only the part of the call that needs leave, so the row stays as it is.
+        let mut known = running.call.clone();
+        merge(&mut known, call);
+        known
     }
 
     fn said(&mut self, voice: Voice, update: &Value, out: &mut Output) {
@@ -81,13 +87,7 @@ impl Stream {
             self.prose = None;
             Running::default()
         });
-        for field in TELLING.into_iter().filter(|field| !news[field].is_null()) {
-            running.call[field] = news[field].clone();
-        }
-        let diffs: Vec<_> = calls::diffs(news).collect();
-        if !diffs.is_empty() {
-            running.call["content"] = json!(diffs);
-        }
+        merge(&mut running.call, news);
         if let Some(call) = row(&running.call).filter(|row| running.row.as_ref() != Some(row)) {
             out.event(match running.row.replace(call.clone()) {
                 Some(_) => Event::ToolChanged { id: id.into(), call },
@@ -113,6 +113,16 @@ impl Stream {
         };
         self.running.remove(&id);
         out.event(Event::ToolEnded { id, state, output: text::abridged(&output, TOOL_OUTPUT_BYTES) });
+    }
+}
+
+fn merge(call: &mut Value, news: &Value) {
+    for field in TELLING.into_iter().filter(|field| !news[field].is_null()) {
+        call[field] = news[field].clone();
+    }
+    let diffs: Vec<_> = calls::diffs(news).collect();
+    if !diffs.is_empty() {
+        call["content"] = json!(diffs);
     }
 }
 

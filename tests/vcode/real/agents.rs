@@ -23,6 +23,36 @@ pub const CLAUDE: Agent = Agent {
     },
 };
 
+pub const OPENCODE: Agent = Agent {
+    name: "opencode",
+    install: |devbox| {
+        link(devbox, "opencode");
+        devbox.add_tools(&["bash", "setsid"]);
+        devbox.set_env("OPENCODE_DISABLE_MODELS_FETCH", "1");
+        devbox.set_env("OPENCODE_DISABLE_AUTOUPDATE", "1");
+        let model = serde_json::json!({
+            "limit": { "context": 100_000, "output": 4_000 },
+            "modalities": { "input": ["text", "image"], "output": ["text"] },
+            "cost": { "input": 100, "output": 500 },
+        });
+        let provider = serde_json::json!({
+            "npm": "@ai-sdk/openai-compatible",
+            "options": { "baseURL": format!("{}/v1", devbox.model.url()), "apiKey": "scripted" },
+            "models": { "plain": model, "deep": { "reasoning": true } },
+        });
+        let settings = serde_json::json!({
+            "enabled_providers": ["scripted"],
+            "model": "scripted/plain",
+            "provider": { "scripted": provider },
+        });
+        devbox.write("~/.config/opencode/opencode.json", &settings.to_string());
+        // It would otherwise wait for the network to install this before it loads any plug-in.
+        devbox.write("~/.config/opencode/node_modules/.keep", "");
+        let installed = r#"{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}"#;
+        devbox.write("~/.config/opencode/package-lock.json", installed);
+    },
+};
+
 fn link(devbox: &Devbox, command: &str) {
     let program = Path::new(env!("CARGO_MANIFEST_DIR")).join(".ci/agents/node_modules/.bin").join(command);
     assert!(program.exists(), "{command} is missing; run `npm install` in .ci/agents");

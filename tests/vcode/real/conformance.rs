@@ -169,3 +169,4 @@ macro_rules! conforms {
 }
 
 conforms!(claude, CLAUDE);
+conforms!(opencode, OPENCODE);

@@ -8,6 +8,7 @@ mod commander;
 mod conformance;
 mod message_box;
 mod modes;
+mod opencode;
 mod programs;
 mod recovery;
 mod rights;

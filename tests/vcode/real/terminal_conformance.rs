@@ -111,3 +111,4 @@ macro_rules! conforms {
 }
 
 conforms!(claude, CLAUDE);
+conforms!(opencode, OPENCODE);

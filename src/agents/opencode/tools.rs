@@ -1,0 +1,52 @@
+//! opencode's tools, as our actions and as rows of a transcript.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::agents::patch;
+use crate::agents::wire::{self, glob_root, string};
+use crate::model::{Action, Replacement, ToolCall};
+
+/// Tools that touch only opencode's own state. A subagent's calls each pass the gate in their turn.
+const INTERNAL: &[&str] = &["invalid", "question", "skill", "task", "todoread", "todowrite"];
+
+pub(super) fn action(tool: &str, args: &Value, folder: &Path) -> Action {
+    let field = |name: &str| string(&args[name]).to_owned();
+    // opencode takes a path as it stands: `~` is a name like any other.
+    let path = |name: &str| folder.join(string(&args[name])).components().collect();
+    match tool {
+        "read" => Action::ReadFile { path: path("filePath") },
+        "grep" | "list" => Action::Search { path: path("path") },
+        "glob" => Action::Search { path: glob_root(&path("path"), string(&args["pattern"])) },
+        "write" => Action::WriteFile { path: path("filePath"), content: field("content") },
+        "edit" => {
+            let everywhere = args["replaceAll"] == true;
+            let edit = Replacement { old: field("oldString"), new: field("newString"), everywhere };
+            Action::UpdateFile { path: path("filePath"), replacements: vec![edit] }
+        }
+        "apply_patch" => patch::action(string(&args["patchText"]), folder),
+        "bash" => Action::RunCommand { command: field("command"), folder: path("workdir") },
+        "webfetch" => Action::FetchUrl { url: field("url") },
+        _ if INTERNAL.contains(&tool) => Action::Internal,
+        _ => Action::Other { name: tool.into(), input: format!("{args:#}") },
+    }
+}
+
+pub(super) fn row(tool: &str, args: &Value, folder: &Path) -> ToolCall {
+    let named = |name, field: &str| wire::named_row(name, string(&args[field]));
+    match tool {
+        "grep" | "glob" => named("Search", "pattern"),
+        "task" => named("Agent", "description"),
+        "question" => wire::named_row("Question", string(&args["questions"][0]["question"])),
+        _ => wire::row(&action(tool, args, folder), folder).unwrap_or_else(|| {
+            let mut values = args.as_object().into_iter().flat_map(|fields| fields.values());
+            wire::named_row(tool, values.find_map(Value::as_str).unwrap_or_default())
+        }),
+    }
+}
+
+/// opencode calls a command completed whatever its exit code.
+pub(super) fn exited_badly(metadata: &Value) -> bool {
+    metadata["exit"].as_i64().is_some_and(|code| code != 0)
+}
