@@ -23,6 +23,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub const LONGEST_ECHO: Duration = Duration::from_secs(10);
 /// Keys that come closer together can pass for a paste.
 const BETWEEN_KEYS: Duration = Duration::from_millis(50);
+const NEW_PANE: Duration = Duration::from_millis(300);
 const PROJECT: &str = "project";
 
 pub struct Session<'a> {
@@ -73,6 +74,8 @@ impl<'a> Session<'a> {
     /// Opens a tab or a pane, and waits for its shell.
     pub fn open_shell(&mut self, keys: fn(&Multiplexer) -> &[&str]) -> anyhow::Result<()> {
         self.press(keys)?;
+        // What is typed before the pane exists may be lost, and a prompt may be an old one redrawn.
+        self.terminal.watch(NEW_PANE)?;
         self.terminal.await_quiet()
     }
 
