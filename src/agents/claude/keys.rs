@@ -36,12 +36,18 @@ pub(super) fn submitting(text: &str, images: &[Image]) -> String {
     keys + "\r"
 }
 
-/// Whether the box for prompts is there, rather than a dialog or the box for shell commands.
+/// The first line in the box for prompts. A dialog, or the box for shell commands, takes its place.
+fn box_line(screen: &str) -> Option<&str> {
+    let mut pairs = screen.lines().zip(screen.lines().skip(1));
+    pairs.find_map(|(above, line)| line.strip_prefix('❯').filter(|_| above.starts_with('─')))
+}
+
 pub(super) fn shows_box(screen: &str) -> bool {
-    screen
-        .lines()
-        .zip(screen.lines().skip(1))
-        .any(|(above, line)| above.starts_with('─') && line.starts_with('❯'))
+    box_line(screen).is_some()
+}
+
+pub(super) fn shows_draft(screen: &str) -> bool {
+    box_line(screen).is_some_and(|line| !line.trim().is_empty())
 }
 
 pub(super) fn shows_dialog(screen: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Claude, Gate, HANDSHAKE, Tui, request, tui};
+use super::{Claude, Tui, tui};
 use crate::agents::{HOOK_SECONDS, Launch, Session, Startup};
 use crate::keeper::Program;
 use crate::model::Mode;
@@ -31,9 +31,8 @@ pub(in crate::agents) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Se
     configure(launch, json!({}), &mut startup.program);
 
     let callback = json!([{ "hookCallbackIds": ["gate"], "timeout": HOOK_SECONDS, "onFailure": "block" }]);
-    let hooks: Map<_, _> = GATED_EVENTS.iter().map(|&event| (event.into(), callback.clone())).collect();
-    startup.output.send(&request(HANDSHAKE, json!({ "subtype": "initialize", "hooks": hooks })));
-    Session::Claude(Box::new(Claude { gate: Gate::new(launch.folder), ..Claude::default() }))
+    let hooks = Value::from_iter(GATED_EVENTS.map(|event| (event, callback.clone())));
+    Session::Claude(Box::new(Claude::new(launch, &hooks, &mut startup.output)))
 }
 
 pub(in crate::agents) fn start_tui(launch: &Launch<'_>, startup: &mut Startup) -> Session {

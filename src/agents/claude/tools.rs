@@ -79,7 +79,9 @@ pub(super) fn action(tool: &str, input: &Value, folder: &Path) -> Action {
             Action::RunCommand { command: field("command"), folder: folder.into() }
         }
         "WebFetch" => Action::FetchUrl { url: field("url") },
-        LEAVE_PLAN => Action::LeavePlan { plan: field("plan") },
+        LEAVE_PLAN => Action::LeavePlan {
+            plan: input["plan"].as_str().unwrap_or("Claude has written no plan file.").into(),
+        },
         "Agent" | "Task" if input["isolation"].is_null() => Action::Internal,
         _ if INTERNAL.contains(&tool) => Action::Internal,
         _ => Action::Other { name: tool.into(), input: format!("{input:#}") },
@@ -133,6 +135,11 @@ pub(super) fn edited_row(result: &Value, nested: bool, folder: &Path) -> Option<
     let diff: String = list(&result["structuredPatch"]).iter().map(hunk).collect();
     let paths = vec![result["filePath"].as_str().filter(|_| !diff.is_empty())?.into()];
     Some(ToolCall { nested, ..wire::row(&Action::Patch { paths, diff }, folder)? })
+}
+
+/// The id of the subagent that a call has left at work in the background.
+pub(super) fn background_subagent(result: &Value) -> Option<&str> {
+    result["agentId"].as_str().filter(|_| result["isAsync"] == true)
 }
 
 /// The words in a result, which is a string or a list of blocks.

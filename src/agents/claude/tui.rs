@@ -20,6 +20,7 @@ pub(super) const WATCHED_EVENTS: &[&str] = &[
     "PermissionRequest",
     "PostToolUse",
     "PostToolUseFailure",
+    "SubagentStop",
     "PreCompact",
     "PostCompact",
     "Stop",
@@ -42,6 +43,8 @@ pub struct Tui {
     calls: BTreeMap<String, u64>,
     /// The call of each permission hook that waits. Claude shows its own dialog meanwhile.
     requests: BTreeMap<String, String>,
+    /// The call of each subagent in the background, whose row runs for as long.
+    subagents: BTreeMap<String, String>,
 }
 
 impl Driver for Tui {
@@ -55,7 +58,13 @@ impl Driver for Tui {
                 let text = format!("/compact {advice}");
                 self.typist.submit(&text, keys::submitting(&text, &[]), out);
             }
-            Op::Interrupt => self.typist.interrupt(keys::ESCAPE, out),
+            Op::Interrupt => {
+                self.typist.interrupt(keys::ESCAPE, out);
+                // Escape leaves subagents at work.
+                if !self.subagents.is_empty() {
+                    out.update(Update::Spent);
+                }
+            }
             Op::Answer { ask, answer } => self.answer(&ask, &answer, out),
             Op::SetMode(mode) if (mode == Mode::Plan) == self.is_planning => {}
             // Its own commands for these would save the choice in the user's settings.
@@ -119,6 +128,10 @@ impl Tui {
                 out.set_alarm(FIRST_HOOK);
             }
         }
+        // Enter also picks a completion or answers a dialog, so the user's keys do not tell all.
+        if keys::shows_draft(screen) {
+            self.typist.set_draft(true);
+        }
         let is_in_the_way = !self.is_gated || self.typist.is_holding();
         let shows_dialog = is_in_the_way && keys::shows_dialog(screen);
         if std::mem::replace(&mut self.shows_dialog, shows_dialog) != shows_dialog {
@@ -148,20 +161,16 @@ impl Tui {
                 note if note.starts_with("<task-notification>") => self.typist.began(out),
                 prompt => self.typist.confirmed(prompt, out),
             },
-            "PostToolUse" => {
-                let (result, nested) = (&hook["tool_response"], hook["agent_id"].is_string());
-                if let Some(call) = tools::edited_row(result, nested, self.gate.folder()) {
-                    out.event(Event::ToolChanged { id: string(&hook["tool_use_id"]).into(), call });
+            "PostToolUse" => self.call_returned(hook, out),
+            "SubagentStop" => {
+                if let Some(call) = self.subagents.remove(string(&hook["agent_id"])) {
+                    self.call_ended(
+                        &call,
+                        ToolState::Done,
+                        tools::output(&hook["last_assistant_message"]),
+                        out,
+                    );
                 }
-                let parts = [
-                    result,
-                    &result["stdout"],
-                    &result["stderr"],
-                    &result["content"],
-                    &result["file"]["content"],
-                ];
-                let output = parts.map(tools::output).join("\n").trim().into();
-                self.call_ended(string(&hook["tool_use_id"]), ToolState::Done, output, out);
             }
             "PostToolUseFailure" => {
                 self.call_ended(
@@ -220,6 +229,20 @@ impl Tui {
             self.typist.began(out);
         }
         out.event(Event::ToolStarted { id: id.into(), call });
+    }
+
+    fn call_returned(&mut self, hook: &Value, out: &mut Output) {
+        let (id, result) = (string(&hook["tool_use_id"]), &hook["tool_response"]);
+        if let Some(subagent) = tools::background_subagent(result) {
+            self.subagents.insert(subagent.into(), id.into());
+            return;
+        }
+        if let Some(call) = tools::edited_row(result, hook["agent_id"].is_string(), self.gate.folder()) {
+            out.event(Event::ToolChanged { id: id.into(), call });
+        }
+        let parts =
+            [result, &result["stdout"], &result["stderr"], &result["content"], &result["file"]["content"]];
+        self.call_ended(id, ToolState::Done, parts.map(tools::output).join("\n").trim().into(), out);
     }
 
     fn call_ended(&mut self, id: &str, state: ToolState, output: String, out: &mut Output) {
