@@ -72,7 +72,7 @@ const PRESETS: &[Preset] = &[
         command: "muse",
         install: "",
         transcript: None,
-        terminal: ungated(terminal::start),
+        terminal: ungated(terminal::start_instructed),
     },
 ];
 

@@ -30,6 +30,11 @@ pub fn for_tab(users: &str, project: &Project, start: &Path) -> String {
     ])
 }
 
+/// For the first message to an agent that has no better way to be told.
+pub(super) fn as_block(instructions: &str) -> String {
+    format!("<vcode-system>\n{instructions}\n</vcode-system>")
+}
+
 fn joined(parts: &[&str]) -> String {
     parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }

@@ -74,7 +74,7 @@ pub enum Session {
     Cursor(Box<acp::Acp<acp::cursor::Cursor>>),
     Acp(Box<acp::Acp<acp::Unknown>>),
     ClaudeTui(Box<claude::Tui>),
-    Terminal(terminal::Plain),
+    Terminal(Box<terminal::Plain>),
 }
 
 impl Session {
@@ -86,7 +86,7 @@ impl Session {
             Self::Cursor(driver) => &mut **driver,
             Self::Acp(driver) => &mut **driver,
             Self::ClaudeTui(driver) => &mut **driver,
-            Self::Terminal(driver) => driver,
+            Self::Terminal(driver) => &mut **driver,
         }
     }
 }

@@ -4,33 +4,56 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::typist::pasted;
-use super::{Driver, Launch, Op, Output, Session, Sign, Startup, Update};
+use super::typist::{Typist, pasted};
+use super::{Driver, Launch, Op, Output, Session, Sign, Startup, Update, instructions};
 use crate::model::{Event, Outcome, Voice};
 
 /// A program that prints nothing at all is taken to be listening after this long.
 const SILENT_START: Duration = Duration::from_secs(3);
+const CTRL_C: &str = "\x03";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Plain {
-    is_up: bool,
-    held: Vec<String>,
+    typist: Typist,
+    /// What goes ahead of the first prompt.
+    instructions: Option<String>,
 }
 
+/// An unknown program gets no instructions, since it may take each of their lines for a prompt.
 pub(super) fn start(_: &Launch<'_>, startup: &mut Startup) -> Session {
-    startup.output.set_alarm(SILENT_START);
-    Session::Terminal(Plain::default())
+    Plain::start(None, startup)
+}
+
+pub(super) fn start_instructed(launch: &Launch<'_>, startup: &mut Startup) -> Session {
+    Plain::start(Some(instructions::as_block(&launch.instructions)), startup)
+}
+
+impl Plain {
+    fn start(instructions: Option<String>, startup: &mut Startup) -> Session {
+        startup.output.set_alarm(SILENT_START);
+        Session::Terminal(Box::new(Self { instructions, ..Self::default() }))
+    }
+
+    /// It gives no receipt, so what has been typed has been taken.
+    fn trust_typing(&mut self, out: &mut Output) {
+        if self.typist.awaits_receipt() {
+            self.typist.assume_confirmed(out);
+        }
+    }
 }
 
 impl Driver for Plain {
     fn perform(&mut self, op: Op, out: &mut Output) {
         match op {
-            Op::Prompt { text, .. } if self.is_up => out.type_keys(pasted(&text) + "\r"),
-            Op::Prompt { text, .. } => self.held.push(pasted(&text) + "\r"),
+            Op::Prompt { text, .. } => {
+                let preface = self.instructions.take_if(|_| !text.starts_with('/'));
+                let whole = preface.map(|block| block + "\n\n").unwrap_or_default() + &text;
+                self.typist.submit(&text, pasted(&whole) + "\r", out);
+            }
             Op::Interrupt => {
-                self.held.clear();
-                out.type_keys("\x03");
-                out.update(Update::Ended(Outcome::Stopped));
+                self.typist.interrupt(CTRL_C, out);
+                self.typist.ended(Outcome::Stopped, out);
             }
             Op::Compact { .. } => {
                 out.event(Event::error(
@@ -40,23 +63,23 @@ impl Driver for Plain {
             }
             Op::Answer { .. } | Op::SetMode(_) | Op::SetModel { .. } => {}
         }
+        self.trust_typing(out);
     }
 
     fn notice(&mut self, sign: Sign<'_>, out: &mut Output) {
+        self.typist.notice(sign, out);
         match sign {
-            Sign::Drawn { .. } | Sign::Alarm => {
-                self.is_up = true;
-                self.held.drain(..).for_each(|keys| out.type_keys(keys));
-            }
-            Sign::Bell | Sign::Notification(_) if self.held.is_empty() => {
+            Sign::Drawn { .. } | Sign::Alarm => self.typist.set_listening(true, out),
+            Sign::Bell | Sign::Notification(_) => {
                 // Without a turn of its own, news of what the user typed there would leave no mark.
-                out.update(Update::Began);
+                self.typist.began(out);
                 if let Sign::Notification(words) = sign {
                     out.event(Event::Said { voice: Voice::Reply, text: words.into() });
                 }
-                out.update(Update::Ended(Outcome::Done));
+                self.typist.ended(Outcome::Done, out);
             }
-            _ => {}
+            Sign::HookGone(_) | Sign::Typed(_) => {}
         }
+        self.trust_typing(out);
     }
 }

@@ -73,6 +73,15 @@ impl Typist {
         !self.held.is_empty()
     }
 
+    pub fn is_working(&self) -> bool {
+        self.is_working
+    }
+
+    /// Whether a prompt has been typed that the agent has not confirmed.
+    pub fn awaits_receipt(&self) -> bool {
+        self.unconfirmed.len() > self.held.len()
+    }
+
     /// The agent has taken a prompt. One that is not ours is recorded as the user's.
     pub fn confirmed(&mut self, prompt: &str, out: &mut Output) {
         let (heard, typed) = (squeezed(prompt), self.unconfirmed.len() - self.held.len());
@@ -107,9 +116,10 @@ impl Typist {
 
     /// Presses the agent's key for stopping, unless it has been given nothing to stop.
     pub fn interrupt(&mut self, key: &str, out: &mut Output) {
-        if self.is_working || self.unconfirmed.len() > self.held.len() {
+        if self.is_working || self.awaits_receipt() {
             self.unconfirmed.truncate(self.unconfirmed.len() - self.held.len());
             self.held.clear();
+            self.awaits_lull = false;
             out.type_keys(key);
         } else {
             self.ended(Outcome::Stopped, out);
@@ -151,8 +161,7 @@ impl Typist {
             return;
         }
         if std::mem::take(&mut self.user_has_typed) {
-            self.awaits_lull = true;
-            return out.set_alarm(LULL);
+            return self.await_lull(out);
         }
         let (before, after) = match &self.courtesy {
             _ if self.draft == 0 => ("", ""),
@@ -166,9 +175,15 @@ impl Typist {
                 return;
             }
         };
-        self.held.drain(..).for_each(|keys| out.type_keys(format!("{before}{keys}{after}")));
+        out.type_keys(format!("{before}{}{after}", self.held.remove(0)));
         self.has_explained_wait = false;
-        self.await_receipt(out);
+        // One at a time, so that the box has settled, with any draft back in it.
+        if self.is_holding() { self.await_lull(out) } else { self.await_receipt(out) }
+    }
+
+    fn await_lull(&mut self, out: &mut Output) {
+        self.awaits_lull = true;
+        out.set_alarm(LULL);
     }
 
     fn await_receipt(&self, out: &mut Output) {
@@ -184,6 +199,7 @@ impl Typist {
     fn forget_prompts(&mut self) {
         self.held.clear();
         self.unconfirmed.clear();
+        self.awaits_lull = false;
     }
 }
 
@@ -213,5 +229,85 @@ fn draft_after(length: usize, keys: &str) -> usize {
             '\x7f' | '\x08' => length.saturating_sub(1),
             _ => length + usize::from(!key.is_control()),
         }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn listening(courtesy: Courtesy) -> (Typist, Output) {
+        (Typist { is_listening: true, ..Typist::new(courtesy) }, Output::default())
+    }
+
+    fn submit(typist: &mut Typist, text: &str, out: &mut Output) {
+        typist.submit(text, format!("{text}\r"), out);
+    }
+
+    #[test]
+    fn prompts_are_held_until_it_listens_and_then_typed_one_at_a_time() {
+        let (mut typist, mut out) = (Typist::default(), Output::default());
+        submit(&mut typist, "one", &mut out);
+        submit(&mut typist, "two", &mut out);
+        assert!(out.lines.is_empty());
+        typist.set_listening(true, &mut out);
+        assert_eq!(out.lines, ["one\r"]);
+        typist.notice(Sign::Alarm, &mut out);
+        assert_eq!(out.lines, ["one\r", "two\r"]);
+    }
+
+    #[test]
+    fn only_the_users_prompts_are_recorded() {
+        let (mut typist, mut out) = listening(Courtesy::Wait);
+        submit(&mut typist, "a\tb ", &mut out);
+        typist.confirmed("a    b", &mut out);
+        typist.confirmed("a b", &mut out);
+        let theirs = Update::Event(Event::Message { from: Sender::User, text: "a b".into() });
+        assert_eq!(out.updates, [Update::Began, theirs, Update::Began]);
+    }
+
+    #[test]
+    fn a_prompt_waits_until_the_draft_is_erased() {
+        let (mut typist, mut out) = listening(Courtesy::Wait);
+        typist.notice(Sign::Typed("né".as_bytes()), &mut out);
+        submit(&mut typist, "ours", &mut out);
+        for _ in 0..2 {
+            typist.notice(Sign::Alarm, &mut out);
+            assert!(out.lines.is_empty());
+            typist.notice(Sign::Typed(b"\x7f"), &mut out);
+        }
+        typist.notice(Sign::Alarm, &mut out);
+        assert_eq!(out.lines, ["ours\r"]);
+    }
+
+    #[test]
+    fn a_draft_is_shelved_once_the_user_pauses() {
+        let (mut typist, mut out) = listening(Courtesy::Shelve { before: "<".into(), after: ">".into() });
+        typist.notice(Sign::Typed(b"x"), &mut out);
+        submit(&mut typist, "ours", &mut out);
+        assert!(out.lines.is_empty());
+        typist.notice(Sign::Alarm, &mut out);
+        assert_eq!(out.lines, ["<ours\r>"]);
+    }
+
+    #[test]
+    fn a_prompt_that_is_never_taken_fails_its_turn_and_a_command_does_not() {
+        for (text, outcome) in [("ours", Outcome::Failed), ("/usage", Outcome::Done)] {
+            let (mut typist, mut out) = listening(Courtesy::Wait);
+            submit(&mut typist, text, &mut out);
+            typist.ended(Outcome::Done, &mut out);
+            assert!(out.updates.is_empty());
+            typist.notice(Sign::Alarm, &mut out);
+            assert_eq!(out.updates.last(), Some(&Update::Ended(outcome)));
+        }
+    }
+
+    #[test]
+    fn a_stop_before_anything_was_typed_presses_no_key() {
+        let (mut typist, mut out) = (Typist::default(), Output::default());
+        submit(&mut typist, "ours", &mut out);
+        typist.interrupt("\x03", &mut out);
+        typist.set_listening(true, &mut out);
+        assert_eq!((out.lines, out.updates), (vec![], vec![Update::Ended(Outcome::Stopped)]));
     }
 }

@@ -22,3 +22,4 @@ mod rig;
 mod server;
 mod shells;
 mod strip;
+mod terminal_agents;

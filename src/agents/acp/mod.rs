@@ -94,7 +94,7 @@ impl<V: Vendor> Acp<V> {
 
     /// For an agent that has no better way to be told.
     pub(super) fn instructed_in_first_message(self, launch: &Launch<'_>) -> Self {
-        let block = format!("<vcode-system>\n{}\n</vcode-system>", launch.instructions);
+        let block = super::instructions::as_block(&launch.instructions);
         Self { instructions: Some(block), ..self }
     }
 

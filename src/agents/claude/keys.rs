@@ -26,10 +26,11 @@ pub(super) fn defused(text: &str, author: Author) -> String {
 }
 
 pub(super) fn submitting(text: &str, images: &[Image]) -> String {
-    // Claude attaches an image whose path is pasted by itself.
-    let mut keys: String = images.iter().map(|image| pasted(&image.path.to_string_lossy())).collect();
+    // Pasting an image's bare path would work too, but Claude drops the Enter while it loads one.
+    let mentions: String = images.iter().map(|image| format!("\n@\"{}\"", image.path.display())).collect();
+    let mut keys = String::new();
     // The space closes any menu of completions, and keeps a final backslash from escaping the Enter.
-    for line in format!("{} ", text.trim_end()).split_inclusive('\n') {
+    for line in format!("{}{mentions} ", text.trim_end()).split_inclusive('\n') {
         let line: Vec<_> = line.chars().collect();
         keys.extend(line.chunks(PASTE_CHARS).map(|part| pasted(&String::from_iter(part))));
     }

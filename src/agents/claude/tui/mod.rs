@@ -1,17 +1,18 @@
 //! Claude Code in its own interface, followed and gated through its hooks.
 
+mod calls;
+
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::gate::Gate;
 use super::{keys, tools};
 use crate::agents::typist::{Courtesy, Typist};
 use crate::agents::wire::{list, string};
-use crate::agents::{Answer, Driver, Hook, Launch, Op, Output, Sign, Update};
+use crate::agents::{Driver, Hook, Launch, Op, Output, Sign, Update};
 use crate::model::{Event, Mode, Outcome, ToolState, Voice};
 
 pub(super) const WATCHED_EVENTS: &[&str] = &[
@@ -39,6 +40,8 @@ pub struct Tui {
     is_planning: bool,
     shows_box: bool,
     shows_dialog: bool,
+    /// The dialog keeps Claude from starting, or from taking our prompt.
+    is_blocked: bool,
     /// The digest of each running call, since a permission request does not name its call.
     calls: BTreeMap<String, u64>,
     /// The call of each permission hook that waits. Claude shows its own dialog meanwhile.
@@ -70,6 +73,7 @@ impl Driver for Tui {
             // Its own commands for these would save the choice in the user's settings.
             Op::SetMode(_) | Op::SetModel { .. } => out.update(Update::Outdated),
         }
+        self.update_listening(out);
     }
 
     fn hook(&mut self, Hook { id, payload, .. }: Hook, out: &mut Output) {
@@ -79,7 +83,7 @@ impl Driver for Tui {
                 self.gate.hooked(&id, &payload, out)
             }
             "PreSkillShellCommand" => self.gate.hooked(&id, &payload, out),
-            "PermissionRequest" => self.requested(&id, &payload, out).map(permission),
+            "PermissionRequest" => self.requested(&id, &payload, out),
             event => {
                 self.watch(event, &payload, out);
                 Some(Value::Null)
@@ -132,17 +136,20 @@ impl Tui {
         if keys::shows_draft(screen) {
             self.typist.set_draft(true);
         }
-        let is_in_the_way = !self.is_gated || self.typist.is_holding();
-        let shows_dialog = is_in_the_way && keys::shows_dialog(screen);
-        if std::mem::replace(&mut self.shows_dialog, shows_dialog) != shows_dialog {
-            out.update(Update::Dialog(shows_dialog));
-        }
+        // The dialog of a permission request has a card.
+        self.shows_dialog = keys::shows_dialog(screen) && self.requests.is_empty();
     }
 
     /// An Enter that we typed into a dialog would answer it.
     fn update_listening(&mut self, out: &mut Output) {
         let may_ask = !self.requests.is_empty() || self.gate.is_asking();
         self.typist.set_listening(self.is_gated && self.shows_box && !may_ask, out);
+        let is_kept_waiting = !self.is_gated || (self.typist.is_holding() && !self.typist.is_working());
+        let is_blocked = self.shows_dialog && is_kept_waiting;
+        // Said again and again, since the end of each turn makes the conversation forget it.
+        if std::mem::replace(&mut self.is_blocked, is_blocked) || is_blocked {
+            out.update(Update::Dialog(is_blocked));
+        }
     }
 
     fn watch(&mut self, event: &str, hook: &Value, out: &mut Output) {
@@ -219,71 +226,6 @@ impl Tui {
         }
     }
 
-    fn call_started(&mut self, hook: &Value, out: &mut Output) {
-        let id = string(&hook["tool_use_id"]);
-        let nested = hook["agent_id"].is_string();
-        let call = tools::row(string(&hook["tool_name"]), &hook["tool_input"], nested, self.gate.folder());
-        self.calls.insert(id.into(), digest(hook));
-        out.update(resumable(hook));
-        if !nested {
-            self.typist.began(out);
-        }
-        out.event(Event::ToolStarted { id: id.into(), call });
-    }
-
-    fn call_returned(&mut self, hook: &Value, out: &mut Output) {
-        let (id, result) = (string(&hook["tool_use_id"]), &hook["tool_response"]);
-        if let Some(subagent) = tools::background_subagent(result) {
-            self.subagents.insert(subagent.into(), id.into());
-            return;
-        }
-        if let Some(call) = tools::edited_row(result, hook["agent_id"].is_string(), self.gate.folder()) {
-            out.event(Event::ToolChanged { id: id.into(), call });
-        }
-        let parts =
-            [result, &result["stdout"], &result["stderr"], &result["content"], &result["file"]["content"]];
-        self.call_ended(id, ToolState::Done, parts.map(tools::output).join("\n").trim().into(), out);
-    }
-
-    fn call_ended(&mut self, id: &str, state: ToolState, output: String, out: &mut Output) {
-        self.calls.remove(id);
-        self.gate.call_ended(id);
-        self.withdraw_requests(|call| call == id, out);
-        out.event(Event::ToolEnded { id: id.into(), state, output });
-    }
-
-    fn requested(&mut self, id: &str, hook: &Value, out: &mut Output) -> Option<Value> {
-        let wanted = digest(hook);
-        let call = self.calls.iter().find(|(_, digest)| **digest == wanted).map_or("", |(call, _)| call);
-        let answer = self.gate.requested(id, call, string(&hook["tool_name"]), &hook["tool_input"], out);
-        if answer.is_none() {
-            self.requests.insert(id.into(), call.into());
-        }
-        answer
-    }
-
-    fn withdraw_requests(&mut self, is_over: impl Fn(&str) -> bool, out: &mut Output) {
-        for (id, _) in self.requests.extract_if(.., |_, call| is_over(call)) {
-            self.gate.withdrawn(&id, out);
-            out.answer_hook(&id, Value::Null);
-        }
-    }
-
-    fn answer(&mut self, id: &str, answer: &Answer, out: &mut Output) {
-        let request = self.requests.remove(id);
-        let call = request.clone().or(self.gate.call_of(id).map(Into::into));
-        match (answer, call) {
-            // No hook follows a refusal.
-            (Answer::Denied(reason), Some(call)) => {
-                self.call_ended(&call, ToolState::Failed, reason.clone(), out)
-            }
-            _ => self.is_planning &= !self.gate.is_about_plan(id),
-        }
-        if let Some(answer) = self.gate.answer(id, answer) {
-            out.answer_hook(id, if request.is_some() { permission(answer) } else { answer });
-        }
-    }
-
     fn end(&mut self, outcome: Outcome, out: &mut Output) {
         self.withdraw_requests(|_| true, out);
         std::mem::take(&mut self.calls).keys().for_each(|call| self.gate.call_ended(call));
@@ -294,14 +236,4 @@ impl Tui {
 /// Until the model has answered once, there may be nothing on disk to resume.
 fn resumable(hook: &Value) -> Update {
     Update::Resumable(string(&hook["session_id"]).into())
-}
-
-fn permission(decision: Value) -> Value {
-    json!({ "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": decision } })
-}
-
-fn digest(hook: &Value) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (&hook["tool_name"], &hook["tool_input"]).hash(&mut hasher);
-    hasher.finish()
 }
