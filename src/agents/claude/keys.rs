@@ -26,13 +26,14 @@ pub(super) fn defused(text: &str, author: Author) -> String {
 }
 
 pub(super) fn submitting(text: &str, images: &[Image]) -> String {
-    // Pasting an image's bare path would work too, but Claude drops the Enter while it loads one.
     let mentions: String = images.iter().map(|image| format!("\n@\"{}\"", image.path.display())).collect();
-    let mut keys = String::new();
     // The space closes any menu of completions, and keeps a final backslash from escaping the Enter.
-    for line in format!("{}{mentions} ", text.trim_end()).split_inclusive('\n') {
-        let line: Vec<_> = line.chars().collect();
-        keys.extend(line.chunks(PASTE_CHARS).map(|part| pasted(&String::from_iter(part))));
+    let prompt = format!("{}{mentions} ", text.trim_end());
+    let mut keys = String::new();
+    // Claude takes a paste that ends like an image's name for a dropped file, and loses its words.
+    for piece in prompt.split_inclusive(['\n', '.']) {
+        let piece: Vec<_> = piece.chars().collect();
+        keys.extend(piece.chunks(PASTE_CHARS).map(|part| pasted(&String::from_iter(part))));
     }
     keys + "\r"
 }
