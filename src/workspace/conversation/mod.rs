@@ -227,6 +227,10 @@ impl Conversation {
             self.effects.push(Effect::Changed);
         }
         match update {
+            Update::Event(Event::Cleared) => {
+                self.record(Event::Cleared);
+                (self.resume, self.usage) = (None, Usage::default());
+            }
             Update::Event(event) => self.record(event),
             Update::Began if self.turn.is_none() => self.begin_turn(),
             Update::Began => {}

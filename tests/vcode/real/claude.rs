@@ -207,3 +207,17 @@ fn a_card_in_its_own_interface_outlives_the_server() {
     assert_eq!(tab.send("%% say Again").reply(), "Again");
     assert_eq!(devbox.read("made").unwrap(), "");
 }
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn what_is_cleared_in_its_own_interface_stays_gone_and_quitting_returns_to_the_transcript() {
+    let devbox = Devbox::with(&CLAUDE);
+    let (terminal, tab) = (devbox.attach(""), devbox.new_tab("--terminal --title Task"));
+    tab.send("swordfish\n%% say Noted").reply();
+    terminal.sees("Noted").paste("/clear ").press(keys::ENTER).loses("Noted");
+    eventually("the transcript to be cleared", || !tab.read().contains("swordfish"));
+    terminal.paste("/exit ").press(keys::ENTER);
+    eventually("the transcript face", || tab.info()["face"] == "transcript");
+    assert_eq!(tab.send("%% say Afresh").reply(), "Afresh");
+    devbox.model_heard("say Afresh").lacks("swordfish");
+}
