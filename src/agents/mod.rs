@@ -41,6 +41,10 @@ pub struct Launch<'a> {
     pub vcode: &'a Path,
     /// A private folder for this tab's [`Startup::files`].
     pub files: &'a Path,
+    /// The folder of [`Startup::needs_mailbox`].
+    pub mailbox: &'a Path,
+    /// `VCODE_HOME`, for agents that may keep it from their commands.
+    pub home: &'a Path,
 }
 
 impl Launch<'_> {
@@ -57,6 +61,8 @@ pub struct Startup {
     pub program: Program,
     /// Written before it starts.
     pub files: Vec<(PathBuf, String)>,
+    /// Its commands cannot open sockets, so `v-code` goes through a folder that its sandbox lets it write.
+    pub needs_mailbox: bool,
     pub output: Output,
     /// Why the agent must not be started at all.
     pub refusal: Option<String>,

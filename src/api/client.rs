@@ -1,14 +1,15 @@
-//! One HTTP request on the Unix socket, with no runtime to start.
+//! One HTTP request on the Unix socket or through a mailbox, with no runtime to start.
 
 use std::fmt;
 use std::io::{self, Read, Write};
 use std::os::unix::net::UnixStream;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
 use serde::de::DeserializeOwned;
 
-use super::{LARGEST_REQUEST, Refusal, Request, connect_or_start, env};
+use super::{LARGEST_REQUEST, Refusal, Request, connect_or_start, env, mailbox};
 use crate::config::Paths;
 
 /// How many servers may die under one call before it gives up.
@@ -35,6 +36,11 @@ impl Client {
         &self.paths
     }
 
+    /// Whether calls go through a mailbox, in which case a server runs and its socket is out of reach.
+    pub fn is_sandboxed(&self) -> bool {
+        mailbox::of_this_tab(&self.paths).is_some()
+    }
+
     pub fn within(self, timeout: Option<Duration>) -> Self {
         Self { deadline: timeout.and_then(|timeout| Instant::now().checked_add(timeout)), ..self }
     }
@@ -43,12 +49,17 @@ impl Client {
     pub fn call<T: DeserializeOwned>(&self, request: impl Into<Request>) -> anyhow::Result<T> {
         let request = request.into();
         let tries = if request.only_reads() { MOST_TRIES } else { 1 };
+        let mailbox = mailbox::of_this_tab(&self.paths);
         for _ in 0..tries {
-            match self.call_on(connect_or_start(&self.paths)?, &request) {
+            let answer = match &mailbox {
+                Some(folder) => self.call_through(folder, &request),
+                None => self.call_on(connect_or_start(&self.paths)?, &request),
+            };
+            match answer {
                 Err(error) if matches!(error.downcast_ref(), Some(CallError::Unanswered)) => {}
                 answer => return answer,
             }
-            if super::connect(&self.paths)?.is_none() {
+            if mailbox.is_none() && super::connect(&self.paths)?.is_none() {
                 bail!("the server was stopped; run `vcode` to start it again");
             }
         }
@@ -56,17 +67,26 @@ impl Client {
     }
 
     pub fn call_on<T: DeserializeOwned>(&self, socket: UnixStream, request: &Request) -> anyhow::Result<T> {
-        let (path, body) = request.to_http().context("a path or text in the request is not UTF-8")?;
-        if body.len() > LARGEST_REQUEST {
-            bail!(Refusal::too_large());
-        }
-        let response = match self.exchange(socket, &path, &body) {
+        let token =
+            std::env::var(env::TOKEN).ok().filter(|token| token.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        match self.exchange(socket, &encode(request, token)?) {
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => bail!(CallError::TimedOut),
-            response => response.unwrap_or_default(),
-        };
+            response => self.decode(&response.unwrap_or_default()),
+        }
+    }
+
+    fn call_through<T: DeserializeOwned>(&self, folder: &Path, request: &Request) -> anyhow::Result<T> {
+        let deadline = self.time_left().map(|left| Instant::now() + left);
+        match mailbox::exchange(folder, &encode(request, None)?, deadline) {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => bail!(CallError::TimedOut),
+            response => self.decode(&response.with_context(|| format!("cannot use {}", folder.display()))?),
+        }
+    }
+
+    fn decode<T: DeserializeOwned>(&self, response: &[u8]) -> anyhow::Result<T> {
         let mut headers = [httparse::EMPTY_HEADER; 16];
         let mut head = httparse::Response::new(&mut headers);
-        let Ok(httparse::Status::Complete(start)) = head.parse(&response) else {
+        let Ok(httparse::Status::Complete(start)) = head.parse(response) else {
             super::check_started(&self.paths)?;
             bail!(CallError::Unanswered);
         };
@@ -77,21 +97,28 @@ impl Client {
         }
     }
 
-    fn exchange(&self, mut socket: UnixStream, path: &str, body: &str) -> io::Result<Vec<u8>> {
-        let token =
-            std::env::var(env::TOKEN).ok().filter(|token| token.bytes().all(|byte| byte.is_ascii_hexdigit()));
-        let bearer = token.map(|token| format!("Authorization: Bearer {token}\r\n")).unwrap_or_default();
-        let head = format!("POST {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{bearer}");
-        socket.write_all(format!("{head}Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())?;
-        // Even with no time left, a server that has the answer at hand gets a moment to give it.
-        let left = |deadline: Instant| {
-            deadline.saturating_duration_since(Instant::now()).max(Duration::from_millis(100))
-        };
-        socket.set_read_timeout(self.deadline.map(left))?;
+    fn exchange(&self, mut socket: UnixStream, request: &[u8]) -> io::Result<Vec<u8>> {
+        socket.write_all(request)?;
+        socket.set_read_timeout(self.time_left())?;
         let mut response = Vec::with_capacity(8 * 1024);
         socket.read_to_end(&mut response)?;
         Ok(response)
     }
+
+    /// Even with no time left, a server that has the answer at hand gets a moment to give it.
+    fn time_left(&self) -> Option<Duration> {
+        Some(self.deadline?.saturating_duration_since(Instant::now()).max(Duration::from_millis(100)))
+    }
+}
+
+fn encode(request: &Request, token: Option<String>) -> anyhow::Result<Vec<u8>> {
+    let (path, body) = request.to_http().context("a path or text in the request is not UTF-8")?;
+    if body.len() > LARGEST_REQUEST {
+        bail!(Refusal::too_large());
+    }
+    let bearer = token.map(|token| format!("Authorization: Bearer {token}\r\n")).unwrap_or_default();
+    let head = format!("POST {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{bearer}");
+    Ok(format!("{head}Content-Length: {}\r\n\r\n{body}", body.len()).into_bytes())
 }
 
 impl fmt::Display for CallError {

@@ -84,7 +84,7 @@ fn start(paths: &Paths, lock: File) -> io::Result<UnixStream> {
     let socket = at_short_path(&paths.socket(), |path| UnixStream::connect(path))?;
     let mut keeper = Command::new(std::env::current_exe()?);
     keeper.arg("__keeper").current_dir("/").env(env::HOME, paths.root());
-    for inherited in [env::THREAD, env::API, env::TOKEN] {
+    for inherited in [env::THREAD, env::API, env::TOKEN, env::MAILBOX] {
         keeper.env_remove(inherited);
     }
     let log = OpenOptions::new().create(true).append(true).open(paths.log())?;

@@ -3,6 +3,7 @@
 pub mod attach;
 mod client;
 mod launch;
+pub mod mailbox;
 mod reply;
 mod request;
 
@@ -17,6 +18,7 @@ pub mod env {
     pub const API: &str = "VCODE_API";
     pub const TOKEN: &str = "VCODE_TOKEN";
     pub const HOME: &str = "VCODE_HOME";
+    pub const MAILBOX: &str = "VCODE_MAILBOX";
 }
 
 /// The most that one request may hold, a message included.

@@ -19,6 +19,9 @@ pub(super) enum Command {
 
 pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Result<ExitCode> {
     let status = || out.print(&client.call(ServerRequest::Status {})?, describe);
+    if matches!(command, Command::Status) && client.is_sandboxed() {
+        return status();
+    }
     match (command, api::connect(client.paths())?) {
         (Command::Status, None) => bail!("no server is running; `vcode` starts one"),
         (Command::Status, Some(_)) | (Command::Restart, None) => status(),

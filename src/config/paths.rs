@@ -65,6 +65,15 @@ impl Paths {
         self.root.join(format!("run/agents/{tab}"))
     }
 
+    /// Holds a folder for each tab whose agent's sandbox forbids sockets.
+    pub fn mailboxes(&self) -> PathBuf {
+        self.root.join("mail")
+    }
+
+    pub fn mailbox(&self, tab: crate::model::TabId) -> PathBuf {
+        self.mailboxes().join(tab.to_string())
+    }
+
     pub fn database(&self) -> PathBuf {
         self.root.join("state/vcode.db")
     }

@@ -1,4 +1,4 @@
-//! The API as HTTP and JSON, the same on the Unix socket and on loopback.
+//! The API as HTTP and JSON, the same on the Unix socket, on loopback and in a mailbox.
 
 use std::convert::Infallible;
 
@@ -15,6 +15,7 @@ use tokio::sync::oneshot;
 use super::Event;
 use super::listener::Line;
 use crate::api::{LARGEST_REQUEST, Refusal, RefusalKind, Reply, Request, ServerRequest, TabRequest};
+use crate::model::TabId;
 use crate::workspace::Credentials;
 
 #[derive(Clone, Copy)]
@@ -22,6 +23,7 @@ pub(super) enum Door {
     Socket(Option<Pid>),
     /// Open to every user and web page on the machine, so nothing passes without a token.
     Loopback,
+    Mailbox(TabId),
 }
 
 pub(super) async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, door: Door, line: Line) {
@@ -49,6 +51,7 @@ async fn answer(http: hyper::Request<Incoming>, door: Door, line: &Line) -> Resu
     let token = bearer.map(|(_, token)| token.trim().to_owned());
     let credentials = match door {
         Door::Socket(pid) => Credentials::Local { pid, token },
+        Door::Mailbox(tab) => Credentials::Mailbox(tab),
         // A web page can reach loopback under a name of its own that it points there.
         Door::Loopback if !matches!(header(HOST).split(':').next(), Some("127.0.0.1" | "localhost")) => {
             return Err(RefusalKind::Forbidden.because("the Host header must be 127.0.0.1 or localhost"));

@@ -26,7 +26,7 @@ const AFTER_FAILURE: Duration = Duration::from_millis(100);
 #[derive(Clone)]
 pub(super) struct Line {
     pub events: Events,
-    paths: Paths,
+    pub paths: Paths,
 }
 
 impl Line {
@@ -46,14 +46,12 @@ impl Line {
 pub(super) fn listen(
     unix: UnixListener,
     loopback: TcpListener,
-    paths: Paths,
-    events: Events,
+    line: Line,
 ) -> io::Result<impl Future<Output = ()>> {
     unix.set_nonblocking(true)?;
     loopback.set_nonblocking(true)?;
     let (unix, loopback) =
         (tokio::net::UnixListener::from_std(unix)?, tokio::net::TcpListener::from_std(loopback)?);
-    let line = Line { events, paths };
     Ok(async move {
         for number in 0.. {
             let accepted = tokio::select! {

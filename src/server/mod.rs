@@ -3,6 +3,7 @@
 
 mod http;
 mod listener;
+mod mailbox;
 mod seat;
 
 use std::os::fd::OwnedFd;
@@ -17,6 +18,8 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
 use tokio::task::{JoinSet, LocalSet, spawn_local};
 
+use self::listener::Line;
+use self::mailbox::Mailboxes;
 use self::seat::{Parting, Seat, SeatId};
 use crate::api::Request;
 use crate::api::attach::{Hello, ToServer};
@@ -62,6 +65,7 @@ struct Server {
     /// Seats that are letting go of their terminals.
     leaving: JoinSet<()>,
     terminal_waker: Waker<SeatId>,
+    mailboxes: Mailboxes,
     /// How the server is to end, and by when.
     ending: Option<(Ending, Instant)>,
 }
@@ -98,9 +102,10 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
     let host = Host::new(paths.clone(), inherited.loopback.local_addr()?.port(), keeper, signals);
     let workspace = Workspace::open(host, &inherited.children, pty_waker)?;
     _ = fs::remove_file(paths.failure());
-    let mut server =
-        Server { workspace, seats: Vec::new(), leaving: JoinSet::new(), terminal_waker, ending: None };
-    let listening = spawn_local(listener::listen(inherited.unix, inherited.loopback, paths.clone(), events)?);
+    let line = Line { events, paths: paths.clone() };
+    let mailboxes = Mailboxes::resume(line.clone(), &workspace);
+    let mut server = Server { workspace, seats: Vec::new(), leaving: JoinSet::new(), terminal_waker, mailboxes, ending: None };
+    let listening = spawn_local(listener::listen(inherited.unix, inherited.loopback, line)?);
     let mut terminate = signal(SignalKind::terminate())?;
 
     loop {
@@ -108,6 +113,7 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
         if let Some((ending, limit)) = server.ending {
             // From here on callers queue on the sockets, which the keeper holds for the next server.
             listening.abort();
+            server.mailboxes.close();
             if server.workspace.store_everything() || Instant::now() >= limit {
                 tokio::time::sleep(LAST_REPLIES).await;
                 server.end(ending).await;
@@ -186,6 +192,7 @@ impl Server {
         ids.iter().for_each(|&id| self.at_seat(id, Seat::mind_the_time));
         loop {
             let changes = self.workspace.take_changes();
+            self.mailboxes.follow(&changes, &self.workspace);
             changes.ending.into_iter().for_each(|ending| self.begin_ending(ending));
             if self.workspace.take_rearrangement()
                 && let Some(last_used) = self.seats.last_mut()

@@ -90,6 +90,8 @@ pub struct Changes {
     pub overview: bool,
     pub transcripts: BTreeSet<TabId>,
     pub terminals: BTreeSet<TabId>,
+    /// Tabs whose mailbox has just been made.
+    pub mailboxes: Vec<TabId>,
     pub bell: bool,
     /// Trouble that belongs to no open tab.
     pub complaints: Vec<String>,

@@ -38,6 +38,8 @@ pub enum Credentials {
         token: Option<String>,
     },
     Bearer(Option<String>),
+    /// Whoever could write in this tab's mailbox.
+    Mailbox(TabId),
 }
 
 pub(super) enum Permission {
@@ -56,6 +58,10 @@ impl Workspace {
         let unknown = |why: &str| RefusalKind::Unauthorized.because(why);
         let (pid, token) = match credentials {
             Credentials::Local { pid, token } => (*pid, token),
+            Credentials::Mailbox(tab) => {
+                let caller = self.tabs.get(*tab).map(|tab| Caller::Agent(tab.id));
+                return caller.ok_or_else(|| unknown("this mailbox's tab has been closed"));
+            }
             Credentials::Bearer(token) => {
                 return self
                     .bearer(token)

@@ -29,6 +29,8 @@ fn start(conversation: &mut Conversation) {
         is_commander: false,
         vcode: here,
         files: here,
+        mailbox: here,
+        home: here,
     };
     let mut startup = Startup::default();
     let session = settings("any").1.start(Face::Terminal, &launch, &mut startup).unwrap();

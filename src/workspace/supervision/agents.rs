@@ -1,6 +1,8 @@
 //! Agents' processes: starting them, hearing from them and their hooks, and letting them sleep.
 
-use std::{fs, io};
+use std::fs::{self, DirBuilder};
+use std::io;
+use std::os::unix::fs::DirBuilderExt;
 
 use serde_json::Value;
 
@@ -26,7 +28,7 @@ pub(in crate::workspace) struct HookCall {
 
 impl Workspace {
     pub(super) fn start_agent(&mut self, id: TabId) {
-        let (face, session, Startup { program, output, .. }) = match self.prepare_agent(id) {
+        let (face, session, Startup { program, output, needs_mailbox, .. }) = match self.prepare_agent(id) {
             Ok(prepared) => prepared,
             Err(reason) => {
                 return self
@@ -35,6 +37,7 @@ impl Workspace {
                     .for_each(|open| open.process_refused(reason.clone()));
             }
         };
+        self.changes.mailboxes.extend(needs_mailbox.then_some(id));
         let child = match face {
             Face::Terminal => {
                 self.terminals.start_agent(id, program, self.host.config.settings.history_lines)
@@ -71,6 +74,8 @@ impl Workspace {
             is_commander: tab.is_commander(),
             vcode: &self.host.paths.bin().join("v-code"),
             files: &self.host.paths.agent_files(id),
+            mailbox: &self.host.paths.mailbox(id),
+            home: self.host.paths.root(),
         };
         let mut startup =
             Startup { program: self.host.agent_program(tab, settings.face), ..Startup::default() };
@@ -81,6 +86,11 @@ impl Workspace {
             };
             write().map_err(|error| {
                 format!("The agent cannot start: cannot write {}: {error}", path.display())
+            })?;
+        }
+        if startup.needs_mailbox {
+            DirBuilder::new().recursive(true).mode(0o700).create(launch.mailbox).map_err(|error| {
+                format!("The agent cannot start: cannot make {}: {error}", launch.mailbox.display())
             })?;
         }
         Ok((settings.face, session, startup))

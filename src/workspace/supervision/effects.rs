@@ -97,7 +97,8 @@ impl Workspace {
             folders: self.folders_of(tab),
             grants: conversation.grants.clone(),
             home: self.host.paths.user_home().into(),
-            private: self.host.paths.private().into(),
+            // Writing in a mailbox is speaking as its tab.
+            private: self.host.paths.private().into_iter().chain([self.host.paths.mailboxes()]).collect(),
         };
         let judge = move || match gate.judge(&action) {
             Verdict::Allow if insists && gate.mode != Mode::Full => Verdict::Ask(gate.question(&action)),
