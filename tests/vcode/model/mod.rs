@@ -4,6 +4,7 @@
 mod anthropic;
 mod chat;
 mod http;
+mod responses;
 mod script;
 mod tests;
 mod tools;
@@ -70,6 +71,7 @@ fn answer(mut request: Request, bodies: &Mutex<Vec<Value>>) -> io::Result<()> {
         path if path.ends_with("/messages") => anthropic::answer(request, &body),
         path if path.ends_with("/messages/count_tokens") => anthropic::count_tokens(request),
         path if path.ends_with("/chat/completions") => chat::answer(request, &body),
+        path if path.ends_with("/responses") => responses::answer(request, &body),
         _ => anthropic::refuse(request, 404, "no such endpoint"),
     }
 }

@@ -42,6 +42,13 @@ impl Tools<'_> {
     pub fn write(&self, path: &str, text: &str) -> Call {
         match self.find(WRITERS) {
             Some(writer) => writer.call([(PATH, json!(path)), (CONTENT, json!(text))]),
+            // An agent with this shell takes a patch through it.
+            None if self.0.contains_key("exec_command") => {
+                let lines: String = text.lines().map(|line| format!("+{line}\n")).collect();
+                self.run(&format!(
+                    "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\nEOF"
+                ))
+            }
             None => self.run(&format!("printf %s {} > {}", quote(text), quote(path))),
         }
     }
