@@ -29,6 +29,7 @@ fn main() -> ExitCode {
             Paths::from_env().and_then(|paths| keeper::run(paths.failure())).map(|()| ExitCode::SUCCESS)
         }
         Some("__warden") => keeper::warden::run().map(|()| ExitCode::SUCCESS),
+        Some("__prelude") => Err(agents::prelude::run()),
         Some("__hook") => Paths::from_env().map(cli::hook::run),
         _ => return cli::run(),
     };

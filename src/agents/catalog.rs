@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::{Launch, Session, Start, Startup, acp, claude, opencode, terminal};
+use super::{Launch, Session, Start, Startup, acp, claude, codex, opencode, terminal};
 use crate::config::{AgentSettings, Protocol};
 use crate::model::Face;
 
@@ -41,6 +41,14 @@ const PRESETS: &[Preset] = &[
         install: "npm install -g @anthropic-ai/claude-code",
         transcript: gated(claude::start),
         terminal: gated(claude::start_tui),
+    },
+    Preset {
+        name: "codex",
+        label: "Codex",
+        command: "codex",
+        install: "npm install -g @openai/codex",
+        transcript: gated(codex::start),
+        terminal: gated(codex::start_tui),
     },
     Preset {
         name: "opencode",

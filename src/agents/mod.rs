@@ -4,10 +4,12 @@
 mod acp;
 mod catalog;
 mod claude;
+mod codex;
 mod driver;
 pub mod instructions;
 mod opencode;
 mod patch;
+pub mod prelude;
 mod rpc;
 mod terminal;
 mod typist;
@@ -80,6 +82,8 @@ pub enum Session {
     Cursor(Box<acp::Acp<acp::cursor::Cursor>>),
     Acp(Box<acp::Acp<acp::Unknown>>),
     ClaudeTui(Box<claude::Tui>),
+    Codex(Box<codex::AppServer>),
+    CodexTui(Box<codex::Tui>),
     Terminal(Box<terminal::Plain>),
 }
 
@@ -92,6 +96,8 @@ impl Session {
             Self::Cursor(driver) => &mut **driver,
             Self::Acp(driver) => &mut **driver,
             Self::ClaudeTui(driver) => &mut **driver,
+            Self::Codex(driver) => &mut **driver,
+            Self::CodexTui(driver) => &mut **driver,
             Self::Terminal(driver) => &mut **driver,
         }
     }

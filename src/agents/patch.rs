@@ -8,6 +8,9 @@ use crate::model::Action;
 const NAMING: [&str; 4] = ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
 
 pub fn action(patch: &str, folder: &Path) -> Action {
+    if let Some((path, content)) = sole_new_file(patch) {
+        return Action::WriteFile { path: resolve(folder, path), content };
+    }
     let (mut paths, mut diff) = (Vec::new(), String::new());
     for line in patch.lines() {
         // Vendors forgive space around a heading, so one that is indented still names a file.
@@ -23,9 +26,24 @@ pub fn action(patch: &str, folder: &Path) -> Action {
     Action::Patch { paths, diff }
 }
 
+/// The path and the text of a patch that adds one file and does nothing else.
+fn sole_new_file(patch: &str) -> Option<(&str, String)> {
+    let body = patch.trim().strip_prefix("*** Begin Patch\n*** Add File:")?.strip_suffix("*** End Patch")?;
+    let (path, lines) = body.split_once('\n')?;
+    Some((path, lines.split_inclusive('\n').map(|line| line.strip_prefix('+')).collect::<Option<_>>()?))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_patch_that_only_adds_a_file_is_a_write() {
+        let adding = |more| format!("*** Begin Patch\n*** Add File: a\n+x\n{more}*** End Patch\n");
+        let write = Action::WriteFile { path: "/p/a".into(), content: "x\n".into() };
+        assert_eq!(action(&adding(""), Path::new("/p")), write);
+        assert!(matches!(action(&adding("*** Delete File: b\n"), Path::new("/p")), Action::Patch { .. }));
+    }
 
     #[test]
     fn every_file_of_a_patch_is_named_a_moves_target_too() {

@@ -104,7 +104,14 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
     _ = fs::remove_file(paths.failure());
     let line = Line { events, paths: paths.clone() };
     let mailboxes = Mailboxes::resume(line.clone(), &workspace);
-    let mut server = Server { workspace, seats: Vec::new(), leaving: JoinSet::new(), terminal_waker, mailboxes, ending: None };
+    let mut server = Server {
+        workspace,
+        seats: Vec::new(),
+        leaving: JoinSet::new(),
+        terminal_waker,
+        mailboxes,
+        ending: None,
+    };
     let listening = spawn_local(listener::listen(inherited.unix, inherited.loopback, line)?);
     let mut terminate = signal(SignalKind::terminate())?;
 

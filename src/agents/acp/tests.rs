@@ -22,6 +22,8 @@ impl Replay {
             is_commander: false,
             vcode: Path::new("/bin/v-code"),
             files: Path::new("/files"),
+            mailbox: Path::new("/files"),
+            home: Path::new("/files"),
         };
         adjust(&mut launch);
         Self(start(&launch, &mut Startup::default()))

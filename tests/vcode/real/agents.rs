@@ -53,6 +53,28 @@ pub const OPENCODE: Agent = Agent {
     },
 };
 
+pub const CODEX: Agent = Agent { name: "codex", install: |devbox| install_codex(devbox, "scripted") };
+
+/// A model that Codex knows gets other tools: it runs commands from JavaScript.
+pub const CURRENT_CODEX: Agent =
+    Agent { name: "codex", install: |devbox| install_codex(devbox, "gpt-6.2-sol") };
+
+fn install_codex(devbox: &Devbox, model: &str) {
+    link(devbox, "codex");
+    devbox.add_tools(&["node", "setsid"]);
+    let (url, site) = (devbox.model.url(), devbox.path("~/site"));
+    let settings = format!(
+        r#"model = "{model}"
+        model_provider = "scripted"
+        check_for_update_on_startup = false
+        analytics.enabled = false
+        projects.{site:?}.trust_level = "trusted"
+        model_providers.scripted = {{ name = "scripted", base_url = "{url}/v1", request_max_retries = 0, stream_max_retries = 0 }}
+        "#
+    );
+    devbox.write("~/.codex/config.toml", &settings);
+}
+
 fn link(devbox: &Devbox, command: &str) {
     let program = Path::new(env!("CARGO_MANIFEST_DIR")).join(".ci/agents/node_modules/.bin").join(command);
     assert!(program.exists(), "{command} is missing; run `npm install` in .ci/agents");

@@ -169,4 +169,11 @@ macro_rules! conforms {
 }
 
 conforms!(claude, CLAUDE);
+conforms!(codex, CODEX);
+conforms!(codex_with_a_current_model, CURRENT_CODEX:
+    a_command_runs_only_once_it_is_allowed
+    an_edit_shows_its_lines_and_is_made_once_it_is_allowed
+    a_denial_and_its_reason_reach_the_model
+    stop_ends_the_running_command_and_the_tab_takes_a_new_message
+);
 conforms!(opencode, OPENCODE);

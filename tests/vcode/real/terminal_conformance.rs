@@ -111,4 +111,5 @@ macro_rules! conforms {
 }
 
 conforms!(claude, CLAUDE);
+conforms!(codex, CODEX);
 conforms!(opencode, OPENCODE);

@@ -44,7 +44,11 @@ pub struct Latch(PathBuf);
 impl Devbox {
     /// One with no agent. Commands start in `~/site`, which is a git folder.
     pub fn new() -> Self {
-        let scratch = TempDir::with_prefix("vcode-").unwrap();
+        Self::within(std::env::temp_dir())
+    }
+
+    pub fn within(parent: impl AsRef<Path>) -> Self {
+        let scratch = TempDir::with_prefix_in("vcode-", parent).unwrap();
         let root = scratch.path().canonicalize().unwrap();
         let env = BTreeMap::from([
             ("HOME", root.join("home").into()),
