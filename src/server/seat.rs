@@ -54,6 +54,8 @@ pub(super) struct Seat {
     stale: bool,
     stale_terminals: BTreeSet<TabId>,
     bell: bool,
+    /// A program's newest copy. It goes with a frame, so that a flood of them queues nothing.
+    copied: Option<String>,
     frame_due: Option<Instant>,
 }
 
@@ -92,6 +94,7 @@ impl Seat {
             stale: true,
             stale_terminals: BTreeSet::new(),
             bell: false,
+            copied: None,
             frame_due: None,
         })
     }
@@ -132,11 +135,7 @@ impl Seat {
         }
         let wish = self.view.handle(input, &self.frame, workspace, now);
         if let Some(text) = self.view.take_copied() {
-            // The terminal's own clipboard is the one that is there over SSH; some terminals have none.
-            self.terminal.write(tty::copy(text).as_bytes());
-            if text.len() <= LARGEST_COPY {
-                _ = channel::send(&self.socket, &ToClient::Copy(text.into()), &[]);
-            }
+            copy(text, &mut self.terminal, &self.socket);
         }
         self.grant(wish)
     }
@@ -209,6 +208,11 @@ impl Seat {
                 _ = channel::send(&self.socket, &ToClient::Showing(self.remembered.clone()), &[]);
             }
         }
+        if let Some((tab, text)) = &changes.copied
+            && self.view.focus(workspace) == Some(*tab)
+        {
+            self.copied = Some(text.clone());
+        }
         if !changes.transcripts.is_empty() {
             self.stale |= self.view.visible(workspace).iter().any(|tab| changes.transcripts.contains(tab));
         }
@@ -223,14 +227,10 @@ impl Seat {
         if self.terminal.backlog() > 0 || self.is_up_to_date() {
             return Ok(());
         }
-        let is_half_drawn = |tab: &TabId| workspace.pty(*tab).is_some_and(|pty| pty.terminal().mid_frame());
-        let (now, half_drawn) = (Instant::now(), self.stale_terminals.iter().any(is_half_drawn));
-        let typed_in = self
-            .view
-            .focus(workspace)
-            .filter(|tab| self.stale_terminals.contains(tab) && !is_half_drawn(tab));
-        let is_echo = (typed_in.is_some() || (self.stale && !half_drawn)) && self.pacer.take_echo(now);
-        let due = self.pacer.next_frame(now, half_drawn);
+        let now = Instant::now();
+        let typed_in = self.view.focus(workspace).filter(|tab| self.stale_terminals.contains(tab));
+        let is_echo = (typed_in.is_some() || self.stale) && self.pacer.take_echo(now);
+        let due = self.pacer.next_frame(now);
         match typed_in {
             Some(tab) if is_echo && !self.stale => {
                 self.stale_terminals.remove(&tab);
@@ -248,7 +248,7 @@ impl Seat {
     }
 
     fn is_up_to_date(&self) -> bool {
-        !self.stale && self.stale_terminals.is_empty() && !self.bell
+        !self.stale && self.stale_terminals.is_empty() && !self.bell && self.copied.is_none()
     }
 
     /// Redraws just these tabs' terminals where that is enough, else the whole frame.
@@ -277,6 +277,9 @@ impl Seat {
         }
         if std::mem::take(&mut self.bell) {
             self.terminal.write(b"\x07");
+        }
+        if let Some(text) = self.copied.take() {
+            copy(&text, &mut self.terminal, &self.socket);
         }
     }
 
@@ -311,6 +314,14 @@ impl Seat {
         drop(self.terminal);
         _ = channel::send(&self.socket, &last_word, &[]);
         _ = self.socket.shutdown(Shutdown::Both);
+    }
+}
+
+/// The terminal's own clipboard is the one that is there over SSH; some terminals have none.
+fn copy(text: &str, terminal: &mut Stream<SeatId>, client: &UnixStream) {
+    terminal.write(tty::copy(text).as_bytes());
+    if text.len() <= LARGEST_COPY && channel::has_room(client) {
+        _ = channel::send(client, &ToClient::Copy(text.into()), &[]);
     }
 }
 

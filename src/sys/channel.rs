@@ -6,6 +6,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
@@ -26,6 +27,11 @@ pub fn send(mut socket: &UnixStream, message: &impl Serialize, fds: &[BorrowedFd
     }
     let sent = retry_on_intr(|| sendmsg(socket, &[IoSlice::new(&line)], &mut control, SendFlags::empty()))?;
     socket.write_all(&line[sent..])
+}
+
+/// Whether the other side is keeping up with what it is sent.
+pub fn has_room(socket: &UnixStream) -> bool {
+    poll(&mut [PollFd::new(socket, PollFlags::OUT)], Some(&Timespec::default())) == Ok(1)
 }
 
 /// The receiving end. Descriptors arrive no later than the message that they were sent with.

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use ratatui::layout::{Position, Size};
 
-use super::glyph::Glyph;
+use super::glyph::{Glyph, REPLACEMENT, STAND_IN};
 use super::pen::{Pen, write_number};
 
 pub struct Cells {
@@ -41,7 +41,12 @@ impl Cells {
     /// Writes text that fits in the row.
     pub fn write(&mut self, at: Position, text: &str, pen: Pen) {
         self.prepare(at, pen);
-        self.queue.push_str(text);
+        if text.is_ascii() {
+            self.queue.push_str(text);
+        } else {
+            self.queue
+                .extend(text.chars().map(|c| if c == char::REPLACEMENT_CHARACTER { STAND_IN } else { c }));
+        }
         self.flush();
     }
 
@@ -116,6 +121,10 @@ impl Cells {
 }
 
 fn glyph(cell: &vt100::Cell) -> Glyph<'_> {
-    let symbol = if cell.has_contents() { cell.contents() } else { " " };
+    let symbol = match cell.contents() {
+        "" => " ",
+        symbol if symbol.starts_with(STAND_IN) => REPLACEMENT,
+        symbol => symbol,
+    };
     Glyph { symbol, width: 1 + u16::from(cell.is_wide()), pen: Pen::of(cell) }
 }

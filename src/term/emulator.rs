@@ -1,12 +1,14 @@
 //! Carries out each token of a program's output.
 
 use std::mem;
+use std::path::PathBuf;
 
 use ratatui::layout::Position;
 
 use super::grid::Grid;
 use super::lexer::{Csi, Token, next_token};
 use super::modes::Mode;
+use super::osc::Osc;
 use super::queries;
 use super::screen::Screen;
 
@@ -17,12 +19,14 @@ const MAX_REPLIES: usize = 16 * 1024;
 pub struct Emulator {
     pub screen: Screen,
     pub title: String,
+    pub folder: Option<PathBuf>,
     pub cursor_shape: u8,
     /// xterm's modifyOtherKeys level, from 0 to 2.
     pub modify_other_keys: u16,
     pub replies: Vec<u8>,
     pub bell: bool,
     pub notification: Option<String>,
+    pub copy: Option<String>,
     /// Whether a token may have changed something other than the cursor's row and column.
     beyond_row: bool,
     /// What REP repeats.
@@ -34,11 +38,13 @@ impl Emulator {
         Self {
             screen: Screen::new(grid),
             title: String::new(),
+            folder: None,
             cursor_shape: 0,
             modify_other_keys: 0,
             replies: Vec::new(),
             bell: false,
             notification: None,
+            copy: None,
             beyond_row: false,
             last_char: None,
         }
@@ -67,18 +73,12 @@ impl Emulator {
         match token {
             Token::Escape { intermediate, action } => self.escape(intermediate, action),
             Token::Csi(csi) => self.extended_csi(csi),
-            Token::Osc { body, terminator } => match body.split_once(';') {
-                Some(("0" | "2", title)) => self.set_title(title),
-                // With a number first, OSC 9 is one of ConEmu's commands, such as a progress bar.
-                Some(("9", text))
-                    if text.split(';').next().is_some_and(|first| first.parse::<u8>().is_err()) =>
-                {
-                    self.notification = Some(text.into());
-                }
-                Some(("777", rest)) if let Some(text) = rest.strip_prefix("notify;") => {
-                    self.notification = Some(text.replacen(';', ": ", 1));
-                }
-                _ => self.reply(queries::answer_osc(body, terminator)),
+            Token::Osc { body, terminator } => match Osc::parse(body) {
+                Some(Osc::Title(title)) => self.set_title(title),
+                Some(Osc::Folder(folder)) => self.folder = Some(folder),
+                Some(Osc::Notification(text)) => self.notification = Some(text),
+                Some(Osc::Copy(text)) => self.copy = Some(text),
+                None => self.reply(queries::answer_osc(body, terminator)),
             },
             Token::Dcs(body) => self.reply(queries::answer_dcs(body)),
             Token::Title(title) => self.set_title(title),
@@ -117,6 +117,7 @@ impl Emulator {
         match (intermediate, action) {
             (None, b'7') => screen.save_cursor(),
             (None, b'8') => screen.restore_cursor(),
+            (None, b'=' | b'>') => screen.modes.set(Mode::ApplicationKeypad, action == b'='),
             (None, b'D') => screen.line_feed(),
             (None, b'E') => {
                 screen.move_to_column(0);

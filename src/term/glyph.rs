@@ -6,6 +6,11 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::pen::Pen;
 
+/// Shown for invalid UTF-8, and for the few characters that vt100 cannot store.
+pub const REPLACEMENT: &str = "\u{fffd}";
+/// vt100 refuses [`REPLACEMENT`], and holds this noncharacter in its place.
+pub const STAND_IN: char = '\u{ffff}';
+
 const TEXT_PRESENTATION: char = '\u{fe0e}';
 const EMOJI_PRESENTATION: char = '\u{fe0f}';
 /// vt100 adds no mark to a cell that has this many bytes.
@@ -22,7 +27,7 @@ pub struct Glyph<'a> {
 #[inline]
 pub fn char_width(c: char) -> Option<u16> {
     match c.width() {
-        Some(width @ 0..=2) if c != char::REPLACEMENT_CHARACTER => Some(width as u16),
+        Some(width @ 0..=2) if c != STAND_IN => Some(width as u16),
         _ => None,
     }
 }
@@ -34,7 +39,7 @@ pub fn is_mark(c: char) -> bool {
 /// The columns that `symbol` grows by when `mark` joins it, or `None` if the mark is to be dropped.
 pub fn growth(symbol: &str, mark: char) -> Option<u16> {
     match mark {
-        _ if symbol.len() >= FULL_CELL => None,
+        _ if symbol.len() >= FULL_CELL || symbol == REPLACEMENT => None,
         // The user's terminal might narrow a glyph that vt100 keeps wide.
         TEXT_PRESENTATION => None,
         EMOJI_PRESENTATION => {

@@ -1,6 +1,6 @@
 //! Encodes a key as the bytes that a program expects for it.
 
-use termina::event::{KeyCode, KeyEvent, KeyEventKind, Modifiers};
+use termina::event::{KeyCode, KeyEvent, KeyEventKind, KeyEventState, Modifiers};
 
 const SHIFT: Modifiers = Modifiers::SHIFT;
 const ALT: Modifiers = Modifiers::ALT;
@@ -22,6 +22,7 @@ pub enum Protocol {
 pub struct Keyboard {
     pub protocol: Protocol,
     pub application_cursor: bool,
+    pub application_keypad: bool,
 }
 
 impl Keyboard {
@@ -31,6 +32,14 @@ impl Keyboard {
         }
         let modifiers = key.modifiers - Modifiers::CAPS_LOCK - Modifiers::NUM_LOCK;
         let kitty = self.protocol == Protocol::Kitty;
+        if self.application_keypad
+            && key.state.contains(KeyEventState::KEYPAD)
+            && modifiers.is_empty()
+            && !kitty
+            && let Some(letter) = keypad_letter(key.code)
+        {
+            return format!("\x1bO{letter}");
+        }
         match key.code {
             KeyCode::Char(c) => self.character(c, modifiers),
             KeyCode::Null => self.character(' ', modifiers | CONTROL),
@@ -104,6 +113,15 @@ impl Keyboard {
             Protocol::ModifyLossyKeys if loses_modifier(c, modifiers) && !is_backtab => xterm(),
             _ => legacy(shifted, modifiers),
         }
+    }
+}
+
+/// In application mode, a keypad key is SS3 and the character 64 after its own.
+fn keypad_letter(code: KeyCode) -> Option<char> {
+    match code {
+        KeyCode::Enter => Some('M'),
+        KeyCode::Char(c @ '*'..='9') => Some(char::from(c as u8 + 64)),
+        _ => None,
     }
 }
 

@@ -7,8 +7,10 @@ const ESC: u8 = 0x1b;
 
 /// A sequence other than a string is abandoned after this many bytes.
 const MAX_SEQUENCE: usize = 256;
-/// A longer string is skipped. Those that we act on are short; images and clipboards are not.
-pub const MAX_STRING: usize = 2048;
+/// A longer string is skipped. Those that we act on are short, and images are not.
+const MAX_STRING: usize = 2048;
+/// The exception: OSC 52, with room for a mebibyte in base64 and its line breaks.
+const MAX_COPY: usize = 1408 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Token<'a> {
@@ -69,7 +71,7 @@ pub fn next_token<'a>(input: &mut &'a str) -> Option<Token<'a>> {
     let (token, len) = match *bytes.first()? {
         ESC => match *bytes.get(1)? {
             b'[' => csi(input)?,
-            b']' | b'P' | b'k' | b'X' | b'^' | b'_' => string(input)?,
+            _ if opens_string(input) => string(input)?,
             _ => escape(bytes)?,
         },
         byte if byte.is_ascii_control() => (Token::Control(byte), 1),
@@ -122,13 +124,30 @@ fn irregular_csi(input: &str, from: usize) -> Option<(Token<'_>, usize)> {
     })
 }
 
+pub fn opens_string(input: &str) -> bool {
+    matches!(input.as_bytes(), [ESC, b']' | b'P' | b'k' | b'X' | b'^' | b'_', ..])
+}
+
+pub fn ends_string(text: &str) -> bool {
+    string_end(text.as_bytes()).is_some()
+}
+
+/// Whether a string, from its ESC on, is too long to be acted on.
+pub fn is_overlong(string: &str) -> bool {
+    string.len() > if string.starts_with("\x1b]52;") { MAX_COPY } else { MAX_STRING }
+}
+
+fn string_end(bytes: &[u8]) -> Option<usize> {
+    memchr::memchr3(BEL, ESC, CAN, bytes)
+}
+
 /// Any ESC ends a string, so the usual terminator, `ESC \`, is left to be a token of its own.
 fn string(input: &str) -> Option<(Token<'_>, usize)> {
     let bytes = input.as_bytes();
-    let end = 2 + memchr::memchr3(BEL, ESC, CAN, &bytes[2..])?;
+    let end = 2 + string_end(&bytes[2..])?;
     let body = &input[2..end];
     let token = match (bytes[1], bytes[end]) {
-        _ if end > MAX_STRING => Token::Ignored,
+        _ if is_overlong(&input[..end]) => Token::Ignored,
         (b']', BEL) => Token::Osc { body, terminator: "\x07" },
         (b']', ESC) => Token::Osc { body, terminator: "\x1b\\" },
         (b'P', ESC) => Token::Dcs(body),

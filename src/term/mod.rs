@@ -1,6 +1,6 @@
 //! A pane's terminal: a program's output goes in, and a picture, text and answers come out.
 //!
-//! Output passes from `reader` (whole tokens) through `emulator` (what each means) and `screen` (margins
+//! Output passes from `reader` (whole tokens and frames) through `emulator` (what each means) and `screen` (margins
 //! and wrapping) to `grid` (rows), which keeps edited rows in vt100's `cells` and old ones in `history`.
 //! Nothing here does I/O, except [`term_name`].
 
@@ -14,6 +14,7 @@ mod keys;
 mod lexer;
 mod modes;
 mod mouse;
+mod osc;
 mod pen;
 mod queries;
 mod reader;
@@ -27,6 +28,7 @@ mod tests;
 mod view;
 
 use std::mem;
+use std::path::Path;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect, Size};
@@ -37,6 +39,7 @@ use self::grid::Grid;
 use self::history::History;
 use self::keys::{Keyboard, Protocol};
 use self::modes::Mode;
+pub use self::reader::Hold;
 use self::reader::Reader;
 pub use self::terminfo::term_name;
 pub use self::view::Scroll;
@@ -81,6 +84,20 @@ impl Terminal {
     /// Takes the program's output, which may be cut anywhere.
     pub fn feed(&mut self, bytes: &[u8]) {
         self.reader.read(bytes, |token| self.emulator.handle(token));
+        self.advance_revision();
+    }
+
+    /// What the output is waiting for the end of. Its owner calls [`Self::release`] if that takes too long.
+    pub fn hold(&self) -> Option<Hold> {
+        self.reader.hold()
+    }
+
+    pub fn release(&mut self) {
+        self.reader.release(|token| self.emulator.handle(token));
+        self.advance_revision();
+    }
+
+    fn advance_revision(&mut self) {
         self.revision += 1;
         if self.emulator.take_beyond_row() {
             self.broad_revision = self.revision;
@@ -101,6 +118,11 @@ impl Terminal {
         self.emulator.notification.take()
     }
 
+    /// The newest text that the program asked to have on the clipboard, by OSC 52.
+    pub fn take_copy(&mut self) -> Option<String> {
+        self.emulator.copy.take()
+    }
+
     pub fn size(&self) -> Size {
         self.emulator.screen.size()
     }
@@ -119,13 +141,13 @@ impl Terminal {
         &self.emulator.title
     }
 
-    pub fn is_alternate(&self) -> bool {
-        self.emulator.screen.covered.is_some()
+    /// Where the shell last said it was, by OSC 7. That may be on another machine.
+    pub fn folder(&self) -> Option<&Path> {
+        self.emulator.folder.as_deref()
     }
 
-    /// Whether the program has begun a synchronized update and not ended it. It may never.
-    pub fn mid_frame(&self) -> bool {
-        self.has(Mode::SynchronizedOutput)
+    pub fn is_alternate(&self) -> bool {
+        self.emulator.screen.covered.is_some()
     }
 
     pub fn revision(&self) -> Revision {
@@ -183,6 +205,11 @@ impl Terminal {
         self.emulator.screen.modes.mouse_tracking().is_some()
     }
 
+    /// Whether the program follows the pointer even while no button is down.
+    pub fn wants_hover(&self) -> bool {
+        self.has(Mode::MouseMotion)
+    }
+
     pub fn encode_key(&self, key: KeyEvent) -> Vec<u8> {
         let protocol = match self.emulator.modify_other_keys {
             _ if self.emulator.screen.page.kitty.disambiguates() => Protocol::Kitty,
@@ -190,7 +217,9 @@ impl Terminal {
             1 => Protocol::ModifyLossyKeys,
             _ => Protocol::ModifyAllKeys,
         };
-        Keyboard { protocol, application_cursor: self.has(Mode::ApplicationCursor) }.encode(key).into_bytes()
+        let (application_cursor, application_keypad) =
+            (self.has(Mode::ApplicationCursor), self.has(Mode::ApplicationKeypad));
+        Keyboard { protocol, application_cursor, application_keypad }.encode(key).into_bytes()
     }
 
     /// Line ends become CR. Other controls but tab are dropped, so the text can neither end the bracket

@@ -1,5 +1,8 @@
 //! The switches that a program sets with DECSET, and its requests about the keyboard.
 
+/// The mode that brackets a frame. The reader acts on it, so a screen never has it on.
+pub const SYNCHRONIZED_OUTPUT: u16 = 2026;
+
 /// A DEC private mode, by its number.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mode {
@@ -8,6 +11,7 @@ pub enum Mode {
     Autowrap = 7,
     MousePress = 9,
     CursorVisible = 25,
+    ApplicationKeypad = 66,
     MouseClick = 1000,
     MouseDrag = 1002,
     MouseMotion = 1003,
@@ -15,7 +19,6 @@ pub enum Mode {
     MouseUtf8 = 1005,
     MouseSgr = 1006,
     BracketedPaste = 2004,
-    SynchronizedOutput = 2026,
 }
 
 impl Mode {
@@ -25,6 +28,7 @@ impl Mode {
         Self::Autowrap,
         Self::MousePress,
         Self::CursorVisible,
+        Self::ApplicationKeypad,
         Self::MouseClick,
         Self::MouseDrag,
         Self::MouseMotion,
@@ -32,7 +36,6 @@ impl Mode {
         Self::MouseUtf8,
         Self::MouseSgr,
         Self::BracketedPaste,
-        Self::SynchronizedOutput,
     ];
     /// At most one of these is on.
     const MOUSE_TRACKING: [Self; 4] =

@@ -4,7 +4,7 @@
 
 use super::emulator::Emulator;
 use super::lexer::Csi;
-use super::modes::Mode;
+use super::modes::{Mode, SYNCHRONIZED_OUTPUT};
 use super::screen::Screen;
 
 pub fn answer_csi(emulator: &Emulator, csi: Csi) -> Option<String> {
@@ -57,6 +57,7 @@ fn cursor_report(screen: &Screen) -> String {
 fn private_mode(screen: &Screen, number: u16) -> Option<bool> {
     match number {
         47 | 1047 | 1049 => Some(screen.covered.is_some()),
+        SYNCHRONIZED_OUTPUT => Some(false),
         _ => Mode::from_number(number).map(|mode| screen.modes.has(mode)),
     }
 }

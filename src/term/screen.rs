@@ -6,14 +6,11 @@ use std::ops::Range;
 use ratatui::layout::{Position, Size};
 
 use super::charset::Charsets;
-use super::glyph::char_width;
+use super::glyph::{REPLACEMENT, char_width};
 use super::grid::Grid;
 use super::history::History;
 use super::modes::{KittyStack, Mode, Modes};
 use super::pen::Pen;
-
-/// Stands in for invalid UTF-8, since vt100 refuses U+FFFD.
-const UNPRINTABLE: &str = "?";
 
 /// What DECSC saves.
 #[derive(Clone, Copy, Default)]
@@ -140,7 +137,7 @@ impl Screen {
             let (symbol, rest) = text.split_at(c.len_utf8());
             match char_width(c) {
                 None if c.is_control() => {}
-                None => self.print_ascii(UNPRINTABLE),
+                None => self.print_unicode(REPLACEMENT),
                 Some(0) => self.page.grid.add_mark(c),
                 Some(width) if width > self.size().width => {}
                 Some(width) => {
@@ -289,7 +286,13 @@ impl Screen {
 
     /// DECSTR: resets how text is written, and leaves the text.
     pub fn soft_reset(&mut self) {
-        for mode in [Mode::ApplicationCursor, Mode::Origin, Mode::Autowrap, Mode::CursorVisible] {
+        for mode in [
+            Mode::ApplicationCursor,
+            Mode::ApplicationKeypad,
+            Mode::Origin,
+            Mode::Autowrap,
+            Mode::CursorVisible,
+        ] {
             self.modes.set(mode, Modes::default().has(mode));
         }
         (self.pen, self.charsets, self.page.saved) = Default::default();

@@ -136,9 +136,8 @@ impl Script {
     }
 
     fn modes(&mut self, screen: &Screen) {
-        // The origin was set with the cursor, and a frame in progress would hold up the first draw.
-        let is_restored = |mode: &Mode| !matches!(mode, Mode::Origin | Mode::SynchronizedOutput);
-        for mode in Mode::ALL.into_iter().filter(is_restored) {
+        // The origin was set with the cursor.
+        for mode in Mode::ALL.into_iter().filter(|&mode| mode != Mode::Origin) {
             let on = screen.modes.has(mode);
             if on != Modes::default().has(mode) {
                 self.push(&format!("\x1b[?{}{}", mode as u16, if on { 'h' } else { 'l' }));

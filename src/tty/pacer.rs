@@ -14,8 +14,6 @@ const FRAME: Duration = Duration::from_millis(16);
 const BURST: u32 = 3;
 /// How many updates after a key count as its echo. Programs often answer in several writes.
 const ECHOES: u8 = 3;
-/// How long a program may keep its screen half drawn before we show it anyway.
-const LONGEST_HALF_FRAME: Duration = Duration::from_millis(150);
 /// This many bytes may be on their way unconfirmed, so small updates never wait for a round trip.
 const WINDOW: usize = 2 * 1024;
 /// Frames go by the clock alone once an answer is this late, until it comes.
@@ -28,7 +26,6 @@ pub struct Pacer {
     /// When the frames so far would have been over, had each taken its full time.
     booked_until: Option<Instant>,
     echoes: u8,
-    half_drawn_since: Option<Instant>,
     /// There is never more than one, so an answer needs no name.
     query: Option<Query>,
     /// The bytes sent since the last query.
@@ -56,12 +53,10 @@ impl Pacer {
         owed
     }
 
-    /// The earliest moment for the next frame. `half_drawn` says that a program is amid a synchronised update.
-    pub fn next_frame(&mut self, now: Instant, half_drawn: bool) -> Instant {
-        self.half_drawn_since = half_drawn.then(|| self.half_drawn_since.unwrap_or(now));
+    /// The earliest moment for the next frame.
+    pub fn next_frame(&self, now: Instant) -> Instant {
         let waits = [
             self.booked_until.and_then(|until| until.checked_sub(BURST * FRAME)),
-            self.half_drawn_since.map(|since| since + LONGEST_HALF_FRAME),
             self.query.and_then(|query| self.held_until(query.covers + self.unasked)),
         ];
         waits.into_iter().flatten().max().unwrap_or(now)
@@ -113,19 +108,19 @@ mod tests {
     fn a_few_frames_go_at_once_and_the_rest_by_the_clock() {
         let (mut pacer, now) = (Pacer::default(), Instant::now());
         for _ in 0..=BURST {
-            assert!(pacer.next_frame(now, false) <= now);
+            assert!(pacer.next_frame(now) <= now);
             pacer.frame_sent(now);
         }
-        assert_eq!(pacer.next_frame(now, false), now + FRAME);
+        assert_eq!(pacer.next_frame(now), now + FRAME);
     }
 
     #[test]
     fn a_frame_waits_for_the_answer_but_not_for_ever() {
         let now = Instant::now();
         let mut pacer = busy(now);
-        assert_eq!(pacer.next_frame(now, false), now + LATEST_ANSWER);
+        assert_eq!(pacer.next_frame(now), now + LATEST_ANSWER);
         pacer.answered();
-        assert_eq!(pacer.next_frame(now, false), now);
+        assert_eq!(pacer.next_frame(now), now);
     }
 
     #[test]
@@ -135,7 +130,7 @@ mod tests {
         pacer.answered();
         assert!(!pacer.ask_after(1, now));
         assert!(pacer.ask_after(WINDOW / 2, now));
-        assert_eq!(pacer.next_frame(now, false), now);
+        assert_eq!(pacer.next_frame(now), now);
     }
 
     #[test]
@@ -143,7 +138,7 @@ mod tests {
         let (mut pacer, now) = (Pacer::default(), Instant::now());
         assert!(pacer.ask_after(WINDOW, now));
         assert!(!pacer.ask_after(WINDOW, now));
-        assert_eq!(pacer.next_frame(now, false), now);
+        assert_eq!(pacer.next_frame(now), now);
     }
 
     #[test]

@@ -42,6 +42,7 @@ use crate::model::{Arrangement, Offers, Project, ProjectId, Strips, TabId, Trans
 use crate::policy::Verdict;
 use crate::store::Store;
 use crate::sys::stream::Waker;
+use crate::term::Hold;
 use tokio::task::JoinHandle;
 
 /// Where the answer to a request goes.
@@ -67,6 +68,8 @@ pub enum Signal {
     Drowsy(TabId),
     /// A terminal has had output since it was last looked at.
     Stirred(ChildId),
+    /// A terminal has held output back for as long as it should.
+    Overdue(ChildId, Hold),
     CommitDue,
     Committed {
         batch: u64,
@@ -93,6 +96,8 @@ pub struct Changes {
     /// Tabs whose mailbox has just been made.
     pub mailboxes: Vec<TabId>,
     pub bell: bool,
+    /// What a tab's program has asked to have on the clipboard.
+    pub copied: Option<(TabId, String)>,
     /// Trouble that belongs to no open tab.
     pub complaints: Vec<String>,
     pub ending: Option<Ending>,
@@ -272,7 +277,26 @@ impl Workspace {
     }
 
     pub fn read_terminal(&mut self, child: ChildId) {
-        let Some((id, pty)) = self.terminals.read(child).zip(self.terminals.get_mut(child)) else { return };
+        if let Some(id) = self.terminals.read(child) {
+            self.note_output(id, child);
+        }
+    }
+
+    /// Takes the last output of a program that has exited.
+    fn drain_terminal(&mut self, id: TabId, child: ChildId) {
+        self.terminals.drain(child);
+        self.note_copy(id, child);
+    }
+
+    fn note_copy(&mut self, id: TabId, child: ChildId) {
+        if let Some(text) = self.terminals.get_mut(child).and_then(Pty::take_copy) {
+            self.changes.copied = Some((id, text));
+        }
+    }
+
+    fn note_output(&mut self, id: TabId, child: ChildId) {
+        self.note_copy(id, child);
+        let Some(pty) = self.terminals.get_mut(child) else { return };
         let (bell, notification) = (pty.take_bell(), pty.take_notification());
         self.changes.terminals.insert(id);
         self.changes.bell |= bell;

@@ -9,6 +9,7 @@ use std::time::Duration;
 use ratatui::layout::Size;
 use rustix::process::Pid;
 use rustix::termios::{Winsize, tcgetpgrp, tcgetwinsize, tcsetwinsize};
+use tokio::task::JoinHandle;
 
 use super::host::signal_after;
 use super::{Signal, Signals};
@@ -16,12 +17,14 @@ use crate::keeper::{ChildId, Link, News, Order, Program};
 use crate::model::TabId;
 use crate::sys::process;
 use crate::sys::stream::{Stream, Waker};
-use crate::term::Terminal;
+use crate::term::{Hold, Terminal};
 
 /// The most that is read from one PTY before the others get their turn.
 const SLICE: usize = 16 * 1024;
 /// What Linux gives in one read of a PTY that has more waiting.
 const FULL_READ: usize = 4095;
+/// More than the kernel keeps for a PTY that is not being read.
+const MOST_UNREAD_OUTPUT: usize = 128 * 1024;
 /// How soon after output a terminal's screen and folder are noted for the next server.
 const SETTLE: Duration = Duration::from_millis(500);
 /// The size of a terminal that no client has shown yet.
@@ -40,6 +43,8 @@ pub struct Pty {
     stirred: bool,
     /// Its last slice did not empty it.
     flooding: bool,
+    /// The timer for what the terminal is holding back.
+    hold_timer: Option<(Hold, JoinHandle<()>)>,
 }
 
 enum State {
@@ -79,9 +84,10 @@ impl Pty {
         self.foreground_job().is_some() || self.pid().is_some_and(|pid| process::children(pid) > 0)
     }
 
-    /// Where the shell is now.
+    /// Where the shell is now. Without `/proc`, we have only its word for it.
     pub fn folder(&self) -> Option<PathBuf> {
-        process::folder(self.pid()?).filter(|folder| folder.to_str().is_some())
+        let reported = || self.terminal.folder().filter(|folder| folder.is_dir()).map(PathBuf::from);
+        process::folder(self.pid()?).or_else(reported).filter(|folder| folder.to_str().is_some())
     }
 
     pub(super) fn write(&mut self, bytes: &[u8]) {
@@ -109,10 +115,46 @@ impl Pty {
         self.terminal.take_bell()
     }
 
+    pub(super) fn take_copy(&mut self) -> Option<String> {
+        self.terminal.take_copy()
+    }
+
     /// Shows bytes as if the program had printed them.
     pub(super) fn show(&mut self, bytes: &[u8]) {
-        if catch_unwind(AssertUnwindSafe(|| self.terminal.feed(bytes))).is_err() {
+        self.emulate(|terminal| terminal.feed(bytes));
+    }
+
+    /// Shows what the terminal is holding back, without waiting for the rest.
+    fn release(&mut self) {
+        self.emulate(Terminal::release);
+    }
+
+    /// A panic costs the terminal its contents, and nothing else.
+    fn emulate(&mut self, act: impl FnOnce(&mut Terminal)) {
+        if catch_unwind(AssertUnwindSafe(|| act(&mut self.terminal))).is_err() {
             self.terminal = Terminal::new(self.terminal.size(), self.history_lines);
+        }
+    }
+
+    /// Answers the output that has been shown, and sets the timers that it calls for.
+    fn follow_output(&mut self, child: ChildId, signals: &Signals) {
+        let replies = self.terminal.take_replies();
+        if let State::Running { stream, .. } = &mut self.state
+            && !replies.is_empty()
+            && stream.backlog() < MOST_UNREAD_REPLIES
+        {
+            stream.write(&replies);
+        }
+        if !std::mem::replace(&mut self.stirred, true) {
+            signal_after(signals, SETTLE, Signal::Stirred(child));
+        }
+        let hold = self.terminal.hold();
+        if let Some((_, timer)) = self.hold_timer.take_if(|(timed, _)| Some(*timed) != hold) {
+            timer.abort();
+        }
+        if let Some(hold) = hold {
+            let start = || (hold, signal_after(signals, hold.patience(), Signal::Overdue(child, hold)));
+            self.hold_timer.get_or_insert_with(start);
         }
     }
 
@@ -178,6 +220,7 @@ impl Terminals {
                 shells_title: String::new(),
                 stirred: false,
                 flooding: false,
+                hold_timer: None,
             },
         );
     }
@@ -267,15 +310,26 @@ impl Terminals {
         if filled == 0 {
             return None;
         }
-        let is_listening = stream.backlog() < MOST_UNREAD_REPLIES;
         pty.show(&self.buffer[..filled]);
-        let replies = pty.terminal.take_replies();
-        if is_listening && !replies.is_empty() {
-            pty.write(&replies);
+        pty.follow_output(child, &self.signals);
+        Some(pty.tab)
+    }
+
+    /// Shows all that a program wrote before it exited. What it has left running may write on for ever.
+    pub fn drain(&mut self, child: ChildId) {
+        for _ in 0..MOST_UNREAD_OUTPUT / FULL_READ {
+            if self.read(child).is_none() {
+                break;
+            }
         }
-        if !std::mem::replace(&mut pty.stirred, true) {
-            signal_after(&self.signals, SETTLE, Signal::Stirred(child));
-        }
+        self.ptys.get_mut(&child).into_iter().for_each(Pty::release);
+    }
+
+    /// Stops waiting for the end of `hold`. Returns the terminal's tab, unless that has come meanwhile.
+    pub fn give_up(&mut self, child: ChildId, hold: Hold) -> Option<TabId> {
+        let pty = self.ptys.get_mut(&child).filter(|pty| pty.terminal.hold() == Some(hold))?;
+        pty.release();
+        pty.follow_output(child, &self.signals);
         Some(pty.tab)
     }
 
@@ -305,8 +359,9 @@ impl Terminals {
     }
 
     /// Leaves every screen, with all of its history, for the next server.
-    pub fn hand_over(&self, keeper: &Link) {
-        for (&child, pty) in self.ptys.iter().filter(|(_, pty)| pty.pid().is_some()) {
+    pub fn hand_over(self, keeper: &Link) {
+        for (child, mut pty) in self.ptys.into_iter().filter(|(_, pty)| pty.pid().is_some()) {
+            pty.release();
             keeper.order(&Order::Remember { child, memo: pty.terminal.snapshot(pty.history_lines) });
         }
     }

@@ -88,6 +88,7 @@ fn the_alternate_screen_leaves_the_primary_untouched() {
 #[test]
 fn strings_that_we_do_not_know_print_nothing() {
     assert_shows(&[("a\x1bPq#0\x1b\\b\x1b_Gi=1\x1b\\c\x1b]8;;http://x\x07d\u{9b}", "abcd||")]);
+    assert_shows(&[("\x1b]133;A\x07$ \x1b]133;B\x1b\\ls\x1b]133;D;0\x07", "$ ls||")]);
 }
 
 #[test]
@@ -103,7 +104,7 @@ fn a_character_split_between_reads_survives_and_an_invalid_one_is_marked() {
     for read in [&b"\xc3"[..], b"\xa9 \xc3\xa9\xff\xe4", b"x"] {
         terminal.feed(read);
     }
-    assert_eq!(shown(&terminal), "é é??x");
+    assert_eq!(shown(&terminal), "é é\u{fffd}\u{fffd}x");
 }
 
 #[test]
@@ -171,12 +172,49 @@ fn an_endless_string_is_skipped_to_its_end() {
 }
 
 #[test]
-fn the_bell_frames_and_cursor_style_are_reported() {
-    let mut terminal = fed(10, 3, "\x07\x1b[?2026h\x1b[5 q");
-    assert!(terminal.take_bell() && !terminal.take_bell() && terminal.mid_frame());
+fn the_bell_and_the_cursors_style_are_reported() {
+    let mut terminal = fed(10, 3, "\x07\x1b[5 q");
+    assert!(terminal.take_bell() && !terminal.take_bell());
     assert_eq!(terminal.cursor().unwrap().shape, 5);
-    terminal.feed(b"\x1b[?2026;25l");
-    assert!(!terminal.mid_frame() && terminal.cursor().is_none());
+    terminal.feed(b"\x1b[?25l");
+    assert!(terminal.cursor().is_none());
+}
+
+#[test]
+fn the_replacement_character_survives_an_edit_of_its_row() {
+    assert_shows(&[
+        ("a\u{fffd}\u{301}b\rx", "x\u{fffd}b||"),
+        ("\x1b[?1049h\u{fffd}\u{ffff}", "\u{fffd}\u{fffd}||"),
+    ]);
+}
+
+#[test]
+fn a_program_can_write_the_clipboard_but_neither_read_nor_clear_it() {
+    for (body, copy) in
+        [("c;aMOp", Some("hé")), (";aG\r\nk", Some("hi")), ("c;?", None), ("c;", None), ("c;!!", None)]
+    {
+        let mut terminal = fed(10, 3, &format!("\x1b]52;{body}\x1b\\"));
+        assert_eq!(terminal.take_copy().as_deref(), copy, "{body:?}");
+        assert_eq!((terminal.take_copy(), terminal.take_replies()), (None, Vec::new()));
+    }
+}
+
+#[test]
+fn a_megabyte_is_copied_in_the_smallest_reads_and_more_is_not() {
+    for (triples, is_copied) in [(350_000, true), (400_000, false)] {
+        let mut terminal = fed(10, 1, "\x1b]52;c;");
+        (0..triples).for_each(|_| terminal.feed(b"YWJj"));
+        terminal.feed(b"\x07ok");
+        assert!(terminal.take_copy() == is_copied.then(|| "abc".repeat(triples)));
+        assert_eq!(shown(&terminal), "ok");
+    }
+}
+
+#[test]
+fn a_shell_can_say_where_it_is() {
+    let folder = |url: &str| Some(fed(10, 3, &format!("\x1b]7;{url}\x07")).folder()?.display().to_string());
+    assert_eq!(folder("file://box/my%20caf%C3%A9").as_deref(), Some("/my café"));
+    assert_eq!(["file://box", "file:///a%2", "file:///%ff", "http://box/a"].map(folder), [const { None }; 4]);
 }
 
 #[test]

@@ -80,6 +80,13 @@ fn modify_other_keys_follows_its_level() {
 }
 
 #[test]
+fn the_keypad_has_sequences_of_its_own_only_in_application_mode() {
+    let (seven, enter) = ("\x1b[57406u", "\x1b[57414u");
+    assert_eq!([seven, enter, "7"].map(|key| received("\x1b=", key)), ["\x1bOw", "\x1bOM", "7"]);
+    assert_eq!([seven, enter].map(|key| received("\x1b=\x1b>", key)), ["7", "\r"]);
+}
+
+#[test]
 fn a_paste_cannot_end_its_bracket() {
     assert_eq!(fed(9, 9, "").encode_paste("a\r\nb\n\tc"), b"a\rb\r\tc");
     assert_eq!(fed(9, 9, "\x1b[?2004h").encode_paste("a\x1b[201~\u{9b}\x03"), b"\x1b[200~a[201~\x1b[201~");

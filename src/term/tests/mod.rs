@@ -2,6 +2,7 @@
 
 mod emulation;
 mod history;
+mod holding;
 mod input;
 mod properties;
 

@@ -17,7 +17,7 @@ const ROW_EDITS: &str = "\r|\x08|\x07|\u{fe0f}|\u{200d}|\u{fffd}|\x1b[1K|\x1b[2K
 const SCREEN_EDITS: &str = "\n|\x1b[A|\x1b[2B|\x1b[H|\x1b[2;3H|\x1b[99;99H|\x1b[J|\x1b[1J|\x1b[2J|\x1b[3J|\x1b[L|\
     \x1b[2M|\x1b[S|\x1b[2T|\x1bM|\x1bE|\x1b7|\x1b8|\x1b[r|\x1b[1;2r|\x1b[2;4r|\x1b[4h|\x1b[4l|\x1b[?6h|\x1b[?6l|\
     \x1b[?7l|\x1b[?7h|\x1b[?25l|\x1b[?1049h|\x1b[?1049l|\x1b[?47h|\x1b[?47l|\x1b)0|\x1bH|\x1b[3g|\x1b[!p|\x1bc|\
-    \x1b[?1002;1006;2004h|\x1b[>1u|\x1b[3 q|\x1b]2;é\x07|\x1bkt\x1b\\|\x1b[6n|\x1b[1\nC";
+    \x1b[?1002;1006;2004h|\x1b[>1u|\x1b[3 q|\x1b=|\x1b]2;é\x07|\x1bkt\x1b\\|\x1b[6n|\x1b[1\nC";
 
 fn pieces(list: &'static str) -> impl Strategy<Value = &'static str> {
     select(list.split('|').collect::<Vec<_>>())
@@ -37,7 +37,9 @@ fn output(most: usize) -> impl Strategy<Value = String> {
 
 /// Output with arbitrary bytes and pieces of sequences mixed in.
 fn noise() -> impl Strategy<Value = Vec<u8>> {
-    let fragments = pieces("\x1b|\x1b[|\x1b[?|\x1b]|\x1bP|;|:|0|2|38|65535|99999|b|m|r|H|L|S|@|I");
+    let fragments = pieces(
+        "\x1b[?2026h|\x1b[?2026l|\x1b|\x1b[|\x1b[?|\x1b]|\x1bP|;|:|0|2|38|65535|99999|b|m|r|H|L|S|@|I",
+    );
     let piece = prop_oneof![
         output(6).prop_map(String::into_bytes),
         joined(fragments, 6).prop_map(String::into_bytes),

@@ -117,7 +117,7 @@ impl Workspace {
     }
 
     fn agent_exited(&mut self, id: TabId, child: ChildId, mut exit: Exit) {
-        self.terminals.read(child);
+        self.drain_terminal(id, child);
         let screen = self.terminals.get(child).map(|pty| pty.terminal().text(LAST_LINES)).unwrap_or_default();
         let agent = self
             .tabs

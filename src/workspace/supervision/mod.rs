@@ -23,6 +23,11 @@ impl Workspace {
             Signal::Alarm(tab, alarm) => self.inform(tab, |conversation| conversation.ring(alarm)),
             Signal::Drowsy(tab) => self.put_to_sleep(tab),
             Signal::Stirred(child) => self.terminal_settled(child),
+            Signal::Overdue(child, hold) => {
+                if let Some(tab) = self.terminals.give_up(child, hold) {
+                    self.note_output(tab, child);
+                }
+            }
             Signal::CommitDue => self.journal.timer_rang(),
             Signal::Committed { batch, result } => {
                 self.changes.overview |= result.is_err() != self.journal.trouble().is_some();

@@ -80,8 +80,7 @@ impl Workspace {
             return self.close(id);
         };
         tab.terminal = None;
-        // A PTY holds less than one slice, so this is the last of the output.
-        self.terminals.read(child);
+        self.drain_terminal(id, child);
         let printed = self.terminals.end(child, &self.host.keeper).map(|pty| pty.terminal().text(usize::MAX));
         let output = text::abridged(&(printed.unwrap_or_default() + &exit.complaint), TOOL_OUTPUT_BYTES);
         self.converse(id, |conversation| conversation.line_ran(command, exit.code, output.trim_end().into()));
