@@ -48,6 +48,9 @@ pub(super) struct Seat {
     /// What the client has been told to come back to.
     remembered: Arrangement,
     terminal_sizes: Vec<(TabId, Size)>,
+    /// The tab whose program was last told that it has the focus.
+    focus: Option<TabId>,
+    reports_hover: bool,
     /// The view has changed, and its sizes have to be worked out again.
     moved: bool,
     /// What the terminal has not been sent yet: a whole frame, or just these tabs' terminals.
@@ -90,6 +93,8 @@ impl Seat {
             pacer: Pacer::default(),
             last_used: Instant::now(),
             terminal_sizes: Vec::new(),
+            focus: None,
+            reports_hover: false,
             moved: true,
             stale: true,
             stale_terminals: BTreeSet::new(),
@@ -208,8 +213,9 @@ impl Seat {
                 _ = channel::send(&self.socket, &ToClient::Showing(self.remembered.clone()), &[]);
             }
         }
+        self.follow_focus(workspace);
         if let Some((tab, text)) = &changes.copied
-            && self.view.focus(workspace) == Some(*tab)
+            && self.focus == Some(*tab)
         {
             self.copied = Some(text.clone());
         }
@@ -219,6 +225,31 @@ impl Seat {
         let shown = self.terminal_sizes.iter().map(|(tab, _)| *tab);
         self.stale_terminals.extend(shown.filter(|tab| changes.terminals.contains(tab)));
         Ok(())
+    }
+
+    /// Tells the programs that asked when the focus leaves or reaches them.
+    fn follow_focus(&mut self, workspace: &mut Workspace) {
+        let focus = self.view.focus(workspace);
+        let before = std::mem::replace(&mut self.focus, focus);
+        if before == focus {
+            return;
+        }
+        for (tab, focused) in [(before, false), (focus, true)] {
+            let Some((tab, pty)) = tab.and_then(|tab| Some((tab, workspace.pty(tab)?))) else { continue };
+            let report = pty.terminal().encode_focus(focused);
+            if !report.is_empty() {
+                workspace.type_into(tab, &report);
+            }
+        }
+    }
+
+    /// Every move of the pointer is traffic, so it is reported only while the focused program wants it.
+    fn follow_hover(&mut self, workspace: &Workspace) {
+        let pty = self.focus.and_then(|tab| workspace.pty(tab));
+        let wanted = workspace.config().settings.mouse && pty.is_some_and(|pty| pty.terminal().wants_hover());
+        if std::mem::replace(&mut self.reports_hover, wanted) != wanted {
+            self.terminal.write(tty::hover_reports(wanted).as_bytes());
+        }
     }
 
     /// Sends the newest state if the terminal has taken the last frame. Frames are never queued.
@@ -268,6 +299,7 @@ impl Seat {
                 0..self.frame.buffer.area.height
             }
         };
+        self.follow_hover(workspace);
         let bytes = self.painter.paint(&self.frame.buffer, rows, self.frame.cursor);
         if !bytes.is_empty() {
             self.terminal.write(bytes);

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use memchr::memmem;
-use termina::event::{KeyCode, KeyEvent, KeyEventKind, Modifiers, MouseEvent};
+use termina::event::{KeyCode, KeyEvent, KeyEventKind, KeyEventState, Modifiers, MouseEvent};
 use termina::{Event, Parser};
 
 use super::pacer::STATUS_REPORT;
@@ -173,6 +173,15 @@ fn name(sequence: &[u8]) -> Option<Input> {
         &[ESC, key @ (b']' | b'P')] => {
             return Some(Input::Key(KeyEvent::new(KeyCode::Char(key.into()), Modifiers::ALT)));
         }
+        // In application mode, a keypad key is SS3 and the character 64 after its own.
+        &[ESC, b'O', letter @ (b'M' | b'X' | b'j'..=b'y')] => {
+            let code = match letter {
+                b'M' => KeyCode::Enter,
+                b'X' => KeyCode::Char('='),
+                _ => KeyCode::Char((letter - 64).into()),
+            };
+            return Some(Input::Key(KeyEvent { state: KeyEventState::KEYPAD, ..code.into() }));
+        }
         // xterm's modifyOtherKeys says the same as the kitty form, in another order.
         [ESC, b'[', b'2', b'7', b';', fields @ .., b'~'] => {
             let (modifiers, key) = str::from_utf8(fields).ok()?.split_once(';')?;
@@ -183,7 +192,13 @@ fn name(sequence: &[u8]) -> Option<Input> {
     match parser.pop()? {
         Event::Key(key) if key.kind != KeyEventKind::Release => {
             let modifiers = key.modifiers - Modifiers::CAPS_LOCK - Modifiers::NUM_LOCK;
-            Some(Input::Key(KeyEvent::new(key.code, modifiers)))
+            // As in xterm, Num Lock makes the keypad ordinary keys.
+            let state = if key.state.contains(KeyEventState::NUM_LOCK) {
+                KeyEventState::empty()
+            } else {
+                key.state & KeyEventState::KEYPAD
+            };
+            Some(Input::Key(KeyEvent { state, ..KeyEvent::new(key.code, modifiers) }))
         }
         Event::Mouse(mouse) => Some(Input::Mouse(mouse)),
         Event::FocusIn => Some(Input::Focus(true)),

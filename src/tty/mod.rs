@@ -18,14 +18,19 @@ pub const SMALLEST: Size = Size::new(20, 8);
 /// A size beyond any real screen is cut to this, since each cell costs memory.
 const LARGEST: Size = Size::new(2_000, 1_000);
 
-/// The alternate screen without wrapping; bracketed paste; focus reports; and the kitty and xterm
-/// ways of telling Shift+Enter from Enter.
-pub const ENTER: &str = "\x1b[?1049h\x1b[?7l\x1b[?2004h\x1b[?1004h\x1b[>1u\x1b[>4;2m";
-/// Undoes [`ENTER`], [`mouse_reports`] and whatever a frame that was cut short has left on.
-pub const LEAVE: &str = "\x1b[?2026l\x1b[m\x1b[ q\x1b[?1002l\x1b[?1006l\x1b[>4m\x1b[<u\x1b[?1004l\x1b[?2004l\x1b[?7h\x1b[?1049l\x1b[?25h";
+/// The alternate screen without wrapping; bracketed paste; focus reports; the keypad as keys of its
+/// own; and the kitty and xterm ways of telling Shift+Enter from Enter.
+pub const ENTER: &str = "\x1b[?1049h\x1b[?7l\x1b[?2004h\x1b[?1004h\x1b=\x1b[>1u\x1b[>4;2m";
+/// Undoes [`ENTER`], [`mouse_reports`], [`hover_reports`] and whatever a frame that was cut short has left on.
+pub const LEAVE: &str = "\x1b[?2026l\x1b[m\x1b[ q\x1b[?1003l\x1b[?1002l\x1b[?1006l\x1b[>4m\x1b[<u\x1b>\x1b[?1004l\x1b[?2004l\x1b[?7h\x1b[?1049l\x1b[?25h";
 
 pub fn mouse_reports(wanted: bool) -> &'static str {
     if wanted { "\x1b[?1002h\x1b[?1006h" } else { "\x1b[?1002l\x1b[?1006l" }
+}
+
+/// Adds the pointer's every move to [`mouse_reports`], or goes back to clicks and drags.
+pub fn hover_reports(wanted: bool) -> &'static str {
+    if wanted { "\x1b[?1003h" } else { "\x1b[?1003l\x1b[?1002h" }
 }
 
 /// Puts text on the terminal's clipboard, by OSC 52.

@@ -30,6 +30,7 @@ impl Handler<'_> {
             (MouseEventKind::Down(button), _) => self.click(button, mouse, frame.target_at(at), &geometry),
             (MouseEventKind::ScrollUp, _) => self.wheel(-1, mouse, &geometry),
             (MouseEventKind::ScrollDown, _) => self.wheel(1, mouse, &geometry),
+            (MouseEventKind::Moved, _) if self.view.overlay.is_none() => self.hover(mouse, &geometry),
             _ => Wish::Nothing,
         }
     }
@@ -111,6 +112,16 @@ impl Handler<'_> {
                 self.scroll(tab, direction * WHEEL_ROWS);
                 return Wish::Draw;
             }
+        }
+        Wish::Nothing
+    }
+
+    fn hover(&mut self, mouse: MouseEvent, geometry: &Geometry) -> Wish {
+        let at = Position::new(mouse.column, mouse.row);
+        if let Some(pane) =
+            geometry.pane_at(at).filter(|pane| pane.terminal.is_some_and(|area| area.contains(at)))
+        {
+            self.forward(pane.tab, mouse, geometry);
         }
         Wish::Nothing
     }
