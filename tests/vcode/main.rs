@@ -6,6 +6,7 @@
 mod agent_faults;
 mod api;
 mod bad_input;
+mod bad_output;
 mod client;
 mod commands;
 mod composing;
@@ -21,5 +22,7 @@ mod real;
 mod rig;
 mod server;
 mod shells;
+mod slow_links;
 mod strip;
 mod terminal_agents;
+mod terminals;

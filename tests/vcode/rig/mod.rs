@@ -4,6 +4,7 @@
 mod devbox;
 pub mod keys;
 mod process;
+mod puppet;
 mod tab;
 mod terminal;
 
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 
 pub use self::devbox::{Agent, Devbox, FAKE};
 pub use self::process::{Process, Ran, Running, Words};
+pub use self::puppet::Puppet;
 pub use self::tab::Tab;
 pub use self::terminal::Terminal;
 
@@ -30,7 +32,8 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     found(what, || holds().then_some(()));
 }
 
-fn patiently<T>(mut probe: impl FnMut() -> Option<T>) -> Option<T> {
+/// `None` if `probe` never finds anything.
+pub fn patiently<T>(mut probe: impl FnMut() -> Option<T>) -> Option<T> {
     let start = Instant::now();
     loop {
         match probe() {

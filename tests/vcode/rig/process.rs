@@ -126,6 +126,13 @@ impl Process {
         all.filter(|other| other.status().contains(&format!("\nPPid:\t{}\n", self.0.as_raw_pid()))).collect()
     }
 
+    /// The most memory that it has had, in megabytes.
+    pub fn peak_memory(self) -> usize {
+        let status = self.status();
+        let kilobytes = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
+        kilobytes.parse::<usize>().unwrap() / 1024
+    }
+
     fn status(self) -> String {
         fs::read_to_string(format!("/proc/{}/status", self.0.as_raw_pid())).unwrap_or_default()
     }

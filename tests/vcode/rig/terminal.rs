@@ -32,6 +32,8 @@ pub struct Terminal<'a> {
     tty: File,
     settings_at_first: String,
     display: Arc<Mutex<vt100::Parser<Clipboard>>>,
+    /// Nothing is read while this is locked.
+    link: Arc<Mutex<()>>,
     /// A client that outlived its devbox would start the server again.
     devbox: PhantomData<&'a Devbox>,
 }
@@ -77,7 +79,9 @@ impl Terminal<'_> {
             Clipboard::default(),
         )));
         let (output, shown) = (pty.master.try_clone_reader().unwrap(), Arc::clone(&display));
-        thread::spawn(move || show(output, &shown));
+        let link = Arc::default();
+        let carrier = Arc::clone(&link);
+        thread::spawn(move || show(output, &carrier, &shown));
         Self {
             settings_at_first: settings(&tty),
             program: command.spawn().unwrap(),
@@ -85,6 +89,7 @@ impl Terminal<'_> {
             master: pty.master,
             tty,
             display,
+            link,
             devbox: PhantomData,
         }
     }
@@ -132,6 +137,11 @@ impl Terminal<'_> {
         self.display.lock().unwrap().set_size(cells(size.1), cells(size.0));
         self.master.resize(pty_size(size)).unwrap();
         self
+    }
+
+    /// Takes no output until the result is dropped, as over a link that has gone quiet.
+    pub fn stall(&self) -> impl Drop {
+        self.link.lock().unwrap()
     }
 
     pub fn screen(&self) -> vt100::Screen {
@@ -204,9 +214,10 @@ fn settings(tty: &File) -> String {
 }
 
 /// Holds a synchronised frame back until its end, as a good terminal does, so no test sees half of one.
-fn show(mut output: impl Read, display: &Mutex<vt100::Parser<Clipboard>>) {
+fn show(mut output: impl Read, link: &Mutex<()>, display: &Mutex<vt100::Parser<Clipboard>>) {
     let (mut pending, mut chunk) = (Vec::new(), [0; 16 * 1024]);
     while let Ok(count @ 1..) = output.read(&mut chunk) {
+        drop(link.lock());
         pending.extend(&chunk[..count]);
         let open_frame = memmem::rfind(&pending, b"\x1b[?2026h")
             .filter(|&start| memmem::find(&pending[start..], b"\x1b[?2026l").is_none());
