@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::{Launch, Session, Start, Startup, acp, claude, codex, opencode, terminal};
+use super::{Launch, Session, Start, Startup, acp, claude, codex, copilot, gemini, opencode, terminal};
 use crate::config::{AgentSettings, Protocol};
 use crate::model::Face;
 
@@ -57,6 +57,22 @@ const PRESETS: &[Preset] = &[
         install: "npm install -g opencode-ai",
         transcript: gated(opencode::start),
         terminal: gated(opencode::start_tui),
+    },
+    Preset {
+        name: "copilot",
+        label: "Copilot",
+        command: "copilot",
+        install: "npm install -g @github/copilot",
+        transcript: gated(copilot::start),
+        terminal: gated(copilot::start_tui),
+    },
+    Preset {
+        name: "gemini",
+        label: "Gemini",
+        command: "gemini",
+        install: "npm install -g @google/gemini-cli",
+        transcript: gated(gemini::start),
+        terminal: ungated(gemini::start_tui),
     },
     Preset {
         name: "cursor",

@@ -5,7 +5,9 @@ mod acp;
 mod catalog;
 mod claude;
 mod codex;
+mod copilot;
 mod driver;
+mod gemini;
 pub mod instructions;
 mod opencode;
 mod patch;
@@ -79,6 +81,9 @@ pub enum Session {
     Claude(Box<claude::Claude>),
     Opencode(Box<acp::Acp<opencode::Opencode>>),
     OpencodeTui(Box<opencode::Tui>),
+    Copilot(Box<acp::Acp<copilot::Copilot>>),
+    CopilotTui(Box<copilot::Tui>),
+    Gemini(Box<acp::Acp<gemini::Gemini>>),
     Cursor(Box<acp::Acp<acp::cursor::Cursor>>),
     Acp(Box<acp::Acp<acp::Unknown>>),
     ClaudeTui(Box<claude::Tui>),
@@ -93,6 +98,9 @@ impl Session {
             Self::Claude(driver) => &mut **driver,
             Self::Opencode(driver) => &mut **driver,
             Self::OpencodeTui(driver) => &mut **driver,
+            Self::Copilot(driver) => &mut **driver,
+            Self::CopilotTui(driver) => &mut **driver,
+            Self::Gemini(driver) => &mut **driver,
             Self::Cursor(driver) => &mut **driver,
             Self::Acp(driver) => &mut **driver,
             Self::ClaudeTui(driver) => &mut **driver,

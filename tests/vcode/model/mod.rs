@@ -3,6 +3,7 @@
 
 mod anthropic;
 mod chat;
+mod gemini;
 mod http;
 mod responses;
 mod script;
@@ -72,6 +73,9 @@ fn answer(mut request: Request, bodies: &Mutex<Vec<Value>>) -> io::Result<()> {
         path if path.ends_with("/messages/count_tokens") => anthropic::count_tokens(request),
         path if path.ends_with("/chat/completions") => chat::answer(request, &body),
         path if path.ends_with("/responses") => responses::answer(request, &body),
+        path if path.ends_with(":generateContent") => gemini::answer(request, &body),
+        path if path.ends_with(":streamGenerateContent") => gemini::stream(request, &body),
+        path if path.ends_with(":countTokens") => gemini::count_tokens(request),
         _ => anthropic::refuse(request, 404, "no such endpoint"),
     }
 }

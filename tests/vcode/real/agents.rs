@@ -75,6 +75,32 @@ fn install_codex(devbox: &Devbox, model: &str) {
     devbox.write("~/.codex/config.toml", &settings);
 }
 
+pub const COPILOT: Agent = Agent {
+    name: "copilot",
+    install: |devbox| {
+        link(devbox, "copilot");
+        devbox.add_tools(&["bash", "node", "setsid"]);
+        devbox.set_env("COPILOT_OFFLINE", "true");
+        devbox.set_env("COPILOT_PROVIDER_BASE_URL", format!("{}/v1", devbox.model.url()));
+        devbox.set_env("COPILOT_MODEL", "scripted");
+        // It unpacks 200 MB of itself on its first run, which all tests can share.
+        devbox.set_env("COPILOT_PKG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("copilot"));
+        let trusted = serde_json::json!({ "trustedFolders": [devbox.path("~/site")] });
+        devbox.write("~/.copilot/config.json", &trusted.to_string());
+    },
+};
+
+pub const GEMINI: Agent = Agent {
+    name: "gemini",
+    install: |devbox| {
+        link(devbox, "gemini");
+        devbox.add_tools(&["bash", "node", "setsid"]);
+        devbox.set_env("GOOGLE_GEMINI_BASE_URL", devbox.model.url());
+        devbox.set_env("GEMINI_API_KEY", "scripted");
+        devbox.write("~/.gemini/settings.json", r#"{"privacy": {"usageStatisticsEnabled": false}}"#);
+    },
+};
+
 fn link(devbox: &Devbox, command: &str) {
     let program = Path::new(env!("CARGO_MANIFEST_DIR")).join(".ci/agents/node_modules/.bin").join(command);
     assert!(program.exists(), "{command} is missing; run `npm install` in .ci/agents");

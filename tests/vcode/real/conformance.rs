@@ -177,3 +177,5 @@ conforms!(codex_with_a_current_model, CURRENT_CODEX:
     stop_ends_the_running_command_and_the_tab_takes_a_new_message
 );
 conforms!(opencode, OPENCODE);
+conforms!(copilot, COPILOT);
+conforms!(gemini, GEMINI);

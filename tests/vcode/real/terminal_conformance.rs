@@ -113,3 +113,4 @@ macro_rules! conforms {
 conforms!(claude, CLAUDE);
 conforms!(codex, CODEX);
 conforms!(opencode, OPENCODE);
+conforms!(copilot, COPILOT);

@@ -1,0 +1,192 @@
+//! Copilot over ACP.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::gate::{self, Gate};
+use super::tools;
+use crate::agents::acp::{Permission, Vendor};
+use crate::agents::wire::string;
+use crate::agents::{Answer, Hook, Output, Sign, Update};
+use crate::model::{Event, Outcome, Query, QueryOption, ToolCall};
+
+const TRUST_ASK: &str = "repository-hooks";
+const TRUST: &str = "Run them";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Copilot {
+    gate: Gate,
+    /// The reply to the probe, while it comes in.
+    report: String,
+    is_ready: bool,
+    /// The running calls of subagents, whose words would pass for the reply.
+    subagents: BTreeSet<String>,
+    /// Requests that have failed since the model last answered.
+    failures: u32,
+    has_failed: bool,
+    /// Copilot counts the input and output of all turns together.
+    tokens: (u64, u64),
+}
+
+impl Vendor for Copilot {
+    const TUNES: bool = false;
+    const COMPACT: Option<&str> = Some("compact");
+    const PROBE: Option<&str> = Some("/env");
+    const SIGN_IN: &str = "Run `copilot login` in a shell tab";
+
+    /// Over ACP, Copilot has no trust dialog, and no way to leave out a repository's hooks. They first run
+    /// with the first prompt.
+    fn probed(&mut self, out: &mut Output) {
+        let report = std::mem::take(&mut self.report);
+        if !gate::is_loaded(&report, out) {
+            return;
+        }
+        match &gate::repository_hooks(&report)[..] {
+            [] => self.is_ready = true,
+            files => out.update(Update::Question { id: TRUST_ASK.into(), queries: vec![trust_query(files)] }),
+        }
+    }
+
+    fn is_ready(&self) -> bool {
+        self.is_ready
+    }
+
+    fn hook(&mut self, hook: Hook, out: &mut Output) {
+        match hook.event.as_str() {
+            "errorOccurred" if hook.payload["errorContext"] == "model_call" => {
+                self.request_failed(string(&hook.payload["error"]["message"]), out);
+            }
+            // This ends each turn, whose result says `end_turn` however it went.
+            "sessionEnd" => self.has_failed = hook.payload["reason"] == "error",
+            _ => {}
+        }
+        self.gate.hook(hook, out);
+    }
+
+    fn notice(&mut self, sign: Sign<'_>, out: &mut Output) {
+        if let Sign::HookGone(id) = sign {
+            self.gate.withdraw(id, out);
+        }
+    }
+
+    fn answer(&mut self, ask: &str, answer: &Answer, out: &mut Output) {
+        if ask != TRUST_ASK {
+            return self.gate.answer(ask, answer, out);
+        }
+        self.is_ready = matches!(answer, Answer::Chosen(labels) if labels.concat() == [TRUST]);
+        if !self.is_ready {
+            out.event(Event::error(
+                "Copilot cannot work here without this repository's hooks, so it got no prompt.",
+            ));
+            out.update(Update::Spent);
+        }
+    }
+
+    /// What a hook's word does not settle, such as leaving Copilot's sandbox.
+    fn permission(&mut self, _call: &Value) -> Permission {
+        Permission::Insist
+    }
+
+    /// ACP does not name the tool, but its arguments tell.
+    fn row(&self, call: &Value, folder: &Path) -> Option<ToolCall> {
+        let input = &call["rawInput"];
+        let tool = match string(&call["kind"]) {
+            "execute" if input["command"].is_string() => "bash",
+            "read" if input["path"].is_string() => "view",
+            "edit" if input["file_text"].is_string() => "create",
+            "edit" if input["old_str"].is_string() => "edit",
+            "fetch" if input["url"].is_string() => "web_fetch",
+            _ if is_subagent(call) => "task",
+            _ => string(&call["title"]),
+        };
+        let nested = call["_meta"]["github.com/copilot"]["agentId"].is_string();
+        Some(ToolCall { nested, ..tools::row(tool, input, folder) })
+    }
+
+    fn sift(&mut self, mut update: Value, out: &mut Output) -> Option<Value> {
+        let (call, text) = (string(&update["toolCallId"]).to_owned(), string(&update["content"]["text"]));
+        match string(&update["sessionUpdate"]) {
+            "agent_message_chunk" if !self.is_ready => {
+                self.report += text;
+                return None;
+            }
+            "agent_message_chunk" if self.take_notice(text, out) => return None,
+            "agent_message_chunk" | "agent_thought_chunk" if !self.subagents.is_empty() => return None,
+            "agent_message_chunk" | "agent_thought_chunk" => self.failures = 0,
+            "tool_call" => {
+                self.failures = 0;
+                self.subagents.extend(is_subagent(&update).then_some(call));
+            }
+            "tool_call_update" if matches!(string(&update["status"]), "completed" | "failed") => {
+                self.subagents.remove(&call);
+                for pointer in ["/content/0/content/text", "/rawOutput/message"] {
+                    if let Some(Value::String(result)) = update.pointer_mut(pointer) {
+                        *result = tools::output(result);
+                    }
+                }
+            }
+            _ => {}
+        }
+        Some(update)
+    }
+
+    fn prompted(&mut self, result: &Value, outcome: Outcome, out: &mut Output) -> Outcome {
+        let count = |name: &str| result["usage"][name].as_u64();
+        if let Some(total) = count("inputTokens").zip(count("outputTokens")) {
+            let before = std::mem::replace(&mut self.tokens, total);
+            let (input, output) = (total.0.saturating_sub(before.0), total.1.saturating_sub(before.1));
+            out.update(Update::Tokens { input, output });
+        }
+        self.subagents.clear();
+        self.failures = 0;
+        if std::mem::take(&mut self.has_failed) { Outcome::Failed } else { outcome }
+    }
+}
+
+impl Copilot {
+    /// Copilot's notices come as chunks of the reply. Says whether this was one.
+    fn take_notice(&mut self, chunk: &str, out: &mut Output) -> bool {
+        match chunk.split_once(": ").filter(|(_, words)| !words.is_empty()) {
+            Some(("Error", words)) => out.event(Event::error(words)),
+            Some(("Failed to run /compact", _)) => {
+                self.has_failed = true;
+                out.event(Event::error(chunk));
+            }
+            // These have rows of ours: a retry, a stop, and the path of a new file.
+            Some(("Info", words))
+                if words.ends_with("Retrying...")
+                    || words == "Operation cancelled by user"
+                    || words.starts_with('/') => {}
+            Some(("Info" | "Warning", words)) => out.event(Event::info(words)),
+            _ => return false,
+        }
+        true
+    }
+
+    /// Only a second failure shows that Copilot is retrying, which for some causes it does in silence.
+    fn request_failed(&mut self, message: &str, out: &mut Output) {
+        self.failures += 1;
+        if self.failures > 1 {
+            let body: Value = serde_json::from_str(message).unwrap_or_default();
+            let cause = body["message"].as_str().unwrap_or(message);
+            out.update(Update::Retrying(format!("The request has failed {} times: {cause}", self.failures)));
+        }
+    }
+}
+
+fn is_subagent(call: &Value) -> bool {
+    call["rawInput"]["agent_type"].is_string()
+}
+
+fn trust_query(files: &[&str]) -> Query {
+    let option = |label: &str, note: &str| QueryOption { label: label.into(), note: note.into() };
+    Query {
+        text: format!("Copilot will run this repository's hooks, which pass no gate: {}", files.join(", ")),
+        options: vec![option("Cancel", "the message is not sent"), option(TRUST, "I trust this repository")],
+        multiple: false,
+    }
+}

@@ -1,0 +1,57 @@
+//! The session events of Copilot's own interface, as rows of a transcript.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::tools;
+use crate::agents::wire::string;
+use crate::agents::{Output, Update};
+use crate::model::{Event, ToolCall, ToolState, Voice};
+
+pub(super) fn record(event: &Value, folder: &Path, out: &mut Output) {
+    let (data, nested) = (&event["data"], event["agentId"].is_string());
+    let (id, words) = (string(&data["toolCallId"]).to_owned(), string(&data["content"]));
+    let count = |name: &str| data[name].as_u64().unwrap_or_default();
+    match string(&event["type"]) {
+        "tool.execution_start" => {
+            let call =
+                ToolCall { nested, ..tools::row(string(&data["toolName"]), &data["arguments"], folder) };
+            out.event(Event::ToolStarted { id, call });
+        }
+        "tool.shell_output" => {
+            out.event(Event::ToolPrinted { id, text: tools::output(string(&data["text"])) })
+        }
+        "tool.execution_complete" => {
+            let (state, result) = match data["success"] == true {
+                true => (ToolState::Done, &data["result"]["content"]),
+                false => (ToolState::Failed, &data["error"]["message"]),
+            };
+            out.event(Event::ToolEnded { id, state, output: tools::output(string(result)) });
+        }
+        "assistant.usage" => {
+            out.update(Update::Tokens { input: count("inputTokens"), output: count("outputTokens") });
+        }
+        _ if nested => {}
+        // A message holds its thinking too, and comes first.
+        "assistant.message" => {
+            let blocks = [(Voice::Thought, string(&data["reasoningText"])), (Voice::Reply, words)];
+            for (voice, text) in blocks.into_iter().filter(|(_, text)| !text.trim().is_empty()) {
+                out.event(Event::Said { voice, text: text.into() });
+            }
+        }
+        "session.usage_info" => {
+            out.update(Update::Context { tokens: count("currentTokens") });
+            out.update(Update::ContextWindow { tokens: count("tokenLimit") });
+        }
+        "session.model_change" => out.update(Update::Model(string(&data["newModel"]).into())),
+        "session.compaction_complete" if data["success"] == true => {
+            out.event(Event::info("The conversation was compacted."));
+        }
+        "session.info" if data["infoType"] == "model_retry" => {
+            out.update(Update::Retrying(string(&data["message"]).into()));
+        }
+        "session.error" => out.event(Event::error(string(&data["message"]))),
+        _ => {}
+    }
+}

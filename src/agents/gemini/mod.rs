@@ -1,0 +1,103 @@
+//! Gemini CLI over ACP. There it runs no tool hooks, so the gate is a policy that has it ask about every call.
+
+#[cfg(test)]
+mod tests;
+mod tools;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::acp::{Acp, Permission, Vendor};
+use super::wire::string;
+use super::{Launch, Output, Session, Startup, Update, terminal};
+use crate::model::{Action, Event, ToolCall};
+
+const POLICY: &str = include_str!("policy.toml");
+/// In a folder that it does not trust, Gemini does not load them by itself.
+const READ_NOTES: &str = "If the project has GEMINI.md files, read them before you work in their folders.";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Gemini {
+    /// Running calls that ought to have asked, and have not.
+    unasked: BTreeSet<String>,
+    /// The request to carry out a plan only names its file.
+    plan: Option<String>,
+}
+
+pub(super) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
+    let (program, policy) = (&mut startup.program, launch.files.join("gemini-policy.toml"));
+    // `--admin-policy` would rank higher, but is ignored on a machine that has policies of its own.
+    program.args.extend(["--acp".into(), format!("--policy={}", policy.display())]);
+    let others = launch.project_folders.iter().filter(|folder| *folder != launch.folder);
+    program.args.extend(others.map(|folder| format!("--include-directories={}", folder.display())));
+    // This keeps out the repository's settings, hooks and MCP servers, and every mode that asks for less.
+    program.set_env("GEMINI_CLI_TRUST_WORKSPACE", "false");
+    // It would start itself again, only to have a larger heap.
+    program.set_env("GEMINI_CLI_NO_RELAUNCH", "true");
+    startup.files.push((policy, POLICY.into()));
+    let launch = Launch { instructions: format!("{}\n\n{READ_NOTES}", launch.instructions), ..*launch };
+    Session::Gemini(Box::new(
+        Acp::start(Gemini::default(), &launch, startup).instructed_in_first_message(&launch),
+    ))
+}
+
+pub(super) fn start_tui(launch: &Launch<'_>, startup: &mut Startup) -> Session {
+    startup.program.args.extend(launch.resume.map(|session| format!("--resume={session}")));
+    startup.program.args.extend(launch.model.map(|model| format!("--model={model}")));
+    terminal::start(launch, startup)
+}
+
+impl Vendor for Gemini {
+    const SIGN_IN: &str = "Run `gemini` in a shell tab and choose how to sign in";
+
+    /// Gemini tells its model only that the call was cancelled. A bare refusal has nothing to add to that.
+    fn follows_up(&self, reason: &str) -> bool {
+        reason.contains(": ")
+    }
+
+    fn permission(&mut self, call: &Value) -> Permission {
+        if let Some(plan) = tools::written_plan(call) {
+            self.plan = Some(plan.into());
+        }
+        Permission::Judge
+    }
+
+    fn action(&self, call: &Value, folder: &Path) -> Action {
+        tools::action(call, self.plan.as_deref(), folder)
+    }
+
+    fn row(&self, call: &Value, folder: &Path) -> Option<ToolCall> {
+        tools::row(call, &self.action(call, folder), folder)
+    }
+
+    fn sift(&mut self, mut update: Value, out: &mut Output) -> Option<Value> {
+        let (id, text) = (string(&update["toolCallId"]), string(&update["content"]["text"]));
+        match (string(&update["sessionUpdate"]), string(&update["status"])) {
+            ("agent_message_chunk", _) if text.starts_with("[MODE_UPDATE] ") => return None,
+            ("agent_thought_chunk", _) if text.starts_with("[Retry ") || update["_meta"]["retry"] == true => {
+                out.update(Update::Retrying(text.trim_matches('_').into()));
+                return None;
+            }
+            ("tool_call", status) => {
+                if status != "pending" && tools::must_ask(&update) {
+                    self.unasked.insert(id.into());
+                }
+                tools::add_input(&mut update);
+            }
+            // Gemini also skips the question for a call that it knows will fail.
+            ("tool_call_update", status) if self.unasked.remove(id) && status == "completed" => {
+                out.event(Event::error(
+                    "Gemini made a call without asking VCode, so it was ended. An administrator's policy may allow it.",
+                ));
+                out.update(Update::Spent);
+                return None;
+            }
+            _ => {}
+        }
+        Some(update)
+    }
+}

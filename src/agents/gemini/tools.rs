@@ -1,0 +1,97 @@
+//! Gemini's tool calls, as our actions and as rows. It sends no arguments, only what it would show a person.
+
+use std::path::{Component, Path};
+
+use serde_json::{Value, json};
+
+use crate::agents::acp::calls;
+use crate::agents::wire::{self, string};
+use crate::model::{Action, ToolCall};
+
+/// Tools that touch only Gemini's own state.
+const INTERNAL: &[&str] = &[
+    "get_internal_docs",
+    "list_background_processes",
+    "read_background_output",
+    "update_topic",
+    "write_todos",
+];
+const SEARCHES: &[&str] = &["glob", "grep_search", "list_directory"];
+
+/// A call's id begins with its tool.
+fn tool(call: &Value) -> &str {
+    string(&call["toolCallId"]).split_once("__").map_or("", |(tool, _)| tool)
+}
+
+/// Some tools never ask, such as those that read Gemini's own manual and skills.
+pub(super) fn must_ask(call: &Value) -> bool {
+    let kinds = ["read", "search", "edit", "execute", "fetch"];
+    kinds.contains(&string(&call["kind"])) && !INTERNAL.contains(&tool(call))
+}
+
+/// Restores the arguments that a new call's words give away.
+pub(super) fn add_input(call: &mut Value) {
+    let title = string(&call["title"]);
+    call["rawInput"] = match tool(call) {
+        "run_shell_command" => {
+            let input = shell_folder(string(&call["content"][0]["content"]["text"]))
+                .map(|folder| json!({ "command": title, "cwd": folder }));
+            // It would pass for the command's output.
+            call["content"] = Value::Null;
+            input.into()
+        }
+        "web_fetch" => title.strip_prefix("Fetching content from: ").map(|url| json!({ "url": url })).into(),
+        _ => return,
+    };
+}
+
+/// Reads `[in FOLDER] (DESCRIPTION)`. The model words both, so where one ends must be beyond doubt.
+fn shell_folder(note: &str) -> Option<&str> {
+    if note.starts_with("[current working directory ") {
+        return Some("");
+    }
+    let note = note.strip_suffix(" [background]").unwrap_or(note);
+    let (folder, rest) = note.strip_prefix("[in ")?.split_once(']')?;
+    (!rest.contains(']')).then_some(folder)
+}
+
+pub(super) fn action(call: &Value, plan: Option<&str>, folder: &Path) -> Action {
+    let (title, edit) = (string(&call["title"]), &call["content"][0]);
+    match tool(call) {
+        _ if written_plan(call).is_some() => Action::Internal,
+        "write_file" if edit["type"] == "diff" => Action::WriteFile {
+            path: folder.join(string(&edit["path"])),
+            content: string(&edit["newText"]).into(),
+        },
+        "exit_plan_mode" => Action::LeavePlan { plan: plan.unwrap_or(title).into() },
+        // Their titles shorten the path. Gemini itself keeps them inside the project's folders.
+        tool if SEARCHES.contains(&tool) => Action::Search { path: folder.into() },
+        tool if INTERNAL.contains(&tool) || tool.starts_with("tracker_") => Action::Internal,
+        tool => match calls::action(call, folder) {
+            Action::Other { .. } if !tool.is_empty() => {
+                Action::Other { name: tool.into(), input: title.into() }
+            }
+            action => action,
+        },
+    }
+}
+
+/// The text of an edit to `~/.gemini/tmp/PROJECT/SESSION/plans/NAME.md`.
+pub(super) fn written_plan(call: &Value) -> Option<&str> {
+    let edit = &call["content"][0];
+    let path = Path::new(edit["path"].as_str()?);
+    let is_plan = path.extension()? == "md"
+        && path.parent()?.ends_with("plans")
+        && path.ancestors().nth(4)?.ends_with(".gemini/tmp")
+        && path.components().all(|part| part != Component::ParentDir);
+    edit["newText"].as_str().filter(|_| is_plan)
+}
+
+pub(super) fn row(call: &Value, action: &Action, folder: &Path) -> Option<ToolCall> {
+    let title = string(&call["title"]);
+    match tool(call) {
+        "update_topic" => None,
+        tool if SEARCHES.contains(&tool) => Some(wire::named_row("Search", title)),
+        tool => wire::row(action, folder).or_else(|| Some(wire::named_row(tool, title))),
+    }
+}
