@@ -259,6 +259,10 @@ impl<V: Vendor> Acp<V> {
             self.permissions.cancel(out);
         } else {
             out.update(Update::Ended(Outcome::Stopped));
+            // That withdraws any question that the vendor waits on.
+            if self.is_open && !self.vendor.is_ready() {
+                out.update(Update::Spent);
+            }
         }
     }
 }

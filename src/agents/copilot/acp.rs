@@ -141,6 +141,7 @@ impl Vendor for Copilot {
             let (input, output) = (total.0.saturating_sub(before.0), total.1.saturating_sub(before.1));
             out.update(Update::Tokens { input, output });
         }
+        self.gate.refuse_all(out);
         self.subagents.clear();
         self.failures = 0;
         if std::mem::take(&mut self.has_failed) { Outcome::Failed } else { outcome }

@@ -50,7 +50,7 @@ impl Gate {
         }
     }
 
-    /// Copilot does not finish stopping while a hook waits.
+    /// The end of a turn takes its cards away, and would leave their hooks waiting.
     pub fn refuse_all(&mut self, out: &mut Output) {
         while let Some(id) = self.open.keys().next().cloned() {
             self.answer(&id, &Answer::Denied("The turn has ended.".into()), out);

@@ -30,6 +30,7 @@ pub struct Tui {
     /// The text of our prompts and commands that Copilot has yet to take.
     untaken: Vec<String>,
     is_working: bool,
+    is_stopping: bool,
     has_failed: bool,
     shows_dialog: bool,
     /// The session is one that we have just ended another process of.
@@ -123,6 +124,7 @@ impl Tui {
     fn interrupt(&mut self, out: &mut Output) {
         let withdrawn = self.orders.extract_if(.., |order| order["text"].is_string()).count();
         if self.is_working || self.untaken.len() > withdrawn {
+            self.is_stopping = true;
             self.orders.push(json!({ "kind": "abort" }));
         } else {
             self.end(Outcome::Stopped, out);
@@ -184,7 +186,8 @@ impl Tui {
                 self.begin(out);
             }
             "assistant.turn_start" => self.begin(out),
-            "session.error" => self.has_failed = true,
+            "session.error" if self.is_working => self.has_failed = true,
+            "session.error" => self.end(Outcome::Failed, out),
             "assistant.idle" | "session.idle" if self.is_working && data["aborted"] == true => {
                 self.end(Outcome::Stopped, out);
             }
@@ -202,7 +205,7 @@ impl Tui {
         let error = order["error"].as_str();
         out.updates.extend(error.map(|error| Update::Event(Event::error(error))));
         match string(&order["kind"]) {
-            "abort" if !self.is_working && !self.untaken.is_empty() => self.end(Outcome::Stopped, out),
+            "abort" if self.is_stopping && !self.is_working => self.end(Outcome::Stopped, out),
             "prompt" if error.is_none() => {}
             "prompt" | "command" | "compact" if self.take(string(&order["text"])) => {
                 self.has_failed |= error.is_some();
@@ -224,13 +227,15 @@ impl Tui {
     }
 
     fn end_if_done(&mut self, out: &mut Output) {
-        if !self.is_working && self.untaken.is_empty() {
-            self.end(if self.has_failed { Outcome::Failed } else { Outcome::Done }, out);
+        match (self.is_working, self.has_failed) {
+            (false, true) => self.end(Outcome::Failed, out),
+            (false, false) if self.untaken.is_empty() => self.end(Outcome::Done, out),
+            _ => {}
         }
     }
 
     fn end(&mut self, outcome: Outcome, out: &mut Output) {
-        (self.is_working, self.has_failed, self.shows_dialog) = (false, false, false);
+        (self.is_working, self.is_stopping, self.has_failed, self.shows_dialog) = Default::default();
         self.untaken.clear();
         self.gate.refuse_all(out);
         out.update(Update::Ended(outcome));

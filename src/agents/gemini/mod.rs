@@ -48,7 +48,8 @@ pub(super) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
 pub(super) fn start_tui(launch: &Launch<'_>, startup: &mut Startup) -> Session {
     startup.program.args.extend(launch.resume.map(|session| format!("--resume={session}")));
     startup.program.args.extend(launch.model.map(|model| format!("--model={model}")));
-    terminal::start(launch, startup)
+    let start = if launch.resume.is_some() { terminal::start } else { terminal::start_instructed };
+    start(launch, startup)
 }
 
 impl Vendor for Gemini {

@@ -7,6 +7,8 @@ mod claude;
 mod codex;
 mod commander;
 mod conformance;
+mod copilot;
+mod gemini;
 mod mailbox;
 mod message_box;
 mod modes;
