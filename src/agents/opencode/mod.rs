@@ -15,10 +15,10 @@ use serde_json::{Value, json};
 pub(super) use self::launch::{start, start_tui};
 use self::plugin::Plugin;
 pub(super) use self::tui::Tui;
-use super::acp::{Permission, Vendor};
+use super::acp::{Permission, Vendor, calls};
 use super::wire::string;
 use super::{Answer, Hook, Output, Sign};
-use crate::model::{Outcome, ToolCall};
+use crate::model::{Action, Outcome, ToolCall};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Opencode {
@@ -51,6 +51,10 @@ impl Vendor for Opencode {
             true => Permission::Insist,
             false => Permission::Grant,
         }
+    }
+
+    fn action(&self, call: &Value, folder: &Path) -> Action {
+        self.plugin.action_of(string(&call["toolCallId"])).unwrap_or_else(|| calls::action(call, folder))
     }
 
     /// A call is announced before its arguments are known.

@@ -110,6 +110,10 @@ export default async function ({ client, directory }, { vcode, isTerminal }) {
       if (type === "session.created" || type === "session.updated") {
         if (properties.info.parentID) children.add(properties.info.id);
         else if (isTerminal && properties.info.cost) tell("cost", { usd: properties.info.cost });
+      } else if (type === "message.updated") {
+        // A stop that comes before the model's first word raises no error event of its own.
+        const { sessionID, error } = properties.info;
+        if (isTerminal && error?.name === "MessageAbortedError") tell("session.error", { sessionID, error });
       } else if (type === "message.part.updated") {
         const { attachments, ...state } = properties.part.state ?? {};
         if (isWorthTelling(properties.part)) tell("part", { ...properties.part, state });

@@ -24,8 +24,16 @@ pub(super) struct Plugin {
     busy: BTreeSet<String>,
     /// By the id of the hook that waits.
     open: BTreeMap<String, Waiting>,
-    /// The calls of this turn whose card was approved, which need no second one.
-    approved: BTreeSet<String>,
+    /// The calls that are under way, about which opencode's own rules may ask again.
+    calls: BTreeMap<String, Call>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Call {
+    session: String,
+    action: Action,
+    /// It has had its card, and needs no second one.
+    is_approved: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -59,7 +67,12 @@ impl Plugin {
     /// and has its own rule for what lies outside the project.
     pub fn needs_card(&self, call: &str, request: &Value) -> bool {
         let is_about_place = request["parentDir"].is_string() || request["directories"].is_array();
-        !is_about_place && !self.approved.contains(call)
+        !is_about_place && !self.calls.get(call).is_some_and(|call| call.is_approved)
+    }
+
+    /// opencode's requests say little of what their call does.
+    pub fn action_of(&self, call: &str) -> Option<Action> {
+        self.calls.get(call).map(|call| call.action.clone())
     }
 
     pub fn hook(&mut self, Hook { id: hook, event, payload: facts }: Hook, out: &mut Output) {
@@ -78,14 +91,17 @@ impl Plugin {
                     out.event(Event::ToolStarted { id: string(&facts["callID"]).into(), call });
                 }
                 let action = tools::action(tool, &facts["args"], folder);
+                let call = Call { session: session.into(), action: action.clone(), is_approved: false };
+                self.calls.insert(string(&facts["callID"]).into(), call);
                 (waiting(Kind::Call, "callID"), Update::Ask { id: hook.clone(), action, insists: false })
             }
             "permission.asked" if is_shown => {
-                let waiting = waiting(Kind::Permission, "id");
-                if !self.needs_card(string(&facts["tool"]["callID"]), &facts["metadata"]) {
+                let (waiting, call) = (waiting(Kind::Permission, "id"), string(&facts["tool"]["callID"]));
+                if !self.needs_card(call, &facts["metadata"]) {
                     return out.answer_hook(&hook, waiting.reply(&Answer::Allowed));
                 }
-                (waiting, Update::Ask { id: hook.clone(), action: requested_action(&facts), insists: true })
+                let action = self.action_of(call).unwrap_or_else(|| requested_action(&facts));
+                (waiting, Update::Ask { id: hook.clone(), action, insists: true })
             }
             "question.asked" => {
                 let queries = list(&facts["questions"]).iter().map(query).collect();
@@ -103,8 +119,8 @@ impl Plugin {
     pub fn answer(&mut self, hook: &str, answer: &Answer, out: &mut Output) {
         let Some(waiting) = self.open.remove(hook) else { return };
         out.answer_hook(hook, waiting.reply(answer));
-        if (waiting.kind, answer) == (Kind::Call, &Answer::Approved) {
-            self.approved.insert(waiting.id);
+        if let Some(call) = self.calls.get_mut(&waiting.id) {
+            call.is_approved = *answer == Answer::Approved;
         }
     }
 
@@ -125,7 +141,7 @@ impl Plugin {
     pub fn turn_ended(&mut self, out: &mut Output) {
         self.withdraw(|_| true, out);
         self.busy.clear();
-        self.approved.clear();
+        self.calls.clear();
     }
 
     /// ACP tells of the main session, and of no other.
@@ -151,7 +167,10 @@ impl Plugin {
                 self.withdraw(|waiting| facts["requestID"] == waiting.id, out);
             }
             ("part", _, "tool") => out.event(tool_ended(facts)),
-            ("part", _, "step-finish") => count_tokens(facts, out),
+            ("part", _, "step-finish") => {
+                self.calls.retain(|_, call| call.session != session);
+                count_tokens(facts, out);
+            }
             _ => {}
         }
     }

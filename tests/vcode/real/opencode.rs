@@ -147,3 +147,27 @@ fn a_turn_that_the_user_starts_and_stops_in_its_interface_is_followed() {
     assert_eq!(tab.info()["status"], "stopped");
     assert_eq!(tab.send("%% say Again").reply(), "Again");
 }
+
+#[test]
+#[ignore = "needs opencode"]
+fn a_card_outlives_the_server_and_then_an_image_is_seen_and_usage_is_counted() {
+    const DOT: &[u8] = b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
+    let devbox = Devbox::with(&OPENCODE);
+    std::fs::write(devbox.path("dot.gif"), DOT).unwrap();
+    for (face, word) in FACES.into_iter().zip(["alpha", "bravo"]) {
+        let tab = devbox.new_tab(face);
+        tab.send(&format!("%% run touch {word}")).card();
+        let server = devbox.server();
+        server.kill();
+        server.ends();
+        tab.card().has(word);
+        tab.run("approve").ok();
+        tab.reply();
+        assert_eq!(devbox.read(word).unwrap(), "");
+        tab.send(&format!("See @dot.gif\n%% say {word}")).reply();
+        devbox.model_heard(&format!("say {word}")).has("data:image/");
+        eventually("three calls' tokens", || tab.info()["usage"]["input_tokens"] == 300);
+        eventually("the cost", || tab.info()["usage"]["cost_usd"].as_f64() > Some(0.05));
+        tab.run("close").ok();
+    }
+}
