@@ -128,20 +128,7 @@ impl Tui {
                 text.into_iter().for_each(|text| out.event(Event::Said { voice, text: text.into() }));
             }
             "cost" => out.updates.extend(facts["usd"].as_f64().map(|usd| Update::Cost { usd })),
-            "session.status" if facts["status"]["type"] == "idle" => {
-                if std::mem::take(&mut self.is_busy) {
-                    self.end_if_idle(out);
-                }
-            }
-            "session.status" => {
-                if !std::mem::replace(&mut self.is_busy, true) {
-                    // A stop can overtake the prompt that it is meant for.
-                    self.held.extend(self.is_stopping.then_some(Order::Abort));
-                    out.update(Update::Began);
-                }
-                // opencode gets over some errors, such as a context that has overflowed.
-                self.trouble.take_if(|_| !self.is_stopping);
-            }
+            "session.status" => self.set_busy(facts["status"]["type"] != "idle", out),
             "session.error" if facts["error"]["name"] == "MessageAbortedError" => {
                 self.trouble = self.is_busy.then_some(Outcome::Stopped).or(self.trouble);
             }
@@ -156,6 +143,20 @@ impl Tui {
                 }
                 self.end_if_idle(out);
             }
+            _ => {}
+        }
+    }
+
+    fn set_busy(&mut self, is_busy: bool, out: &mut Output) {
+        // opencode gets over some errors, such as a context that has overflowed.
+        self.trouble.take_if(|_| is_busy && !self.is_stopping);
+        match (std::mem::replace(&mut self.is_busy, is_busy), is_busy) {
+            (false, true) => {
+                // A stop can overtake the prompt that it is meant for.
+                self.held.extend(self.is_stopping.then_some(Order::Abort));
+                out.update(Update::Began);
+            }
+            (true, false) => self.end_if_idle(out),
             _ => {}
         }
     }
