@@ -83,7 +83,7 @@ async fn answer_bell(path: PathBuf, tab: TabId, line: Line) -> io::Result<()> {
     let room = Arc::new(Semaphore::new(MOST_CALLS));
     loop {
         let listed = folder.clone();
-        for name in spawn_blocking(move || listed.requests()).await?? {
+        for name in spawn_blocking(move || listed.requests()).await?.unwrap_or_default() {
             let (folder, place) = (folder.clone(), room.clone().acquire_owned().await);
             if let Ok((request, reply)) = spawn_blocking(move || folder.take(&name)).await? {
                 let line = line.clone();

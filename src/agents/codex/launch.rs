@@ -60,7 +60,9 @@ pub(super) fn flags(launch: &Launch<'_>, hooks: &[&str], startup: &mut Startup) 
         .map(|event| flag(&format!("hooks.{event}"), json!([{ "hooks": [hook_handler(event, launch)] }])))
         .collect();
     let text = |path: &Path| path.to_string_lossy().into_owned();
-    let mailbox = json!({ text(launch.mailbox): "write" });
+    // Other tabs' mailboxes could lie in a folder that is writable, such as the home folder.
+    let all_mailboxes = launch.mailbox.parent().unwrap_or(launch.home);
+    let mailbox = json!({ text(all_mailboxes): "read", text(launch.mailbox): "write" });
     let roots: Map<_, _> = launch.project_folders.iter().map(|folder| (text(folder), true.into())).collect();
     flags.extend([
         flag("features.hooks", true),

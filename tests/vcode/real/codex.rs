@@ -1,6 +1,6 @@
 //! What only Codex has: its sandbox above all.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::agents::{CODEX, CURRENT_CODEX};
 use crate::rig::{Devbox, Running, Text, eventually, keys};
@@ -209,7 +209,7 @@ fn refused_requests_and_a_missing_sign_in_each_say_what_to_do() {
 
 #[test]
 #[ignore = "needs Codex"]
-fn its_interface_tells_of_a_dialog_a_failure_and_a_compaction() {
+fn its_interface_tells_of_a_dialog_a_failure_a_steer_a_compaction_and_its_end() {
     let devbox = devbox();
     devbox.write(".codex/config.toml", "");
     let (terminal, tab) = (devbox.attach(""), devbox.new_tab("--agent codex --terminal"));
@@ -217,6 +217,33 @@ fn its_interface_tells_of_a_dialog_a_failure_and_a_compaction() {
     terminal.sees("Open restricted").press(keys::ENTER);
     tab.run("wait --through-cards").exits(4).has("scripted 400");
     tab.send("1. A numbered line, and a $word\n%% run v-code todo add Found").reply().has("Found");
+
+    tab.send("%% run touch made").card();
+    tab.run("send --steer 'Turn left'").ok();
+    tab.run("approve").ok();
+    tab.reply();
+    devbox.model_heard("Turn left");
+    assert_eq!(tab.read().matches("Turn left").count(), 1);
+
     tab.send("/compact").reply();
     tab.read().has("compacted");
+    tab.send("/quit");
+    eventually("the transcript face", || tab.info()["face"] == "transcript");
+}
+
+/// That thread runs no hooks, and a current model has a tool for patches there.
+#[test]
+#[ignore = "needs Codex"]
+fn the_hidden_thread_in_which_its_interface_gets_a_title_can_edit_nothing() {
+    let devbox = Devbox::with(&CURRENT_CODEX);
+    let tab = devbox.new_tab("--agent codex --terminal");
+    let patch = json!("*** Begin Patch\n*** Add File: made\n+x\n*** End Patch");
+    tab.send(&format!("Hi\n%% tool apply_patch {patch}")).card().has("Create made");
+    let has_tried =
+        |body: &Value| body["text"]["format"].is_object() && body.to_string().contains("_call_output");
+    eventually("the title's model to try the patch", || devbox.model.requests().iter().any(has_tried));
+    assert_eq!(devbox.read("made"), None);
+    tab.run("approve").ok();
+    tab.reply();
+    assert_eq!(devbox.read("made").unwrap(), "x\n");
 }

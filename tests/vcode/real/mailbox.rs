@@ -26,6 +26,25 @@ fn running_tab(devbox: &Devbox) -> Tab<'_> {
     tab
 }
 
+/// Waits until the server has a caller's FIFO in its hands.
+fn await_open_call(devbox: &Devbox) {
+    eventually("a call through a mailbox", || {
+        let open = fs::read_dir(format!("/proc/{}/fd", devbox.json("server status")["pid"])).unwrap();
+        let mut files = open.filter_map(|fd| fs::read_link(fd.ok()?.path()).ok());
+        files.any(|file| file.to_string_lossy().contains(".reply"))
+    });
+}
+
+#[test]
+#[ignore = "needs Codex"]
+fn a_sandbox_that_can_write_all_around_the_mailboxes_can_write_only_its_own() {
+    let devbox = devbox();
+    let tab = devbox.new_tab(&format!("--agent codex --folder {}", devbox.path("~/").display()));
+    tab.send("%% run touch here && v-code todo add Found && mkdir $VCODE_MAILBOX/../other").card();
+    tab.run("approve").ok();
+    tab.reply().has("0/1").has("Read-only file system");
+}
+
 #[test]
 #[ignore = "needs Codex"]
 fn a_wait_in_the_sandbox_outlasts_a_crash_and_a_restart_of_the_server() {
@@ -33,10 +52,11 @@ fn a_wait_in_the_sandbox_outlasts_a_crash_and_a_restart_of_the_server() {
     let (worker, latch) = (devbox.new_tab("--agent codex"), devbox.latch("work"));
     worker.send(&format!("%% say Begun\n%% await {latch}\n%% say  and finished")).prints("Begun");
     let tab = devbox.new_tab("--agent codex");
-    let wait = format!("v-code todo add Waiting && v-code tab wait {}", worker.name);
+    let wait = format!("v-code tab wait {}", worker.name);
     tab.send(&format!(r#"%% tool exec_command {{"cmd": "{wait}", "yield_time_ms": 30000}}"#));
-    eventually("the wait to begin", || tab.info().to_string().contains("Waiting"));
+    await_open_call(&devbox);
     devbox.server().kill();
+    await_open_call(&devbox);
     devbox.vcode("server restart").ok();
     latch.open();
     tab.reply().has("Begun and finished");

@@ -202,7 +202,9 @@ impl Devbox {
     /// The whole of the newest request to the model that holds this text.
     #[track_caller]
     pub fn model_heard(&self, text: &str) -> String {
-        let newest = || self.model.requests().iter().map(Value::to_string).rfind(|body| body.contains(text));
+        // A request for a title quotes the prompt too, and is known by the form that it demands.
+        let turns = || self.model.requests().into_iter().filter(|body| body["text"]["format"].is_null());
+        let newest = || turns().map(|body| body.to_string()).rfind(|body| body.contains(text));
         found(&format!("the model to hear {text:?}"), newest)
     }
 }
