@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::NewTab;
 use crate::model::{Arrangement, TabId};
+use crate::tty::Traits;
 
 /// The first byte of an attaching client's connection, with which no HTTP request starts.
 pub const FIRST_BYTE: u8 = b'{';
@@ -16,6 +17,9 @@ pub struct Hello {
     pub opening: Opening,
     /// The tab that the client itself runs in, if any.
     pub inside: Option<TabId>,
+    pub traits: Traits,
+    /// The client's `SSH_AUTH_SOCK`.
+    pub ssh_agent: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,6 +40,8 @@ pub enum Opening {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToServer {
     Resized,
+    /// What its clipboard gave, or why nothing.
+    Pasted(Result<String, String>),
     /// The client is about to restore its terminal, and waits for the server to let go.
     Leaving,
 }
@@ -46,6 +52,7 @@ pub enum ToClient {
     Showing(Arrangement),
     /// For the clipboard of the client's display, if it has one.
     Copy(String),
+    WantsClipboard,
     /// The server has let go of the terminal.
     Farewell(String),
     Refused(String),

@@ -18,6 +18,7 @@ pub enum Reply {
     View(ViewInfo),
     Plan(Plan),
     Server(ServerInfo),
+    Settings(std::collections::BTreeMap<String, String>),
     Hook(serde_json::Value),
 }
 

@@ -16,6 +16,7 @@ pub enum Request {
     View(ViewRequest),
     Todo(TodoRequest),
     Server(ServerRequest),
+    Settings(SettingsRequest),
     Agent(AgentRequest),
 }
 
@@ -91,6 +92,15 @@ pub enum TabRequest {
     Draft {
         tab: TabName,
         text: String,
+    },
+    /// To this place in its strip, counted from 1.
+    Move {
+        tab: TabName,
+        position: usize,
+    },
+    /// Turns the tab to its shell or to its agent, and starts whichever it lacks.
+    Switch {
+        tab: TabName,
     },
     /// Opens the draft in the user's editor.
     Edit {
@@ -184,6 +194,17 @@ pub enum ServerRequest {
     Restart {},
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum SettingsRequest {
+    List {},
+    /// An empty value gives back the default.
+    Set {
+        name: String,
+        value: String,
+    },
+}
+
 /// What a vendor's hook or plug-in asks on behalf of the caller's own tab.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -226,14 +247,15 @@ impl Request {
             Self::Tab(TabRequest::List {} | TabRequest::Read { .. } | TabRequest::Wait(_))
                 | Self::View(ViewRequest::List {})
                 | Self::Todo(TodoRequest::List {})
+                | Self::Settings(SettingsRequest::List {})
                 | Self::Server(ServerRequest::Status {})
         )
     }
 
     pub fn open_tabs_named(&mut self) -> &mut [TabName] {
         use TabRequest::{
-            Approve, Close, Draft, Edit, Face, Mode, Model, Read, Rename, Seen, Send, Stop, Wait, Wake,
-            Withdraw,
+            Approve, Close, Draft, Edit, Face, Mode, Model, Move, Read, Rename, Seen, Send, Stop, Switch,
+            Wait, Wake, Withdraw,
         };
         match self {
             Self::Tab(Wait(wait)) => &mut wait.tabs,
@@ -242,7 +264,13 @@ impl Request {
             )
             | Self::Tab(Rename { tab, .. } | Mode { tab, .. } | Draft { tab, .. } | Seen { tab })
             | Self::Tab(
-                Model { tab, .. } | Face { tab, .. } | Wake { tab } | Edit { tab } | Withdraw { tab, .. },
+                Model { tab, .. }
+                | Face { tab, .. }
+                | Wake { tab }
+                | Edit { tab }
+                | Move { tab, .. }
+                | Switch { tab }
+                | Withdraw { tab, .. },
             )
             | Self::View(ViewRequest::Show { tab } | ViewRequest::Split { tab, .. }) => {
                 std::slice::from_mut(tab)

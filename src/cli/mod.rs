@@ -4,6 +4,7 @@ mod attach;
 pub mod hook;
 mod output;
 mod server;
+mod settings;
 mod tab;
 mod todo;
 mod view;
@@ -42,6 +43,9 @@ enum Command {
     View(Group<view::Command>),
     /// Keep this tab's plan
     Todo(Group<todo::Command>),
+    /// Read and change config.toml
+    #[command(visible_alias = "config")]
+    Settings(Group<settings::Command>),
     /// Look at, stop or restart the server
     Server(Group<server::Command>),
 }
@@ -77,6 +81,7 @@ pub fn run() -> ExitCode {
         Some(Command::Tab(group)) => group.run(paths, tab::run),
         Some(Command::View(group)) => group.run(paths, view::run),
         Some(Command::Todo(group)) => group.run(paths, todo::run),
+        Some(Command::Settings(group)) => group.run(paths, settings::run),
         Some(Command::Server(group)) => group.run(paths, server::run),
     });
     ran.unwrap_or_else(|error| {

@@ -79,6 +79,8 @@ pub(super) enum Command {
     Reopen { tab: Option<TabName> },
     /// Give a tab a title
     Rename { tab: TabName, title: String },
+    /// Move a tab to this place in its strip, counted from 1
+    Move { tab: TabName, position: usize },
     /// Set a tab's permission mode: plan, ask, acceptEdits or full
     Mode { tab: TabName, mode: Mode },
     /// Set a tab's model or effort; `default` leaves it to the agent
@@ -183,6 +185,7 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
         Command::Model { tab, model, effort } => TabRequest::Model { tab, model, effort },
         Command::Face { tab, face: FaceName::Transcript } => TabRequest::Face { tab, face: Face::Transcript },
         Command::Face { tab, face: FaceName::Terminal } => TabRequest::Face { tab, face: Face::Terminal },
+        Command::Move { tab, position } => TabRequest::Move { tab, position },
         Command::Mode { tab, mode } => TabRequest::Mode { tab, mode },
     };
     out.quiet(&client.call(request)?)
@@ -239,8 +242,11 @@ fn wait(request: Wait, client: &Client, out: Output) -> anyhow::Result<ExitCode>
     };
     out.print(&waited, |waited| waited.iter().map(report).collect::<Vec<_>>().join("\n\n"))?;
     let first = |statuses: &[Status]| waited.iter().find(|tab| statuses.contains(&tab.status));
-    if let Some(Waited { id, .. }) = first(&[Status::NeedsYou]) {
-        warn(&format!("tab {id} needs you; `vcode tab approve {id}` answers its card"));
+    if let Some(Waited { id, card, .. }) = first(&[Status::NeedsYou]) {
+        let way_on = card.as_ref().map_or(format!("`vcode view show {id}` shows it"), |_| {
+            format!("`vcode tab approve {id}` answers its card")
+        });
+        warn(&format!("tab {id} needs you; {way_on}"));
         return Ok(NEEDS_YOU.into());
     }
     Ok(first(&[Status::Failed, Status::Stopped]).map_or(ExitCode::SUCCESS, |tab| {

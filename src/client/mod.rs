@@ -20,6 +20,7 @@ use crate::api::attach::{Hello, Opening, ToClient, ToServer};
 use crate::api::{self, env};
 use crate::config::Paths;
 use crate::sys::channel;
+use crate::tty::Traits;
 
 /// How long a client that has been told to end waits for the server to let go of the terminal.
 const LETTING_GO: Duration = Duration::from_secs(1);
@@ -30,6 +31,7 @@ enum Event {
     /// `None` when the server has gone without a word.
     Server(Option<ToClient>),
     Signal(i32),
+    Pasted(Result<String, String>),
 }
 
 /// Shows the workspace until the user leaves it, and returns the words to leave them with.
@@ -43,12 +45,19 @@ pub fn attach(paths: &Paths, mut opening: Opening) -> anyhow::Result<String> {
     thread::spawn(move || signals.forever().try_for_each(|signal| signalled.send(Event::Signal(signal))));
 
     let inside = std::env::var(env::THREAD).ok().and_then(|id| id.parse().ok());
+    let (traits, ssh_agent) = (Traits::from_env(), std::env::var("SSH_AUTH_SOCK").ok().map(Into::into));
     let mut short_stays = 0;
     while short_stays < SHORT_STAYS.0 {
         let arrived = Instant::now();
-        if channel::send(&socket, &Hello { opening: opening.clone(), inside }, &[terminal.as_fd()]).is_ok() {
+        if channel::send(
+            &socket,
+            &Hello { opening: opening.clone(), inside, traits, ssh_agent: ssh_agent.clone() },
+            &[terminal.as_fd()],
+        )
+        .is_ok()
+        {
             listen(&socket, events.clone())?;
-            if let Some(farewell) = stay(&socket, &inbox, &mut opening)? {
+            if let Some(farewell) = stay(&socket, (&events, &inbox), &mut opening, paths)? {
                 return Ok(farewell);
             }
         }
@@ -74,8 +83,9 @@ fn listen(socket: &UnixStream, events: Sender<Event>) -> io::Result<()> {
 /// Stays with one server. `None` means that it went away, and `opening` is how to meet the next.
 fn stay(
     socket: &UnixStream,
-    inbox: &Receiver<Event>,
+    (events, inbox): (&Sender<Event>, &Receiver<Event>),
     opening: &mut Opening,
+    paths: &Paths,
 ) -> anyhow::Result<Option<String>> {
     let mut is_leaving = false;
     loop {
@@ -84,7 +94,16 @@ fn stay(
             Some(Event::Server(Some(ToClient::Showing(arrangement)))) => {
                 *opening = Opening::Resume(arrangement)
             }
-            Some(Event::Server(Some(ToClient::Copy(text)))) => clipboard::set(text),
+            Some(Event::Server(Some(ToClient::Copy(text)))) => {
+                _ = thread::spawn(move || clipboard::set(&text))
+            }
+            Some(Event::Server(Some(ToClient::WantsClipboard))) => {
+                let (events, folder) = (events.clone(), paths.pasted());
+                thread::spawn(move || {
+                    events.send(Event::Pasted(clipboard::get(&folder).map_err(|why| format!("{why:#}"))))
+                });
+            }
+            Some(Event::Pasted(pasted)) => _ = channel::send(socket, &ToServer::Pasted(pasted), &[]),
             Some(Event::Server(Some(ToClient::Farewell(words)))) => return Ok(Some(words)),
             Some(Event::Server(Some(ToClient::Refused(why)))) => bail!(why),
             Some(Event::Server(None)) | None => return Ok(is_leaving.then(|| "detached".into())),

@@ -34,6 +34,20 @@ impl Entry<'_> {
 }
 
 impl Source {
+    pub fn of(text: String) -> Self {
+        Self { path: PathBuf::new(), text }
+    }
+
+    /// The built-in names, then those of the user's other files in `folder`.
+    pub fn names(folder: &Path, built_in: BuiltIn) -> Vec<String> {
+        let files = folder.read_dir().into_iter().flatten().flatten();
+        let mut own: Vec<String> =
+            files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".toml")?.into())).collect();
+        own.retain(|name| built_in.iter().all(|(known, _)| known != name));
+        own.sort();
+        built_in.iter().map(|(name, _)| (*name).into()).chain(own).collect()
+    }
+
     /// A missing file is no problem.
     pub fn read(path: PathBuf, problems: &mut Vec<String>) -> Option<Self> {
         match fs::read_to_string(&path) {

@@ -4,7 +4,11 @@ use super::file::{BuiltIn, Entry};
 use super::{Command, Key};
 
 pub(super) const DEFAULT: &str = "default";
-pub(super) const BUILT_IN: BuiltIn = &[(DEFAULT, include_str!("../../keymaps/default.toml"))];
+pub(super) const BUILT_IN: BuiltIn = &[
+    (DEFAULT, include_str!("../../keymaps/default.toml")),
+    ("ctrl-a", include_str!("../../keymaps/ctrl-a.toml")),
+    ("no-prefix", include_str!("../../keymaps/no-prefix.toml")),
+];
 
 /// A table of a keymap file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,97 +6,27 @@ mod file;
 mod key;
 mod keymap;
 mod paths;
+mod settings;
 mod theme;
-
-use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::time::Duration;
+mod watch;
 
 pub use self::agent::{AgentSettings, Protocol};
 pub use self::command::Command;
-use self::file::{Entry, Source};
+use self::file::Source;
 pub use self::key::Key;
 pub use self::keymap::{Keymap, Scope};
 pub use self::paths::Paths;
+pub use self::settings::{Colors, SETTINGS, Setting, Settings};
 pub use self::theme::{Role, Theme};
-use crate::model::Mode;
-
-const MOST_HISTORY_LINES: usize = 10_000_000;
-
-/// The contents of `config.toml`.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// The agent of a new tab; the first one installed when unset.
-    pub agent: Option<String>,
-    pub permission_mode: Mode,
-    /// `$SHELL` when unset.
-    pub shell: Option<PathBuf>,
-    pub history_lines: usize,
-    pub mouse: bool,
-    /// Follows our own instructions to every agent.
-    pub system_prompt: String,
-    /// How long an agent may be idle before its process is ended; `None` for ever.
-    pub sleep_after: Option<Duration>,
-    pub agents: BTreeMap<String, AgentSettings>,
-    keymap: String,
-    theme: String,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            agent: None,
-            permission_mode: Mode::Ask,
-            shell: None,
-            history_lines: 50_000,
-            mouse: true,
-            system_prompt: String::new(),
-            sleep_after: Some(Duration::from_secs(30 * 60)),
-            agents: BTreeMap::new(),
-            keymap: keymap::DEFAULT.into(),
-            theme: theme::DEFAULT.into(),
-        }
-    }
-}
-
-impl Settings {
-    fn set(&mut self, entry: &Entry<'_>) -> Result<(), String> {
-        if let ["agents", name, setting] = entry.keys[..] {
-            return self.agents.entry(name.to_lowercase()).or_default().set(setting, entry);
-        }
-        match entry.name().as_str() {
-            "agent" => self.agent = Some(entry.value()?),
-            "permission_mode" => self.permission_mode = entry.value()?,
-            "shell" => self.shell = Some(entry.value()?),
-            "history_lines" => match entry.value()? {
-                lines @ ..=MOST_HISTORY_LINES => self.history_lines = lines,
-                _ => return Err(format!("history_lines can be at most {MOST_HISTORY_LINES}")),
-            },
-            "mouse" => self.mouse = entry.value()?,
-            "system_prompt" => self.system_prompt = entry.value()?,
-            "sleep_after_minutes" => {
-                let span = Duration::try_from_secs_f64(entry.value::<f64>()? * 60.0);
-                let span =
-                    span.map_err(|_| "sleep_after_minutes must be a number of minutes, or 0 for never")?;
-                self.sleep_after = Some(span).filter(|span| !span.is_zero());
-            }
-            "keymap" => self.keymap = entry.value()?,
-            "theme" => self.theme = entry.value()?,
-            other => {
-                let known = "agent, permission_mode, system_prompt, sleep_after_minutes, shell, history_lines, \
-                    mouse, keymap, theme and [agents.NAME]";
-                return Err(format!("`{other}` is not a setting; there are {known}"));
-            }
-        }
-        Ok(())
-    }
-}
+pub use self::watch::watch;
 
 #[derive(Debug)]
 pub struct Config {
     pub settings: Settings,
     pub keymap: Keymap,
     pub theme: Theme,
+    /// The same, for a terminal with a light background.
+    pub theme_on_light: Theme,
     /// What was skipped, each with its file and line.
     pub problems: Vec<String>,
 }
@@ -112,11 +42,14 @@ impl Config {
         for source in Source::layers(&paths.keymaps(), keymap::BUILT_IN, &settings.keymap, &mut problems) {
             source.apply(&mut problems, |entry| keymap.set(entry));
         }
-        let mut theme = Theme::default();
+        let (mut theme, mut theme_on_light) = (Theme::default(), Theme::default());
         for source in Source::layers(&paths.themes(), theme::BUILT_IN, &settings.theme, &mut problems) {
-            source.apply(&mut problems, |entry| theme.set(entry));
+            source.apply(&mut problems, |entry| match entry.keys[..] {
+                ["light", part] => theme_on_light.set(part, entry),
+                _ => theme.set(&entry.name(), entry).and_then(|()| theme_on_light.set(&entry.name(), entry)),
+            });
         }
-        Self { settings, keymap, theme, problems }
+        Self { settings, keymap, theme, theme_on_light, problems }
     }
 }
 
@@ -127,6 +60,7 @@ mod tests {
     use ratatui::style::{Color, Style};
 
     use super::*;
+    use crate::model::Mode;
 
     fn load(files: &[(&str, &str)]) -> Config {
         let home = tempfile::tempdir().unwrap();
@@ -143,7 +77,27 @@ mod tests {
 
     #[test]
     fn the_built_in_files_are_sound() {
-        assert_eq!(load(&[]).problems, [""; 0]);
+        for (setting, built_in) in [("keymap", keymap::BUILT_IN), ("theme", theme::BUILT_IN)] {
+            for (name, _) in built_in {
+                assert_eq!(load(&[("config.toml", &format!("{setting} = '{name}'"))]).problems, [""; 0]);
+            }
+        }
+    }
+
+    #[test]
+    fn a_changed_setting_keeps_the_files_comments_and_its_link() {
+        let home = tempfile::tempdir().unwrap();
+        let (paths, dotfile) =
+            (Paths::at(home.path().into(), home.path().into()), home.path().join("dotfile"));
+        fs::write(&dotfile, "# mine\nmouse = true # why\nshell = 'sh'\n\n[agents.x]\nlabel = 'X'\n").unwrap();
+        std::os::unix::fs::symlink(&dotfile, paths.config()).unwrap();
+        let write = |name, value| Setting::named(name).unwrap().write(value, &paths);
+        [("mouse", "false"), ("shell", ""), ("system_prompt", "42")]
+            .into_iter()
+            .for_each(|(name, value)| write(name, value).unwrap());
+        assert!(write("history_lines", "many").is_err() && write("theme", "gone").is_err());
+        let kept = "# mine\nmouse = false # why\nsystem_prompt = \"42\"\n\n[agents.x]\nlabel = 'X'\n";
+        assert_eq!(fs::read_to_string(dotfile).unwrap(), kept);
     }
 
     #[test]

@@ -74,6 +74,16 @@ impl Paths {
         self.mailboxes().join(tab.to_string())
     }
 
+    /// A link that leads to the SSH agent of the newest connection.
+    pub fn ssh_agent(&self) -> PathBuf {
+        self.root.join("run/ssh-agent")
+    }
+
+    /// Images from the clipboard.
+    pub fn pasted(&self) -> PathBuf {
+        self.root.join("pasted")
+    }
+
     pub fn database(&self) -> PathBuf {
         self.root.join("state/vcode.db")
     }

@@ -7,10 +7,19 @@ use ratatui::style::{Color, Modifier, Style};
 use super::file::{BuiltIn, Entry};
 
 pub(super) const DEFAULT: &str = "terminal";
-pub(super) const BUILT_IN: BuiltIn = &[(DEFAULT, include_str!("../../themes/terminal.toml"))];
+pub(super) const BUILT_IN: BuiltIn = &[
+    (DEFAULT, include_str!("../../themes/terminal.toml")),
+    ("dark", include_str!("../../themes/dark.toml")),
+    ("light", include_str!("../../themes/light.toml")),
+    ("high-contrast", include_str!("../../themes/high-contrast.toml")),
+    ("ember", include_str!("../../themes/ember.toml")),
+    ("tide", include_str!("../../themes/tide.toml")),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
+    /// What stands in for the terminal's own colours.
+    Text,
     /// VCode's mark, and whatever has the focus.
     Accent,
     Muted,
@@ -33,6 +42,7 @@ pub enum Role {
 }
 
 const ROLES: &[(&str, Role)] = &[
+    ("text", Role::Text),
     ("accent", Role::Accent),
     ("muted", Role::Muted),
     ("border", Role::Border),
@@ -66,8 +76,7 @@ impl Index<Role> for Theme {
 }
 
 impl Theme {
-    pub(super) fn set(&mut self, entry: &Entry<'_>) -> Result<(), String> {
-        let name = entry.name();
+    pub(super) fn set(&mut self, name: &str, entry: &Entry<'_>) -> Result<(), String> {
         let Some(&(_, role)) = ROLES.iter().find(|(known, _)| *known == name) else {
             let known: Vec<_> = ROLES.iter().map(|(known, _)| *known).collect();
             return Err(format!("`{name}` is not part of a theme; there are {}", known.join(", ")));

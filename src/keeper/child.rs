@@ -10,6 +10,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::leash::Leash;
 use super::protocol::{ChildId, Exit, Report};
+use super::warden::GRACE;
 
 #[derive(Default)]
 pub(super) struct Child {
@@ -110,27 +111,36 @@ impl Child {
         Report::Exited { child, exit }
     }
 
-    fn is_gone(&self) -> bool {
-        self.reaper.as_ref().is_none_or(JoinHandle::is_finished)
-    }
-
     /// A terminal is hung up, as when its window closes, so jobs under `nohup` go on.
-    pub fn end(&self) {
-        match &self.body {
-            Some(Body::Agent(Pipes { leash, .. }) | Body::Terminal { leash: Some(leash), .. }) => {
-                leash.pull()
+    /// The thread finishes when the child has gone.
+    pub fn end(self) -> Option<JoinHandle<()>> {
+        let reaper = self.reaper?;
+        match self.body? {
+            Body::Agent(Pipes { leash, .. }) | Body::Terminal { leash: Some(leash), .. } => leash.pull(),
+            Body::Terminal { .. } if reaper.is_finished() => {}
+            Body::Terminal { pid, .. } => {
+                _ = kill_process_group(pid, Signal::HUP);
+                return Some(thread::spawn(move || {
+                    if !await_all(&[reaper], GRACE) {
+                        _ = kill_process_group(pid, Signal::KILL);
+                    }
+                }));
             }
-            Some(Body::Terminal { pid, .. }) if !self.is_gone() => _ = kill_process_group(*pid, Signal::HUP),
-            _ => {}
         }
+        Some(reaper)
     }
+}
+
+/// Says whether they finished in time.
+fn await_all(threads: &[JoinHandle<()>], patience: Duration) -> bool {
+    let deadline = Instant::now() + patience;
+    while !threads.iter().all(JoinHandle::is_finished) && Instant::now() < deadline {
+        thread::sleep(Duration::from_millis(2));
+    }
+    threads.iter().all(JoinHandle::is_finished)
 }
 
 /// Ends the children and gives them time to go, so that no agent overlaps with its own resumption.
 pub(super) fn end_all(children: impl Iterator<Item = Child>) {
-    let reapers: Vec<_> = children.inspect(Child::end).filter_map(|child| child.reaper).collect();
-    let deadline = Instant::now() + super::warden::GRACE + Duration::from_secs(1);
-    while !reapers.iter().all(JoinHandle::is_finished) && Instant::now() < deadline {
-        thread::sleep(Duration::from_millis(2));
-    }
+    await_all(&children.filter_map(Child::end).collect::<Vec<_>>(), GRACE + Duration::from_secs(1));
 }

@@ -166,7 +166,7 @@ impl Keeper {
             Order::Write { child, number, line } => self.with(child, |child| child.write(number, line)),
             Order::Stored { child, number } => self.with(child, |child| child.release(number)),
             Order::Remember { child, memo } => self.with(child, |child| child.remember(memo)),
-            Order::End { child } => self.children.remove(&child).iter().for_each(Child::end),
+            Order::End { child } => _ = self.children.remove(&child).and_then(Child::end),
             Order::Shutdown => {}
         }
     }

@@ -35,7 +35,11 @@ impl Arrangement {
     }
 
     pub fn focus(&self) -> Option<TabId> {
-        self.layout().map(Layout::focus)
+        self.focus_in(self.front)
+    }
+
+    pub fn focus_in(&self, project: ProjectId) -> Option<TabId> {
+        self.layouts.get(&project).map(Layout::focus)
     }
 
     /// The tabs whose panes are in sight.

@@ -108,6 +108,14 @@ impl Layout {
         true
     }
 
+    /// Trades the focused pane's place for that of the pane `step` on from it, going round.
+    pub fn swap(&mut self, step: isize) {
+        let (tabs, focus) = (self.tabs(), self.focus);
+        let at = tabs.iter().position(|tab| *tab == focus).unwrap_or(0).cast_signed();
+        self.root.swap(focus, tabs[(at + step).rem_euclid(tabs.len().cast_signed()).cast_unsigned()]);
+        self.zoomed = false;
+    }
+
     pub fn toggle_zoom(&mut self) {
         self.zoomed = !self.zoomed && matches!(self.root, Node::Split { .. });
     }
@@ -183,6 +191,15 @@ impl Node {
         match self {
             Self::Pane(tab) => (*tab == wanted).then_some(self),
             Self::Split { sides, .. } => sides.iter_mut().find_map(|side| side.pane(wanted)),
+        }
+    }
+
+    fn swap(&mut self, a: TabId, b: TabId) {
+        match self {
+            Self::Pane(tab) if *tab == a => *tab = b,
+            Self::Pane(tab) if *tab == b => *tab = a,
+            Self::Pane(_) => {}
+            Self::Split { sides, .. } => sides.iter_mut().for_each(|side| side.swap(a, b)),
         }
     }
 
@@ -268,31 +285,32 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded(200))]
+            #![proptest_config(crate::seeded(200))]
 
-        #[test]
-        fn panes_always_tile_the_area_and_show_each_tab_once(
-            steps in prop::collection::vec((0..6, 0..8u32), 0..40), width in 0..200u16, height in 0..60u16,
-        ) {
-            let area = Rect::new(0, 1, width, height);
-            let mut layout = Layout::new(tab(0));
-            for (step, n) in steps {
-                match step {
-                    0 => layout.split(Axis::Right, tab(n)),
-                    1 => layout.split(Axis::Down, tab(n)),
-                    2 => layout.show(tab(n)),
-                    3 => _ = layout.close(tab(n)),
-                    4 => layout.toggle_zoom(),
-                    _ => layout.resize(DIRECTIONS[n as usize % 4], 9, area),
+            #[test]
+            fn panes_always_tile_the_area_and_show_each_tab_once(
+                steps in prop::collection::vec((0..7, 0..8u32), 0..40), width in 0..200u16, height in 0..60u16,
+            ) {
+                let area = Rect::new(0, 1, width, height);
+                let mut layout = Layout::new(tab(0));
+                for (step, n) in steps {
+                    match step {
+                        0 => layout.split(Axis::Right, tab(n)),
+                        1 => layout.split(Axis::Down, tab(n)),
+                        2 => layout.show(tab(n)),
+                        3 => _ = layout.close(tab(n)),
+                        4 => layout.toggle_zoom(),
+    5 => layout.swap(n as isize - 4),
+                        _ => layout.resize(DIRECTIONS[n as usize % 4], 9, area),
+                    }
                 }
+                let (panes, dividers) = layout.place(area);
+                let columns = dividers.iter().filter(|divider| divider.axis == Axis::Right).map(|divider| divider.line);
+                let cells: Vec<_> = panes.iter().map(|(_, pane)| *pane).chain(columns).flat_map(Rect::positions).collect();
+                prop_assert_eq!(cells.len() as u32, area.area());
+                prop_assert_eq!(cells.iter().collect::<std::collections::HashSet<_>>().len(), cells.len());
+                let tabs: std::collections::HashSet<_> = layout.tabs().into_iter().collect();
+                prop_assert!(tabs.len() == panes.len() && tabs.contains(&layout.focus()));
             }
-            let (panes, dividers) = layout.place(area);
-            let columns = dividers.iter().filter(|divider| divider.axis == Axis::Right).map(|divider| divider.line);
-            let cells: Vec<_> = panes.iter().map(|(_, pane)| *pane).chain(columns).flat_map(Rect::positions).collect();
-            prop_assert_eq!(cells.len() as u32, area.area());
-            prop_assert_eq!(cells.iter().collect::<std::collections::HashSet<_>>().len(), cells.len());
-            let tabs: std::collections::HashSet<_> = layout.tabs().into_iter().collect();
-            prop_assert!(tabs.len() == panes.len() && tabs.contains(&layout.focus()));
         }
-    }
 }

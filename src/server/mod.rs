@@ -5,10 +5,12 @@ mod http;
 mod listener;
 mod mailbox;
 mod seat;
+mod ssh_agent;
 
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 use std::{fs, io};
@@ -21,9 +23,10 @@ use tokio::task::{JoinSet, LocalSet, spawn_local};
 use self::listener::Line;
 use self::mailbox::Mailboxes;
 use self::seat::{Parting, Seat, SeatId};
+use self::ssh_agent::SshAgent;
 use crate::api::Request;
 use crate::api::attach::{Hello, ToServer};
-use crate::config::Paths;
+use crate::config::{self, Paths};
 use crate::keeper::{self, Link};
 use crate::sys::stream::Waker;
 use crate::workspace::{Credentials, Ending, Host, Responder, Setup, Signal, Workspace};
@@ -66,6 +69,7 @@ struct Server {
     leaving: JoinSet<()>,
     terminal_waker: Waker<SeatId>,
     mailboxes: Mailboxes,
+    ssh_agent: SshAgent,
     /// How the server is to end, and by when.
     ending: Option<(Ending, Instant)>,
 }
@@ -98,10 +102,15 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
             None => _ = events.send(Event::KeeperGone),
         }
     })?;
-    link_agents_command(paths).with_context(|| format!("cannot write in {}", paths.bin().display()))?;
+    relink(&paths.bin().join("v-code"), &std::env::current_exe()?)
+        .with_context(|| format!("cannot write in {}", paths.bin().display()))?;
     let host = Host::new(paths.clone(), inherited.loopback.local_addr()?.port(), keeper, signals);
     let workspace = Workspace::open(host, &inherited.children, pty_waker)?;
     _ = fs::remove_file(paths.failure());
+    config::watch(paths.clone(), {
+        let (paths, events) = (paths.clone(), events.clone());
+        move || _ = events.send(Event::Setup(Box::new(Setup::load(&paths))))
+    });
     let line = Line { events, paths: paths.clone() };
     let mailboxes = Mailboxes::resume(line.clone(), &workspace);
     let mut server = Server {
@@ -110,6 +119,7 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
         leaving: JoinSet::new(),
         terminal_waker,
         mailboxes,
+        ssh_agent: SshAgent::new(paths.ssh_agent()),
         ending: None,
     };
     let listening = spawn_local(listener::listen(inherited.unix, inherited.loopback, line)?);
@@ -145,15 +155,14 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
     }
 }
 
-/// Makes `v-code` mean this very program, in one step, since running agents may be calling it.
-fn link_agents_command(paths: &Paths) -> io::Result<()> {
-    let (program, link, fresh) =
-        (std::env::current_exe()?, paths.bin().join("v-code"), paths.bin().join(".v-code"));
-    if fs::read_link(&link).is_ok_and(|target| target == program) {
+/// Points a link at `target` in one step, since running programs may be following it.
+fn relink(link: &Path, target: &Path) -> io::Result<()> {
+    if fs::read_link(link).is_ok_and(|current| current == target) {
         return Ok(());
     }
+    let fresh = link.with_extension("new");
     _ = fs::remove_file(&fresh);
-    std::os::unix::fs::symlink(program, &fresh)?;
+    std::os::unix::fs::symlink(target, &fresh)?;
     fs::rename(fresh, link)
 }
 
@@ -170,6 +179,9 @@ impl Server {
             Event::FromClient(seat, Some(ToServer::Resized)) => self.at_seat(seat, |seat, _| seat.resize()),
             Event::FromClient(seat, Some(ToServer::Leaving)) => {
                 self.at_seat(seat, |_, _| Err(Parting::Detached))
+            }
+            Event::FromClient(seat, Some(ToServer::Pasted(pasted))) => {
+                self.at_seat(seat, |seat, workspace| seat.paste(pasted, workspace))
             }
             Event::FromClient(seat, None) => self.at_seat(seat, |_, _| Err(Parting::ClientKilled)),
             Event::Setup(setup) => self.workspace.reconfigure(*setup),
@@ -212,6 +224,7 @@ impl Server {
                 break;
             }
         }
+        self.ssh_agent.lead_to(self.seats.iter().filter_map(Seat::ssh_agent).max().map(|(_, socket)| socket));
         self.workspace.flush();
         ids.iter().for_each(|&id| self.at_seat(id, |seat, workspace| seat.paint(workspace)));
         let deadlines = self.seats.iter().filter_map(|seat| seat.deadline(&self.workspace));

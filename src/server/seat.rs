@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use ratatui::layout::Size;
@@ -23,7 +24,7 @@ const LAST_ANSWER: Duration = Duration::from_millis(800);
 /// What the socket to a client takes without our having to wait for it.
 const LARGEST_COPY: usize = 64 * 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct SeatId(pub u64);
 
 #[derive(Clone, Copy)]
@@ -43,6 +44,9 @@ pub(super) struct Seat {
     view: View,
     frame: Frame,
     painter: Painter,
+    /// Whether the terminal has been told to report the mouse.
+    has_mouse: Option<bool>,
+    ssh_agent: Option<PathBuf>,
     pacer: Pacer,
     last_used: Instant,
     /// What the client has been told to come back to.
@@ -67,7 +71,7 @@ impl Seat {
     pub fn take(attachment: Attachment, workspace: &mut Workspace, waker: Waker<SeatId>) -> Option<Self> {
         let Attachment { seat: id, credentials, hello, socket, terminal } = attachment;
         let opened = admit(&credentials, &hello, workspace).and_then(|()| {
-            let view = View::open(workspace, tty::size(&terminal), hello.opening)?;
+            let view = View::open(workspace, tty::size(&terminal), hello.traits, hello.opening)?;
             let stream = Stream::new(terminal, id, waker);
             Ok((
                 view,
@@ -79,7 +83,7 @@ impl Seat {
         let (view, mut terminal) = opened
             .map_err(|refusal| channel::send(&socket, &ToClient::Refused(refusal.message), &[]))
             .ok()?;
-        terminal.write(tty::mouse_reports(workspace.config().settings.mouse).as_bytes());
+        terminal.write(tty::TRAIT_QUERIES.as_bytes());
         _ = channel::send(&socket, &ToClient::Showing(view.arrangement().clone()), &[]);
         Some(Self {
             id,
@@ -90,6 +94,8 @@ impl Seat {
             view,
             frame: Frame::default(),
             painter: Painter::default(),
+            has_mouse: None,
+            ssh_agent: hello.ssh_agent,
             pacer: Pacer::default(),
             last_used: Instant::now(),
             terminal_sizes: Vec::new(),
@@ -130,8 +136,14 @@ impl Seat {
     }
 
     fn handle(&mut self, input: Input, workspace: &mut Workspace) -> Result<(), Parting> {
+        if let Input::Answer(answer) = &input {
+            let has_changed = self.view.learn(answer, workspace);
+            self.lend_colours(workspace);
+            return self.grant(if has_changed { Wish::Draw } else { Wish::Nothing });
+        }
         let now = Instant::now();
         if input != Input::Focus(false) {
+            self.lend_colours(workspace);
             self.last_used = now;
             self.pacer.key_pressed();
         }
@@ -143,6 +155,26 @@ impl Seat {
             copy(text, &mut self.terminal, &self.socket);
         }
         self.grant(wish)
+    }
+
+    fn lend_colours(&self, workspace: &mut Workspace) {
+        self.view.look().ink_and_paper().into_iter().for_each(|colours| workspace.set_colours(colours));
+    }
+
+    pub fn ssh_agent(&self) -> Option<(SeatId, &Path)> {
+        Some((self.id, self.ssh_agent.as_deref()?))
+    }
+
+    pub fn paste(
+        &mut self,
+        pasted: Result<String, String>,
+        workspace: &mut Workspace,
+    ) -> Result<(), Parting> {
+        match pasted {
+            Ok(text) => return self.handle(Input::Paste(text), workspace),
+            Err(why) => self.view.notify(why),
+        }
+        self.grant(Wish::Draw)
     }
 
     /// A program must have this client's size before it has its key, since the key may start one that asks.
@@ -157,7 +189,8 @@ impl Seat {
         match wish {
             Wish::Nothing => return Ok(()),
             Wish::Draw => {}
-            Wish::Repaint => self.painter = Painter::default(),
+            Wish::Repaint => self.painter = Painter::new(self.painter.palette()),
+            Wish::Clipboard => _ = channel::send(&self.socket, &ToClient::WantsClipboard, &[]),
             Wish::Detach => return Err(Parting::Detached),
         }
         (self.moved, self.stale) = (true, true);
@@ -205,7 +238,9 @@ impl Seat {
         self.bell |= changes.bell;
         changes.complaints.iter().for_each(|complaint| self.view.notify(complaint));
         if std::mem::take(&mut self.moved) || changes.overview {
+            self.view.report(&changes.problems, workspace);
             self.view.follow(workspace);
+            self.follow_settings(workspace);
             self.terminal_sizes = self.view.terminal_sizes(workspace);
             self.stale = true;
             if self.remembered != *self.view.arrangement() {
@@ -249,6 +284,16 @@ impl Seat {
         let wanted = workspace.config().settings.mouse && pty.is_some_and(|pty| pty.terminal().wants_hover());
         if std::mem::replace(&mut self.reports_hover, wanted) != wanted {
             self.terminal.write(tty::hover_reports(wanted).as_bytes());
+        }
+    }
+
+    fn follow_settings(&mut self, workspace: &Workspace) {
+        let (palette, mouse) = (self.view.look().palette, workspace.config().settings.mouse);
+        if self.painter.palette() != palette {
+            self.painter = Painter::new(palette);
+        }
+        if self.has_mouse.replace(mouse) != Some(mouse) {
+            self.terminal.write(tty::mouse_reports(mouse).as_bytes());
         }
     }
 

@@ -25,6 +25,8 @@ pub struct Emulator {
     pub modify_other_keys: u16,
     pub replies: Vec<u8>,
     pub bell: bool,
+    /// Text and background.
+    pub colours: [[u8; 3]; 2],
     pub notification: Option<String>,
     pub copy: Option<String>,
     /// Whether a token may have changed something other than the cursor's row and column.
@@ -43,6 +45,7 @@ impl Emulator {
             modify_other_keys: 0,
             replies: Vec::new(),
             bell: false,
+            colours: [[0xe5; 3], [0; 3]],
             notification: None,
             copy: None,
             beyond_row: false,
@@ -78,7 +81,7 @@ impl Emulator {
                 Some(Osc::Folder(folder)) => self.folder = Some(folder),
                 Some(Osc::Notification(text)) => self.notification = Some(text),
                 Some(Osc::Copy(text)) => self.copy = Some(text),
-                None => self.reply(queries::answer_osc(body, terminator)),
+                None => self.reply(queries::answer_osc(body, terminator, self.colours)),
             },
             Token::Dcs(body) => self.reply(queries::answer_dcs(body)),
             Token::Title(title) => self.set_title(title),

@@ -28,7 +28,7 @@ pub struct Row {
 }
 
 impl Row {
-    fn finish(&mut self) {
+    pub fn finish(&mut self) {
         self.text.finish(self.wrapped_at.unwrap_or(0));
     }
 

@@ -6,6 +6,7 @@
 
 mod cells;
 mod charset;
+mod copy;
 mod emulator;
 mod glyph;
 mod grid;
@@ -34,6 +35,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect, Size};
 use termina::event::{KeyEvent, MouseEvent};
 
+pub use self::copy::{CopyMode, Extent, Motion};
 use self::emulator::Emulator;
 use self::grid::Grid;
 use self::history::History;
@@ -194,6 +196,16 @@ impl Terminal {
     /// The last logical lines of history and the screen, without trailing blanks or a final newline.
     pub fn text(&self, last_lines: usize) -> String {
         view::text(&self.emulator.screen, last_lines)
+    }
+
+    /// A still of the screen and its history, seen from `scroll`.
+    pub fn copy_mode(&self, scroll: Scroll) -> CopyMode {
+        view::still(&self.emulator.screen, scroll)
+    }
+
+    /// The text and background colours to tell a program that asks.
+    pub fn set_colours(&mut self, colours: [[u8; 3]; 2]) {
+        self.emulator.colours = colours;
     }
 
     /// Output that rebuilds this terminal, and this much of its history, in a new one of the same size.

@@ -31,13 +31,13 @@ pub fn answer_csi(emulator: &Emulator, csi: Csi) -> Option<String> {
     })
 }
 
-/// A pane may be shown in several terminals or none, so its colours are reported as a common dark theme's.
-pub fn answer_osc(body: &str, terminator: &str) -> Option<String> {
-    match body {
-        "10;?" => Some(format!("\x1b]10;rgb:e5e5/e5e5/e5e5{terminator}")),
-        "11;?" => Some(format!("\x1b]11;rgb:0000/0000/0000{terminator}")),
-        _ => None,
-    }
+pub fn answer_osc(body: &str, terminator: &str, [text, background]: [[u8; 3]; 2]) -> Option<String> {
+    let (number, [r, g, b]) = match body {
+        "10;?" => (10, text),
+        "11;?" => (11, background),
+        _ => return None,
+    };
+    Some(format!("\x1b]{number};rgb:{r:02x}{r:02x}/{g:02x}{g:02x}/{b:02x}{b:02x}{terminator}"))
 }
 
 /// Declines DECRQSS and XTGETTCAP, so that the program does not wait for them.

@@ -1,8 +1,9 @@
 //! Shows the screen and its history: as cells for a pane, or as plain text.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 
+use super::copy::CopyMode;
 use super::glyph::Glyph;
 use super::screen::Screen;
 use super::styled::{self, Styled};
@@ -82,6 +83,35 @@ pub fn text(screen: &Screen, last_lines: usize) -> String {
     lines.iter().rev().map(|line| line.trim_end_matches(' ')).collect::<Vec<_>>().join("\n")
 }
 
+pub fn still(screen: &Screen, scroll: Scroll) -> CopyMode {
+    let (history, size, is_primary) = (screen.history(), screen.size(), screen.covered.is_none());
+    let mut lines: Vec<String> =
+        history.last(if is_primary { usize::MAX } else { 0 }).map(Into::into).collect();
+    let mut open = history.is_open() && is_primary;
+    let Anchor { line, row } = anchor(screen, scroll);
+    let top = match lines.last() {
+        Some(_) if !scroll.is_live() => (line - history.numbers().start, row),
+        Some(last) if open => (lines.len() - 1, styled::wrap(last, size.width).len()),
+        _ => (lines.len(), 0),
+    };
+    for y in 0..size.height {
+        let mut row = screen.page.grid.row(y);
+        row.finish();
+        match lines.last_mut() {
+            Some(line) if open => line.push_str(row.text.as_str()),
+            _ => lines.push(row.text.as_str().into()),
+        }
+        open = row.wrapped_at.is_some();
+    }
+    let top = (top.0.min(lines.len() - 1), top.1);
+    CopyMode::new(
+        lines,
+        size,
+        top,
+        if scroll.is_live() { screen.cursor() } else { Position::new(0, size.height - 1) },
+    )
+}
+
 /// Where `scroll` points now that lines may have been forgotten or rewrapped. The live screen is the
 /// line after history's last.
 fn anchor(screen: &Screen, scroll: Scroll) -> Anchor {
@@ -100,7 +130,7 @@ fn rows_of(screen: &Screen, line: usize) -> Vec<Styled> {
 }
 
 /// Sets every cell of `area`, which is one row high.
-fn paint<'a>(glyphs: impl Iterator<Item = Glyph<'a>>, area: Rect, buf: &mut Buffer) {
+pub fn paint<'a>(glyphs: impl Iterator<Item = Glyph<'a>>, area: Rect, buf: &mut Buffer) {
     let visible = area.intersection(buf.area);
     if visible.is_empty() {
         return;

@@ -28,6 +28,8 @@ pub enum Input {
     Paste(String),
     PasteTooLarge,
     Focus(bool),
+    /// The body of an OSC or DCS string, with which the terminal answers a query.
+    Answer(String),
 }
 
 #[derive(Default)]
@@ -52,7 +54,7 @@ impl Decoder {
         if is_later
             && self.pending == [ESC]
             && self.paste.is_none()
-            && !matches!(bytes.first(), Some(b'[' | b'O'))
+            && !matches!(bytes.first(), Some(b'[' | b'O' | b']' | b'P'))
         {
             inputs.extend(self.give_up());
         }
@@ -92,7 +94,7 @@ impl Decoder {
                 Some(paste.finish())
             }
             (None, [ESC]) => Some(Input::Key(KeyCode::Escape.into())),
-            (None, &[ESC, key @ (b'[' | b'O')]) => {
+            (None, &[ESC, key @ (b'[' | b'O' | b']' | b'P')]) => {
                 Some(Input::Key(KeyEvent::new(KeyCode::Char(key.into()), Modifiers::ALT)))
             }
             _ => None,
@@ -150,6 +152,13 @@ fn sequence_length(bytes: &[u8]) -> Option<usize> {
             }
         }
         [ESC, b'O', ..] => 3,
+        [ESC, b']' | b'P'] => return None,
+        [ESC, b']' | b'P', b'0'..=b'9', ref body @ ..] => {
+            match body.iter().take(LONGEST_SEQUENCE).position(|byte| *byte < 0x20) {
+                Some(end) => 3 + end + if body[end] == ESC { 2 } else { 1 },
+                None => 3 + LONGEST_SEQUENCE,
+            }
+        }
         // Escape and then the prefix, or a second Escape, is far likelier than Alt with Ctrl.
         [ESC, control, ..] if control < 0x20 && !matches!(control, b'\r' | b'\t' | 0x08) => 1,
         [ESC, ref key @ ..] => 1 + character_length(key)?,
@@ -181,6 +190,11 @@ fn name(sequence: &[u8]) -> Option<Input> {
                 _ => KeyCode::Char((letter - 64).into()),
             };
             return Some(Input::Key(KeyEvent { state: KeyEventState::KEYPAD, ..code.into() }));
+        }
+        [ESC, b']' | b'P', body @ ..] => {
+            return Some(Input::Answer(
+                str::from_utf8(body).ok()?.trim_end_matches(['\x07', '\x1b', '\\']).into(),
+            ));
         }
         // xterm's modifyOtherKeys says the same as the kitty form, in another order.
         [ESC, b'[', b'2', b'7', b';', fields @ .., b'~'] => {
@@ -236,8 +250,16 @@ mod tests {
 
     #[test]
     fn a_sequence_split_anywhere_by_a_slow_link_is_still_one_input() {
-        for sequence in ["\x1b[A", "\x1bOB", "\x1b[<0;12;7M", "\x1b[1;5C", "語", "\x1b[200~a\r\x1bb\x1b[201~"]
-        {
+        for sequence in [
+            "\x1b[A",
+            "\x1bOB",
+            "\x1b[<0;12;7M",
+            "\x1b[1;5C",
+            "語",
+            "\x1b]11;rgb:0/0/0\x1b\\",
+            "\x1bP1$r0m\x1b\\",
+            "\x1b[200~a\r\x1bb\x1b[201~",
+        ] {
             let bytes = sequence.as_bytes();
             assert_eq!(whole(bytes).len(), 1, "{sequence:?}");
             assert_eq!(decode(bytes.chunks(1), Duration::from_millis(200)), whole(bytes), "{sequence:?}");

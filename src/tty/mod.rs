@@ -1,17 +1,21 @@
 //! The user's terminal, as bytes: what its input means, what to send to change its screen, and when.
 
+mod colours;
 mod decoder;
 mod pacer;
 mod painter;
+mod traits;
 
 use std::os::fd::AsFd;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use ratatui::layout::Size;
 
+pub use self::colours::{Depth, Palette, Rgb, is_light, rgb};
 pub use self::decoder::{Decoder, Input};
 pub use self::pacer::{Pacer, STATUS_QUERY};
 pub use self::painter::Painter;
+pub use self::traits::{TRAIT_QUERIES, Traits};
 
 /// The least room in which the screen can be drawn.
 pub const SMALLEST: Size = Size::new(20, 8);

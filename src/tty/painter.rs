@@ -9,6 +9,8 @@ use ratatui::buffer::{Buffer, Cell, CellWidth};
 use ratatui::layout::Position;
 use ratatui::style::{Color, Modifier};
 
+use super::Palette;
+
 /// An update shorter than this arrives in one piece, and needs no guard against flicker.
 const GUARDED_FROM: usize = 256;
 /// Blanks to the end of a row are erased rather than printed, when there are more than this.
@@ -32,6 +34,7 @@ struct Pen {
 
 #[derive(Default)]
 pub struct Painter {
+    palette: Palette,
     shown: Buffer,
     pen: Pen,
     /// Where the terminal's cursor is, when we can be sure.
@@ -42,13 +45,25 @@ pub struct Painter {
 }
 
 impl Painter {
+    pub fn new(palette: Palette) -> Self {
+        Self { palette, ..Self::default() }
+    }
+
+    pub fn palette(&self) -> Palette {
+        self.palette
+    }
+
     /// Paints `rows` of `wanted`, then leaves the cursor at a position and in a DECSCUSR shape, or hidden.
     /// A new painter, or a new size, starts from a cleared screen.
     pub fn paint(&mut self, wanted: &Buffer, mut rows: Range<u16>, cursor: Option<(Position, u8)>) -> &[u8] {
         self.out.clear();
         if self.shown.area != wanted.area {
-            *self =
-                Self { shown: Buffer::empty(wanted.area), out: "\x1b[m\x1b[ q".into(), ..Self::default() };
+            *self = Self {
+                shown: Buffer::empty(wanted.area),
+                out: "\x1b[m\x1b[ q".into(),
+                ..Self::new(self.palette)
+            };
+            self.set_pen(Pen::default());
             self.command(Hide);
             self.command(Clear(ClearType::All));
             rows = 0..wanted.area.height;
@@ -140,7 +155,9 @@ impl Painter {
         }
     }
 
-    fn set_pen(&mut self, pen: Pen) {
+    fn set_pen(&mut self, Pen { fg, bg, modifier }: Pen) {
+        let palette = self.palette;
+        let pen = Pen { fg: palette.fit(fg, palette.fg), bg: palette.fit(bg, palette.bg), modifier };
         let mut old = std::mem::replace(&mut self.pen, pen);
         if old == pen {
             return;
@@ -156,13 +173,13 @@ impl Painter {
             _ = write!(self.out, "{code};");
         }
         for (colour, was, base) in [(pen.fg, old.fg, 30), (pen.bg, old.bg, 40)] {
-            _ = match (colour, palette_index(colour)) {
+            _ = match colour {
                 _ if colour == was => Ok(()),
-                (Color::Rgb(r, g, b), _) => write!(self.out, "{};2;{r};{g};{b};", base + 8),
-                (_, Some(index @ 0..8)) => write!(self.out, "{};", base + index),
-                (_, Some(index @ 8..16)) => write!(self.out, "{};", base + 52 + index),
-                (_, Some(index)) => write!(self.out, "{};5;{index};", base + 8),
-                (_, None) => write!(self.out, "{};", base + 9),
+                Color::Rgb(r, g, b) => write!(self.out, "{};2;{r};{g};{b};", base + 8),
+                Color::Indexed(index @ 0..8) => write!(self.out, "{};", base + index),
+                Color::Indexed(index @ 8..16) => write!(self.out, "{};", base + 52 + index),
+                Color::Indexed(index) => write!(self.out, "{};5;{index};", base + 8),
+                _ => write!(self.out, "{};", base + 9),
             };
         }
         if self.out.ends_with(';') {
@@ -173,32 +190,6 @@ impl Painter {
 
     fn command(&mut self, command: impl crossterm::Command) {
         _ = command.write_ansi(&mut self.out);
-    }
-}
-
-fn palette_index(colour: Color) -> Option<u8> {
-    use Color::*;
-    const NAMED: [Color; 16] = [
-        Black,
-        Red,
-        Green,
-        Yellow,
-        Blue,
-        Magenta,
-        Cyan,
-        Gray,
-        DarkGray,
-        LightRed,
-        LightGreen,
-        LightYellow,
-        LightBlue,
-        LightMagenta,
-        LightCyan,
-        White,
-    ];
-    match colour {
-        Indexed(index) => Some(index),
-        named => NAMED.iter().position(|known| *known == named).map(|index| index as u8),
     }
 }
 

@@ -49,7 +49,11 @@ pub(super) struct Clear {
 
 impl Frame {
     pub(super) fn target_at(&self, position: Position) -> Option<Target> {
-        self.targets.iter().rfind(|(area, _)| area.contains(position)).map(|(_, target)| *target)
+        self.area_at(position).map(|(_, target)| target)
+    }
+
+    pub(super) fn area_at(&self, position: Position) -> Option<(Rect, Target)> {
+        self.targets.iter().rfind(|(area, _)| area.contains(position)).copied()
     }
 
     pub(super) fn place_cursor(&mut self, terminal: &Terminal, area: Rect) {

@@ -1,9 +1,18 @@
-//! Finding things by a few of their letters.
+//! Finding things by what is typed.
 
 use std::cmp::Reverse;
 
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
+use regex::{Regex, RegexBuilder};
+
+/// A pattern for exactly these words. Small letters fit capitals too, unless it has some of its own.
+pub fn exactly(words: &str) -> Option<Regex> {
+    let pattern = RegexBuilder::new(&regex::escape(words))
+        .case_insensitive(!words.contains(char::is_uppercase))
+        .build();
+    pattern.ok().filter(|_| !words.is_empty())
+}
 
 /// The indices of the best `most` candidates. Those that fit equally well keep their order.
 pub fn best<'a>(query: &str, candidates: impl Iterator<Item = &'a str>, most: usize) -> Vec<usize> {

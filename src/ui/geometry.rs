@@ -3,9 +3,9 @@
 use ratatui::layout::{Margin, Position, Rect};
 
 use super::card::Card;
-use super::highlight::Highlighter;
 use super::transcript::Page;
-use super::{Pane, View};
+use super::{Look, Pane, View};
+use crate::config::Theme;
 use crate::model::{Divider, TabId};
 use crate::workspace::{Conversation, Tab, Workspace};
 
@@ -64,7 +64,7 @@ impl Geometry {
             (None, _) => Default::default(),
         };
         let areas = |id, whole, inside| {
-            Some(PaneAreas::of(workspace.tab(id)?, view.panes.get(&id)?, whole, inside, workspace))
+            Some(PaneAreas::of(workspace.tab(id)?, view.panes.get(&id)?, whole, inside, &view.look.theme))
         };
         let panes = placed.into_iter().filter_map(|(id, whole)| {
             let mut inside = whole;
@@ -97,7 +97,7 @@ impl Geometry {
 }
 
 impl PaneAreas {
-    fn of(tab: &Tab, pane: &Pane, whole: Rect, mut rest: Rect, workspace: &Workspace) -> Self {
+    fn of(tab: &Tab, pane: &Pane, whole: Rect, mut rest: Rect, theme: &Theme) -> Self {
         let steps = tab.plan().steps().len().min(usize::from(rest.height / 2)) as u16;
         let plan = cut_top(&mut rest, if pane.plan_open && steps > 0 { steps + 1 } else { steps.min(1) });
         let none = Rect::ZERO;
@@ -127,7 +127,7 @@ impl PaneAreas {
             let choices = card.choice_rows(inner_width).min(rest.height.into()) as u16;
             let spare = rest.height.saturating_sub(choices + 2);
             let most = if pane.card.focused { spare } else { spare.min(spare / 2 + 3) };
-            card.detail(inner_width, &workspace.config().theme, 0, most.into()).0.len() as u16 + choices + 2
+            card.detail(inner_width, theme, 0, most.into()).0.len() as u16 + choices + 2
         });
         let card = cut_bottom(&mut rest, card_rows);
         if face.is_some() {
@@ -149,19 +149,12 @@ impl PaneAreas {
         Self { tab: tab.id(), whole, plan, transcript: rest, activity, card, entry, terminal }
     }
 
-    pub fn page<'a>(
-        &self,
-        conversation: &'a Conversation,
-        workspace: &'a Workspace,
-        highlighter: &'a Highlighter,
-    ) -> Page<'a> {
-        let (transcript, agent) = (conversation.transcript(), conversation.agent_label());
-        Page {
-            transcript,
-            agent,
-            size: self.transcript.as_size(),
-            theme: &workspace.config().theme,
-            highlighter: Some(highlighter),
-        }
+    /// Where its text is: a terminal that fills it, or its transcript.
+    pub fn text(&self) -> Rect {
+        self.terminal.filter(|_| self.entry.is_empty()).unwrap_or(self.transcript)
+    }
+
+    pub fn page<'a>(&self, conversation: &'a Conversation, look: &'a Look) -> Page<'a> {
+        Page::of(conversation, self.transcript.as_size(), look)
     }
 }

@@ -5,7 +5,7 @@ use super::draw::glyph;
 use super::markdown;
 use super::overlay::{Deed, Entry, Overlay, Purpose};
 use crate::api::{NewTab, TabRequest};
-use crate::config::Command;
+use crate::config::{Command, SETTINGS, Setting};
 use crate::model::{Item, Mode, ModelOffer, Project, Voice, text};
 use crate::workspace::{Conversation, Tab, Workspace};
 
@@ -46,6 +46,7 @@ impl View {
             Command::RenameTab => {
                 Overlay::question("Rename the tab", tab()?.title(), Purpose::Rename(tab()?.id()))
             }
+            Command::Settings => settings_menu("", workspace),
             Command::Palette => Overlay::commands("Run a command", keymap),
             Command::Help => Overlay::commands("Keys", keymap),
             _ => return None,
@@ -68,18 +69,49 @@ impl View {
                 Deed::ShowTab(tab.id()),
             )
         };
-        Overlay::list("Tabs", tabs.into_iter().map(row).collect(), selected.unwrap_or(0))
+        Overlay::list(
+            "Tabs and projects",
+            tabs.into_iter().map(row).chain(project_rows(workspace)).collect(),
+            selected.unwrap_or(0),
+        )
     }
 
     fn project_menu(&self, workspace: &Workspace) -> Overlay {
-        let (projects, home) = (workspace.projects(), workspace.host().paths.user_home());
-        let row = |project: &Project| {
-            let label = format!("{} ({})", project.name, workspace.strip(project.id).len());
-            entry(label, text::from_home(&project.folder, home), Deed::ShowProject(project.id))
-        };
-        let selected = projects.iter().position(|project| project.id == self.arrangement.front);
-        Overlay::list("Projects", projects.iter().map(row).collect(), selected.unwrap_or(0))
+        let selected = workspace.projects().iter().position(|project| project.id == self.arrangement.front);
+        Overlay::list("Projects", project_rows(workspace).collect(), selected.unwrap_or(0))
     }
+}
+
+fn project_rows(workspace: &Workspace) -> impl Iterator<Item = Entry> {
+    workspace.projects().iter().map(|project| {
+        let label = format!("{} ({})", project.name, workspace.strip(project.id).len());
+        entry(
+            label,
+            text::from_home(&project.folder, workspace.host().paths.user_home()),
+            Deed::ShowProject(project.id),
+        )
+    })
+}
+
+pub(super) fn settings_menu(selected: &str, workspace: &Workspace) -> Overlay {
+    let row = |setting: &'static Setting| {
+        let value = text::one_line(&(setting.show)(&workspace.config().settings), 16);
+        entry(format!("{}: {value}", setting.name), setting.meaning, Deed::Setting(setting))
+    };
+    let selected = SETTINGS.iter().position(|setting| setting.name == selected);
+    Overlay::list("Settings", SETTINGS.iter().map(row).collect(), selected.unwrap_or(0))
+}
+
+pub(super) fn setting_menu(setting: &'static Setting, workspace: &Workspace) -> Overlay {
+    let (host, current) = (workspace.host(), (setting.show)(&workspace.config().settings));
+    let agents = host.agents.installed().filter(|_| setting.name == "agent").map(|agent| agent.name.clone());
+    let choices: Vec<_> = setting.choices(&host.paths).into_iter().chain(agents).collect();
+    if choices.is_empty() {
+        return Overlay::question(setting.meaning, &current, Purpose::Set(setting.name));
+    }
+    let selected = choices.iter().position(|choice| *choice == current);
+    let row = |value: String| entry(&value, "", Deed::Set { name: setting.name, value: value.clone() });
+    Overlay::list(setting.meaning, choices.into_iter().map(row).collect(), selected.unwrap_or(0))
 }
 
 /// Installed agents first. Choosing another says how to install it.

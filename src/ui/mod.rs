@@ -4,6 +4,7 @@
 mod card;
 mod completion;
 mod composer;
+mod copying;
 mod draw;
 mod errands;
 mod frame;
@@ -11,6 +12,7 @@ mod fuzzy;
 mod geometry;
 mod highlight;
 mod input;
+mod look;
 mod markdown;
 mod menus;
 mod overlay;
@@ -21,22 +23,23 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use ratatui::layout::Size;
+use ratatui::layout::{Position, Size};
 
 use self::card::{Card, CardState};
 use self::completion::Completion;
 use self::composer::Composer;
+use self::copying::Copying;
 use self::errands::Wakeup;
 pub use self::frame::Frame;
 use self::geometry::Geometry;
-use self::highlight::Highlighter;
+pub use self::look::Look;
 use self::overlay::Overlay;
 use self::transcript::{Reader, Search};
 use crate::api::attach::Opening;
 use crate::api::{Refusal, Reply, TabRequest, ViewRequest};
 use crate::model::{Arrangement, Divider, Strips, TabId};
 use crate::term::Scroll;
-use crate::tty;
+use crate::tty::{self, Traits};
 use crate::workspace::{Tab, Workspace};
 
 /// A pause this long after the prefix shows the choices.
@@ -53,13 +56,17 @@ pub struct View {
     overlay: Option<Overlay>,
     /// The menu of the focused message box.
     completion: Completion,
-    highlighter: Highlighter,
+    look: Look,
     /// What was copied last, and whether the clipboard has yet to get it.
     copied: (String, bool),
     /// When the time shown for a running turn next changes.
     next_second: Option<Instant>,
     chord: Chord,
     drag: Option<Drag>,
+    /// The last click on text, and how many it made in a row.
+    clicks: Option<(Instant, Position, u8)>,
+    /// Takes the place of the hints until the next key.
+    aside: Option<String>,
     /// Shown until the next key.
     notice: Option<String>,
     popup: Popup,
@@ -75,6 +82,7 @@ struct Pane {
     card: CardState,
     plan_open: bool,
     history: Scroll,
+    copying: Option<Copying>,
 }
 
 /// How far the user is into a sequence of keys.
@@ -96,7 +104,17 @@ enum Popup {
     Closed(Instant),
 }
 
+#[derive(Clone)]
 enum Drag {
+    /// A tab's label in the strip.
+    Tab(TabId),
+    /// The button is down on text: a move selects, and letting go opens or folds `item`.
+    Pressed {
+        tab: TabId,
+        at: Position,
+        item: Option<usize>,
+    },
+    Selecting(TabId),
     Divider(Divider),
     /// The program in this tab's terminal saw the button go down, and gets the rest too.
     Terminal(TabId),
@@ -109,12 +127,19 @@ pub enum Wish {
     Draw,
     /// Draw on a cleared screen.
     Repaint,
+    /// Draw, and paste what the client's clipboard holds.
+    Clipboard,
     Detach,
 }
 
 impl View {
     /// A new client's view, which starts from the layout last used.
-    pub fn open(workspace: &mut Workspace, size: Size, opening: Opening) -> Result<Self, Refusal> {
+    pub fn open(
+        workspace: &mut Workspace,
+        size: Size,
+        traits: Traits,
+        opening: Opening,
+    ) -> Result<Self, Refusal> {
         let mut arrangement = Arrangement::clone(workspace.arrangement());
         arrangement.commander_open = false;
         let problems = workspace.config().problems.clone();
@@ -153,11 +178,13 @@ impl View {
             page_box: Composer::default(),
             overlay,
             completion: Completion::new(wakeup.clone()),
-            highlighter: Highlighter::new(wakeup),
+            look: Look::new(traits, wakeup),
             copied: Default::default(),
             next_second: None,
             chord: Chord::None,
             drag: None,
+            clicks: None,
+            aside: None,
             notice,
             popup: Popup::Unused,
             last_deletion: None,
@@ -201,6 +228,7 @@ impl View {
             self.popup = Popup::Closed(Instant::now());
         }
         self.page_box.adopt(workspace.page_draft());
+        self.look.follow(workspace.config());
         self.follow_offers(workspace);
         self.next_second = None;
         for id in self.visible(workspace) {
@@ -218,6 +246,33 @@ impl View {
                 _ = workspace.perform(TabRequest::Seen { tab: id.into() });
             }
         }
+        if self.panes.values().any(|pane| pane.copying.is_some()) {
+            for areas in Geometry::of(self, workspace).all() {
+                let copying = self.panes.get_mut(&areas.tab).and_then(|pane| pane.copying.as_mut());
+                copying.into_iter().for_each(|copying| copying.mode.resize(areas.text().as_size()));
+            }
+        }
+    }
+
+    pub fn look(&self) -> &Look {
+        &self.look
+    }
+
+    /// Takes what the terminal has said of itself. Says whether that changes how things look.
+    pub fn learn(&mut self, answer: &str, workspace: &Workspace) -> bool {
+        let before = (self.look.theme.clone(), self.look.palette);
+        self.look.traits.learn(answer);
+        self.look.follow(workspace.config());
+        before != (self.look.theme.clone(), self.look.palette)
+    }
+
+    /// Shows what is newly wrong with the user's files, and takes that down once they are mended.
+    pub fn report(&mut self, new: &[String], workspace: &Workspace) {
+        let all = &workspace.config().problems;
+        if !new.is_empty() && !all.is_empty() {
+            self.notify(new.join("\n"));
+        }
+        self.overlay.take_if(|overlay| all.is_empty() && matches!(overlay.body, overlay::Body::Text { .. }));
     }
 
     /// Fills menus that were opened before their agent had said what it offers.
@@ -244,7 +299,7 @@ impl View {
     }
 
     fn copy(&mut self, text: String) {
-        self.notify(format!("Sent {} characters to the clipboard.", text.chars().count()));
+        self.aside = Some(format!("Sent {} characters to the clipboard.", text.chars().count()));
         self.copied = (text, true);
     }
 
@@ -305,7 +360,7 @@ impl View {
         if self.hesitation().is_some_and(|deadline| deadline <= now) {
             self.chord = Chord::Hesitating;
         }
-        if is_due | self.completion.collect() | self.highlighter.collect() {
+        if is_due | self.completion.collect() | self.look.highlighter.collect() {
             Wish::Draw
         } else {
             Wish::Nothing

@@ -2,10 +2,11 @@
 
 use termina::event::{KeyCode, KeyEvent, Modifiers};
 
+use super::View;
 use super::composer::Composer;
 use super::fuzzy;
 use crate::api::{Decision, NewTab, TabRequest};
-use crate::config::{Command, Keymap, Scope};
+use crate::config::{Command, Keymap, Scope, Setting};
 use crate::model::{ProjectId, TabId};
 
 pub struct Overlay {
@@ -42,6 +43,7 @@ pub struct Entry {
 
 pub enum Purpose {
     Rename(TabId),
+    Set(&'static str),
     Deny { tab: TabId, card: u64 },
     Answer { tab: TabId, card: u64 },
 }
@@ -52,8 +54,18 @@ pub enum Deed {
     Run(Command),
     Request(TabRequest),
     Open(NewTab),
-    Answer { tab: TabId, card: u64, words: String },
+    Answer {
+        tab: TabId,
+        card: u64,
+        words: String,
+    },
     Copy(String),
+    /// Offers the values of this setting.
+    Setting(&'static Setting),
+    Set {
+        name: &'static str,
+        value: String,
+    },
     ShowTab(TabId),
     ShowProject(ProjectId),
 }
@@ -83,7 +95,7 @@ impl Overlay {
 
     pub fn problems(problems: &[String]) -> Self {
         let text = format!(
-            "{}\n\nThe rest has loaded. Mend these, then detach and attach again.",
+            "{}\n\nThe rest has loaded. A change applies as soon as you save it.",
             problems.join("\n")
         );
         Self::new("Some settings were skipped", Body::Text { text })
@@ -107,6 +119,16 @@ impl Overlay {
             .into_iter()
             .map(|at| &entries[at])
             .collect()
+    }
+
+    /// The tab that choosing now would show.
+    pub fn previewed(&self, view: &View) -> Option<TabId> {
+        let Body::List { selected, .. } = self.body else { return None };
+        match self.matches().get(selected)?.deed {
+            Deed::ShowTab(tab) => Some(tab),
+            Deed::ShowProject(project) => view.arrangement.focus_in(project),
+            _ => None,
+        }
     }
 
     pub fn choose(&self, at: usize) -> Verdict {
@@ -160,6 +182,7 @@ impl Purpose {
     fn deed(&self, answer: &str) -> Deed {
         Deed::Request(match *self {
             Self::Rename(tab) => TabRequest::Rename { tab: tab.into(), title: answer.into() },
+            Self::Set(name) => return Deed::Set { name, value: answer.into() },
             Self::Answer { tab, card } => return Deed::Answer { tab, card, words: answer.into() },
             Self::Deny { tab, card } => {
                 let reason = Some(answer.to_owned()).filter(|reason| !reason.is_empty());

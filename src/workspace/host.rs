@@ -85,6 +85,7 @@ impl Host {
         path.push(":");
         path.push(std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into()));
         program.set_env("PATH", path);
+        program.set_env("SSH_AUTH_SOCK", self.paths.ssh_agent());
         program.set_env("PWD", &tab.folder);
         for (name, value) in
             [(env::THREAD, tab.id.to_string().as_str()), (env::API, &self.api_url), (env::TOKEN, token)]

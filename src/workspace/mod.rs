@@ -100,6 +100,8 @@ pub struct Changes {
     pub copied: Option<(TabId, String)>,
     /// Trouble that belongs to no open tab.
     pub complaints: Vec<String>,
+    /// What is newly wrong with the user's files.
+    pub problems: Vec<String>,
     pub ending: Option<Ending>,
 }
 
@@ -237,10 +239,10 @@ impl Workspace {
 
     /// Whether closing the tab would cut something short.
     pub fn is_busy(&self, tab: &Tab) -> bool {
-        match &tab.conversation {
-            Some(conversation) => conversation.is_busy() || tab.terminal.is_some(),
-            None => self.pty(tab.id).is_some_and(Pty::has_jobs),
-        }
+        let shell = tab.shell.and_then(|child| self.terminals.get(child));
+        tab.conversation().is_some_and(Conversation::is_busy)
+            || tab.sideline.is_some()
+            || shell.is_some_and(Pty::has_jobs)
     }
 
     /// Why nothing can be stored just now, if that is so.
@@ -259,10 +261,15 @@ impl Workspace {
         if let Some(pty) = tab.shown_terminal().and_then(|child| self.terminals.get_mut(child)) {
             pty.write(bytes);
         }
-        if tab.terminal.is_none() {
+        if tab.users_terminals().all(|child| Some(child) != tab.shown_terminal()) {
             self.inform(id, |conversation| conversation.notice(Sign::Typed(bytes)));
             self.release_callers();
         }
+    }
+
+    /// The text and background colours to tell programs that ask.
+    pub fn set_colours(&mut self, colours: [[u8; 3]; 2]) {
+        self.terminals.set_colours(colours);
     }
 
     pub fn resize_terminal(&mut self, tab: TabId, size: Size) {
@@ -301,7 +308,7 @@ impl Workspace {
         self.changes.terminals.insert(id);
         self.changes.bell |= bell;
         if let Some(sign) = notification.as_deref().map(Sign::Notification).or(bell.then_some(Sign::Bell))
-            && self.tabs.get(id).is_some_and(|tab| tab.terminal != Some(child))
+            && self.tabs.get(id).is_some_and(|tab| tab.users_terminals().all(|own| own != child))
         {
             self.inform(id, |conversation| conversation.notice(sign));
             self.release_callers();
@@ -309,6 +316,8 @@ impl Workspace {
     }
 
     pub fn reconfigure(&mut self, setup: Setup) {
+        let is_new = |problem: &&String| !self.host.config.problems.contains(problem);
+        self.changes.problems.extend(setup.config.problems.iter().filter(is_new).cloned());
         (self.host.config, self.host.agents) = (setup.config, setup.agents);
         self.changes.overview = true;
     }

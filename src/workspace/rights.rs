@@ -4,7 +4,8 @@ use rustix::process::{Pid, getppid};
 
 use super::{Conversation, Tab, Workspace};
 use crate::api::{
-    Decision, NewTab, Refusal, RefusalKind, Request, ServerRequest, TabName, TabRequest, ViewRequest,
+    Decision, NewTab, Refusal, RefusalKind, Request, ServerRequest, SettingsRequest, TabName, TabRequest,
+    ViewRequest,
 };
 use crate::model::{Detail, Mode, Question, TabId};
 use crate::sys::process;
@@ -107,6 +108,10 @@ impl Workspace {
             | Request::Todo(_)
             | Request::Agent(_)
             | Request::Server(ServerRequest::Status {}) => None,
+            Request::Settings(SettingsRequest::List {}) => None,
+            Request::Settings(SettingsRequest::Set { name, value }) => {
+                Some(card(&format!("settings set {name}"), value))
+            }
             Request::Server(ServerRequest::Stop {}) => {
                 Some(card("server stop", "Stop the server, which ends every tab's processes"))
             }
@@ -124,7 +129,7 @@ impl Workspace {
             (!routine).then(|| card(&format!("tab {verb} {}", tab.title), detail))
         };
         Ok(match request {
-            TabRequest::List {} | TabRequest::Commander {} => None,
+            TabRequest::List {} | TabRequest::Move { .. } | TabRequest::Commander {} => None,
             TabRequest::New(new) => self.opening_concern(me, new)?,
             TabRequest::Read { tab, .. } => {
                 let tab = find(tab)?;
@@ -188,6 +193,7 @@ impl Workspace {
                 Some(Question::new(title, theirs.detail.clone()))
             }
             TabRequest::Draft { .. }
+            | TabRequest::Switch { .. }
             | TabRequest::Edit { .. }
             | TabRequest::Seen { .. }
             | TabRequest::Wake { .. }

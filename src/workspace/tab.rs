@@ -8,7 +8,7 @@ use super::Conversation;
 use crate::keeper::ChildId;
 use crate::model::{Mode, Plan, ProjectId, Sender, Status, TabId, random_hex, text};
 
-const LONGEST_TITLE: usize = 60;
+pub(super) const LONGEST_TITLE: usize = 60;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Tab {
@@ -30,9 +30,18 @@ pub struct Tab {
     pub(super) plan: Plan,
     /// A shell tab has none.
     pub(super) conversation: Option<Conversation>,
-    /// The shell of a shell tab, or the running `!` line or editor of an agent's.
-    pub(super) terminal: Option<ChildId>,
-    pub(super) running_line: Option<String>,
+    pub(super) shell: Option<ChildId>,
+    /// An agent's tab is turned to its shell.
+    pub(super) shows_shell: bool,
+    pub(super) sideline: Option<Sideline>,
+}
+
+/// A program that an agent's tab runs for the user for a while.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Sideline {
+    pub child: ChildId,
+    /// The command of a `!` line. With none, it is the editor of the draft.
+    pub line: Option<String>,
 }
 
 impl Tab {
@@ -51,8 +60,9 @@ impl Tab {
             user_token: random_hex::<16>(),
             plan: Plan::default(),
             conversation: None,
-            terminal: None,
-            running_line: None,
+            shell: None,
+            shows_shell: false,
+            sideline: None,
         }
     }
 
@@ -89,18 +99,32 @@ impl Tab {
         self.conversation.as_ref()
     }
 
-    /// The command of the `!` line that runs now.
+    /// The command of the `!` line, while it is in sight.
     pub fn running_line(&self) -> Option<&str> {
-        self.running_line.as_deref()
+        self.sideline.as_ref().filter(|_| !self.is_shell())?.line.as_deref()
+    }
+
+    /// Whether it shows a shell, as its only face or in its agent's place.
+    pub fn is_shell(&self) -> bool {
+        self.conversation.is_none() || self.shows_shell
+    }
+
+    /// The terminals that run as the user.
+    pub(super) fn users_terminals(&self) -> impl Iterator<Item = ChildId> + use<> {
+        self.shell.into_iter().chain(self.sideline.as_ref().map(|sideline| sideline.child))
     }
 
     pub(super) fn shown_terminal(&self) -> Option<ChildId> {
-        self.terminal.or_else(|| self.conversation()?.terminal())
+        match &self.sideline {
+            _ if self.is_shell() => self.shell,
+            Some(sideline) => Some(sideline.child),
+            None => self.conversation()?.terminal(),
+        }
     }
 
     /// Whether a terminal fills its pane: a shell, an editor, or its agent's own interface.
     pub fn is_terminal(&self) -> bool {
-        self.conversation.is_none() || (self.shown_terminal().is_some() && self.running_line.is_none())
+        self.is_shell() || (self.shown_terminal().is_some() && self.running_line().is_none())
     }
 
     pub fn status(&self) -> Status {

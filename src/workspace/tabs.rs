@@ -71,6 +71,21 @@ impl Tabs {
         self.index();
     }
 
+    /// Puts a tab at that index of its strip. Returns the tabs whose records change for it.
+    pub fn move_to(&mut self, id: TabId, index: usize) -> Vec<TabId> {
+        let mut strip = self.strips.values().find(|strip| strip.contains(&id)).cloned().unwrap_or_default();
+        let moments: Vec<_> = strip.iter().map(|tab| self.all[tab].opened).collect();
+        if strip.extract_if(.., |tab| *tab == id).count() > 0 {
+            strip.insert(index.min(strip.len()), id);
+        }
+        strip
+            .iter()
+            .zip(moments)
+            .for_each(|(tab, moment)| _ = self.all.entry(*tab).and_modify(|tab| tab.opened = moment));
+        self.index();
+        strip
+    }
+
     /// Returns the tab, unless it was open already.
     pub fn reopen(&mut self, id: TabId) -> Option<&mut Tab> {
         self.all.get_mut(&id)?.closed.take()?;

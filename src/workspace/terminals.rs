@@ -37,9 +37,9 @@ pub struct Pty {
     terminal: Terminal,
     history_lines: usize,
     state: State,
-    /// The title or name of the job that has the terminal in the shell's place.
-    job: Option<String>,
-    shells_title: String,
+    title: Option<String>,
+    /// The terminal's own title when we last looked, and the job that had the terminal when it was set.
+    titled_by: (String, Option<Pid>),
     stirred: bool,
     /// Its last slice did not empty it.
     flooding: bool,
@@ -64,8 +64,9 @@ impl Pty {
         &self.terminal
     }
 
-    pub fn job(&self) -> Option<&str> {
-        self.job.as_deref()
+    /// The title that the running program has set, or else its name.
+    pub fn title(&self) -> Option<&str> {
+        self.title.as_deref()
     }
 
     pub(super) fn pid(&self) -> Option<Pid> {
@@ -178,13 +179,22 @@ pub(super) struct Terminals {
     /// Held until the end of the loop's turn, so that they start at the size of their panes.
     unlaunched: Vec<(ChildId, Program, Runs)>,
     buffer: Vec<u8>,
+    /// The text and background of the client last used.
+    colours: Option<[[u8; 3]; 2]>,
     waker: Waker<ChildId>,
     signals: Signals,
 }
 
 impl Terminals {
     pub fn new(waker: Waker<ChildId>, signals: Signals) -> Self {
-        Self { ptys: HashMap::new(), unlaunched: Vec::new(), buffer: vec![0; SLICE], waker, signals }
+        Self {
+            ptys: HashMap::new(),
+            unlaunched: Vec::new(),
+            colours: None,
+            buffer: vec![0; SLICE],
+            waker,
+            signals,
+        }
     }
 
     pub fn get(&self, child: ChildId) -> Option<&Pty> {
@@ -203,6 +213,10 @@ impl Terminals {
         self.ptys.values().find(|pty| pty.pid() == Some(pid)).map(|pty| pty.tab)
     }
 
+    pub fn set_colours(&mut self, colours: [[u8; 3]; 2]) {
+        self.colours = Some(colours);
+    }
+
     pub fn any_starting(&self) -> bool {
         self.ptys.values().any(|pty| pty.pid().is_none())
     }
@@ -216,8 +230,8 @@ impl Terminals {
                 terminal,
                 history_lines,
                 state,
-                job: None,
-                shells_title: String::new(),
+                title: None,
+                titled_by: Default::default(),
                 stirred: false,
                 flooding: false,
                 hold_timer: None,
@@ -310,6 +324,7 @@ impl Terminals {
         if filled == 0 {
             return None;
         }
+        self.colours.into_iter().for_each(|colours| pty.terminal.set_colours(colours));
         pty.show(&self.buffer[..filled]);
         pty.follow_output(child, &self.signals);
         Some(pty.tab)
@@ -333,20 +348,18 @@ impl Terminals {
         Some(pty.tab)
     }
 
-    /// Leaves the screen with the keeper in case we crash. Says whether another job has the terminal now.
+    /// Leaves the screen with the keeper in case we crash. Says whether its title has changed.
     pub fn settle(&mut self, child: ChildId, keeper: &Link) -> bool {
         let Some(pty) = self.ptys.get_mut(&child) else { return false };
         pty.stirred = false;
         keeper.order(&Order::Remember { child, memo: pty.terminal.snapshot(0) });
-        let job = pty.foreground_job().and_then(process::name).map(|name| match pty.terminal.title() {
-            // A title from before the job began is the shell's own.
-            title if title.is_empty() || title == pty.shells_title => name,
-            title => title.into(),
-        });
-        if job.is_none() {
-            pty.terminal.title().clone_into(&mut pty.shells_title);
+        let (job, set) = (pty.foreground_job(), pty.terminal.title());
+        if set != pty.titled_by.0 {
+            pty.titled_by = (set.into(), job);
         }
-        std::mem::replace(&mut pty.job, job) != pty.job
+        let own = Some(set.to_owned()).filter(|set| !set.is_empty() && pty.titled_by.1 == job);
+        let title = own.or_else(|| process::name(job.or(pty.pid())?));
+        std::mem::replace(&mut pty.title, title) != pty.title
     }
 
     pub fn end(&mut self, child: ChildId, keeper: &Link) -> Option<Pty> {

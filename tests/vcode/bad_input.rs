@@ -58,7 +58,7 @@ fn a_broken_config_is_named_by_file_and_line_and_the_rest_loads() {
     devbox.write("~/.vcode/config.toml", "mouse = true\npermission_mode = 'yolo'\n");
     devbox.write("~/.vcode/keymaps/default.toml", "[prefixed]\nq = = 1\nv = 'new-shell'\n");
     let terminal = devbox.attach("");
-    terminal.sees("config.toml:2").sees("default.toml:2").sees("Mend these");
+    terminal.sees("config.toml:2").sees("default.toml:2").sees("as soon as you save it");
     terminal.press(ENTER).prefixed("v").sees("1 $ sh");
     devbox.vcode("tab new --shell").stderr.has("config.toml:2").has("yolo");
 }

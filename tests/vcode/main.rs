@@ -5,6 +5,7 @@
 
 mod agent_faults;
 mod api;
+mod arranging;
 mod bad_input;
 mod bad_output;
 mod client;
@@ -12,6 +13,8 @@ mod commands;
 mod composing;
 mod config;
 mod conversations;
+mod copying;
+mod looks;
 mod model;
 mod monkey;
 mod other_agents;

@@ -7,11 +7,8 @@ use crate::rig::{Devbox, FAKE, Text, eventually};
 fn a_code_block_is_coloured_and_can_be_copied_alone() {
     let devbox = Devbox::with(&FAKE);
     let terminal = devbox.attach("--prompt please-code");
-    let (column, row) = terminal.find("true}");
-    eventually("green", || terminal.screen().cell(row, column).unwrap().fgcolor() == vt100::Color::Idx(2));
-    terminal.prefixed("Y").sees("code · 1 line").press(DOWN).press(ENTER);
-    // {"ok": true}
-    eventually("OSC 52", || terminal.clipboard() == "eyJvayI6IHRydWV9");
+    eventually("green", || terminal.colours_of("true}").0 == vt100::Color::Idx(2));
+    terminal.prefixed("Y").sees("code · 1 line").press(DOWN).press(ENTER).is_sent(r#"{"ok": true}"#);
 }
 
 #[test]

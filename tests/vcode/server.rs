@@ -61,7 +61,7 @@ fn a_killed_server_is_replaced_under_its_client_and_its_shell() {
     let devbox = Devbox::new();
     let terminal = working_shell(&devbox);
     // The job's name shows once the screen has been left with the keeper.
-    terminal.enter("cat").sees("cat · ~/site");
+    terminal.enter("cat").sees("cat ── ~/site");
     let old = devbox.server();
     old.kill();
     assert_ne!(devbox.server(), old);

@@ -49,7 +49,7 @@ fn history_scrolls_by_key_and_wheel_and_typing_returns_to_the_end() {
 fn a_flood_of_output_can_be_interrupted() {
     let devbox = Devbox::new();
     let terminal = devbox.attach("--shell");
-    terminal.sees("sh>").enter("seq -f 'flood-%.0f' 1 1000000000").sees("seq · ~/site");
+    terminal.sees("sh>").enter("seq -f 'flood-%.0f' 1 1000000000").sees("seq ── ~/site");
     terminal.press(CTRL_C).sees("sh>").enter("echo calm-$((6 * 7))").sees("calm-42");
 }
 

@@ -20,7 +20,7 @@ impl Canvas<'_> {
         let choice_rows = needed.min(inside.height.into());
         let detail = Rect { height: inside.height - choice_rows as u16, ..inside };
         let (rows, has_more) =
-            card.detail(inside.width, &self.workspace.config().theme, state.scrolled, detail.height.into());
+            card.detail(inside.width, &self.view.look.theme, state.scrolled, detail.height.into());
         self.rows(detail, rows);
 
         let mut room = Rect { y: detail.bottom(), height: choice_rows as u16, ..inside };
@@ -77,9 +77,7 @@ impl Canvas<'_> {
                 self.span(text::one_line(&suggestion.note, width.saturating_sub(name.width())), Role::Muted);
             self.line(row, vec![name, note]);
             if at == menu.selected {
-                self.frame
-                    .buffer
-                    .set_style(row, Style::reset().patch(self.workspace.config().theme[Role::Selected]));
+                self.frame.buffer.set_style(row, Style::reset().patch(self.view.look.theme[Role::Selected]));
             }
             self.target(row, Target::Suggestion(at));
         }

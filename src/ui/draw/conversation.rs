@@ -14,6 +14,9 @@ use crate::ui::geometry::PaneAreas;
 use crate::ui::transcript::Search;
 use crate::workspace::{Conversation, Tab};
 
+/// The seconds after which an agent's silence is worth a mention.
+const LONG_SILENCE: u64 = 30;
+
 impl Canvas<'_> {
     pub(super) fn conversation(
         &mut self,
@@ -47,7 +50,7 @@ impl Canvas<'_> {
     }
 
     fn transcript(&mut self, tab: &Tab, conversation: &Conversation, pane: &Pane, areas: &PaneAreas) {
-        let page = areas.page(conversation, self.workspace, &self.view.highlighter);
+        let page = areas.page(conversation, &self.view.look);
         for (area, (place, row)) in areas.transcript.rows().zip(pane.reader.rows(page)) {
             let is_sender = row.spans.first().is_some_and(|span| span.content.starts_with('◆'));
             let taken = self.line(area, row.clone());
@@ -93,9 +96,15 @@ impl Canvas<'_> {
             _ if conversation.is_busy() => {
                 let next =
                     if conversation.face() == Face::Terminal { " · then to its own terminal" } else { "" };
+                let silence = conversation
+                    .silence()
+                    .map(|span| span.as_secs())
+                    .filter(|seconds| *seconds >= LONG_SILENCE);
+                let next = silence
+                    .map_or(next.into(), |seconds| format!(" · silent for {}", text::duration(seconds)));
                 vec![
                     self.span("● Working… ", Role::Working),
-                    self.span(elapsed.unwrap_or_default() + next, Role::Muted),
+                    self.span(elapsed.unwrap_or_default() + &next, Role::Muted),
                 ]
             }
             0 if conversation.is_asleep() => vec![self.span("z Asleep; a message wakes it", Role::Muted)],

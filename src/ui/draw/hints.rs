@@ -28,6 +28,21 @@ impl Canvas<'_> {
             self.line(room, self.span(format!(" ✗ {trouble}"), Role::Failure));
             return;
         }
+        let copying = focus.and_then(|tab| self.view.panes.get(&tab.id())?.copying.as_ref());
+        if let Some((copying, prompt)) = copying.and_then(|copying| Some((copying, copying.prompt.as_ref()?)))
+        {
+            self.put(
+                &mut room,
+                self.span(if copying.backwards { " Find up: " } else { " Find down: " }, Role::Accent).into(),
+                None,
+            );
+            return self.typed(room, prompt, "", true);
+        }
+        let lost = copying.filter(|copying| copying.is_lost).map(|_| "No match.");
+        if let Some(aside) = lost.or(self.view.aside.as_deref()) {
+            self.line(room, format!(" {aside}"));
+            return;
+        }
         if !self.view.arrangement.narrow {
             let usage = focus.and_then(Tab::conversation).map(Conversation::usage).unwrap_or_default();
             let facts = format!(" {}{} ", self.workspace.host().box_name, spent(usage));
@@ -80,6 +95,15 @@ impl Canvas<'_> {
         let pane = focus.and_then(|tab| self.view.panes.get(&tab.id()));
         let in_transcript = |hints| bound(Scope::Transcript, hints);
         let mut hints = match focus.map(|tab| (tab, tab.conversation())) {
+            _ if pane.is_some_and(|pane| pane.copying.is_some()) => {
+                return fixed(&[
+                    ("v V", "select"),
+                    ("y", "copy"),
+                    ("/ ? n", "find"),
+                    ("hjkl", "move"),
+                    ("q", "leave"),
+                ]);
+            }
             _ if self.view.completion.is_open() => {
                 return fixed(&[("Tab", "complete"), ("↑↓", "move"), ("Esc", "close")]);
             }
@@ -90,7 +114,7 @@ impl Canvas<'_> {
                 return fixed(&[("Enter", "choose"), ("←→", "move"), ("↑↓", "scroll"), ("Esc", "back")]);
             }
             _ if pane.is_some_and(|pane| !pane.history.is_live()) => {
-                return fixed(&[("PgUp PgDn ↑↓", "scroll"), ("q", "back")]);
+                return fixed(&[("PgUp PgDn ↑↓", "scroll"), ("?", "find"), ("q", "back")]);
             }
             None => in_transcript(&[(Send, "start")]),
             Some((_, None)) => {
@@ -100,6 +124,9 @@ impl Canvas<'_> {
                 _ if tab.running_line().is_some() => in_transcript(&[(Stop, "stop")]),
                 Some(_) if tab.is_terminal() => {
                     bound(Scope::Prefixed, &[(Allow, "allow"), (Answer, "answer")])
+                }
+                None if tab.is_shell() => {
+                    bound(Scope::Prefixed, &[(SwitchShell, "agent"), (Detach, "detach")])
                 }
                 None if tab.is_terminal() => {
                     bound(Scope::Prefixed, &[(SwitchFace, "transcript"), (Detach, "detach")])

@@ -80,7 +80,7 @@ pub(super) fn glyph(tab: &Tab) -> (&'static str, Role) {
 
 impl Canvas<'_> {
     fn style(&self, role: Role) -> Style {
-        self.workspace.config().theme[role]
+        self.view.look.theme[role]
     }
 
     fn span(&self, text: impl Into<String>, role: Role) -> Span<'static> {
@@ -88,7 +88,7 @@ impl Canvas<'_> {
     }
 
     fn key(&self, scope: Scope, command: Command) -> Option<String> {
-        self.workspace.config().keymap.shortest(scope, command)
+        self.view.look.key(&self.workspace.config().keymap, scope, command)
     }
 
     /// Draws on the area's first row, and returns the cells taken.

@@ -8,9 +8,12 @@ use super::Canvas;
 use crate::config::{Command, Role};
 use crate::model::{Axis, Divider, Layout, Mode, Step, StepState, text};
 use crate::ui::Pane;
+use crate::ui::copying::Copying;
 use crate::ui::frame::{Clear, Target};
 use crate::ui::geometry::PaneAreas;
 use crate::workspace::{Pty, Tab};
+
+const BLOCK_CURSOR: u8 = 2;
 
 impl Canvas<'_> {
     pub(super) fn pane(&mut self, areas: &PaneAreas) {
@@ -56,7 +59,7 @@ impl Canvas<'_> {
     /// What follows a pane's title: the agent, model and mode, or the shell's job and folder.
     fn details(&self, tab: &Tab) -> Line<'static> {
         let muted = |text: String| Span::styled(text, Style::reset().patch(self.style(Role::Muted)));
-        let mut details = match tab.conversation() {
+        let mut details = match tab.conversation().filter(|_| !tab.is_shell()) {
             Some(open) => {
                 let model = open.model().map(|model| model.trim_start_matches(&format!("{}-", open.agent())));
                 let names: String = [open.agent()]
@@ -77,7 +80,9 @@ impl Canvas<'_> {
             }
             None => {
                 let folder = text::from_home(tab.folder(), self.workspace.host().paths.user_home());
-                let job = self.workspace.pty(tab.id()).and_then(Pty::job).map(|job| format!("{job} · "));
+                let job =
+                    self.workspace.pty(tab.id()).and_then(Pty::title).or(tab.conversation().map(|_| "shell"));
+                let job = job.filter(|job| *job != tab.title()).map(|job| format!("{job} · "));
                 muted(text::one_line(&(job.unwrap_or_default() + &folder), 60)).into()
             }
         };
@@ -94,13 +99,35 @@ impl Canvas<'_> {
         if let Some(conversation) = tab.conversation().filter(|_| !tab.is_terminal()) {
             self.conversation(tab, conversation, pane, areas, has_keys);
         }
-        self.terminal(tab, pane, areas, has_keys && !pane.card.focused);
+        match &pane.copying {
+            Some(copying) => self.copy_mode(copying, areas.text(), has_keys),
+            None => self.terminal(tab, pane, areas, has_keys && !pane.card.focused),
+        }
         if let Some(card) = self.view.card(tab.id(), self.workspace) {
             if tab.is_terminal() {
                 self.cover(areas.card);
             }
             self.card(tab, card, areas.card);
         }
+    }
+
+    fn copy_mode(&mut self, copying: &Copying, area: Rect, has_keys: bool) {
+        let (selected, found) = (self.style(Role::Selected), self.style(Role::Attention).reversed());
+        let cursor = copying.mode.draw(
+            area,
+            &mut self.frame.buffer,
+            selected,
+            copying.pattern.as_ref().map(|pattern| (pattern, found)),
+        );
+        if has_keys {
+            self.frame.cursor = cursor.map(|at| (at, BLOCK_CURSOR));
+        }
+        // In the title row, so that it hides no text.
+        let ((line, lines), above) = (copying.mode.progress(), Rect { y: area.y.saturating_sub(1), ..area });
+        self.line_right(
+            above,
+            Span::styled(format!(" copy {line}/{lines} "), Style::reset().patch(selected)),
+        );
     }
 
     fn terminal(&mut self, tab: &Tab, pane: &Pane, areas: &PaneAreas, has_keys: bool) {

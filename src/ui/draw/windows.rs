@@ -1,21 +1,28 @@
 //! What lies over the panes: lists, questions, notices, and the choices after the prefix.
 
-use ratatui::layout::Rect;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::Canvas;
 use crate::config::{Command, Role, Scope};
-use crate::model::text;
+use crate::model::{TabId, text};
+use crate::term::Scroll;
 use crate::ui::frame::Target;
 use crate::ui::overlay::{Body, Entry, Overlay};
+use crate::ui::transcript::{Page, Reader};
 use crate::ui::wrap::wrap_text;
 
 const WIDEST: u16 = 84;
+/// With fewer rows than this, a list of tabs has no room for a preview.
+const PREVIEW_FROM: u16 = 16;
 const CHOICE_WIDTH: u16 = 38;
 
 impl Canvas<'_> {
     pub(super) fn overlay(&mut self, overlay: &Overlay, body: Rect) {
+        let has_preview = matches!(overlay.opened_by, Some(Command::PickTab | Command::PickProject))
+            && body.height >= PREVIEW_FROM;
         let width = body.width.min(WIDEST);
         let window = |canvas: &mut Self, rows: usize| {
             let height = (rows + 2).min(body.height.into()) as u16;
@@ -35,7 +42,13 @@ impl Canvas<'_> {
                 self.typed(inside, answer, "", true);
             }
             Body::List { entries, filter, selected } => {
-                let inside = window(self, entries.len() + 1);
+                let preview_rows = if has_preview { body.height / 2 } else { 0 };
+                let mut inside = window(self, entries.len() + 1 + usize::from(preview_rows));
+                inside.height -= preview_rows;
+                self.preview(
+                    overlay.previewed(self.view),
+                    Rect { y: inside.bottom(), height: preview_rows, ..inside },
+                );
                 self.typed(Rect { height: 1, ..inside }, filter, "Type to narrow", true);
                 self.entries(
                     &overlay.matches(),
@@ -43,6 +56,36 @@ impl Canvas<'_> {
                     Rect { y: inside.y + 1, height: inside.height - 1, ..inside },
                 );
             }
+        }
+    }
+
+    /// The end of what a tab shows, under a rule.
+    fn preview(&mut self, tab: Option<TabId>, area: Rect) {
+        self.line(area, self.span("─".repeat(area.width.into()), Role::Border));
+        let area = Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area };
+        let Some(tab) = tab.and_then(|id| self.workspace.tab(id)).filter(|_| !area.is_empty()) else {
+            return;
+        };
+        match (self.workspace.pty(tab.id()).filter(|_| tab.is_terminal()), tab.conversation()) {
+            (Some(pty), _) => {
+                let (terminal, own) = (pty.terminal(), Rect::from((Position::ORIGIN, pty.terminal().size())));
+                let mut screen = Buffer::empty(own);
+                terminal.draw(Scroll::default(), own, &mut screen);
+                let lowest = terminal
+                    .cursor()
+                    .filter(|_| !terminal.is_alternate())
+                    .map_or(0, |cursor| cursor.position.y);
+                let top = (lowest + 1).saturating_sub(area.height);
+                for at in area.positions() {
+                    self.frame.buffer[at] =
+                        screen.cell((at.x - area.x, at.y - area.y + top)).cloned().unwrap_or_default();
+                }
+            }
+            (None, Some(conversation)) => {
+                let rows = Reader::default().rows(Page::of(conversation, area.as_size(), &self.view.look));
+                self.rows(area, rows.into_iter().map(|(_, row)| row));
+            }
+            (None, None) => {}
         }
     }
 
@@ -58,9 +101,7 @@ impl Canvas<'_> {
                 text::one_line(&entry.label, usize::from(row.width - note.width).saturating_sub(1)),
             );
             if at == selected {
-                self.frame
-                    .buffer
-                    .set_style(row, Style::reset().patch(self.workspace.config().theme[Role::Selected]));
+                self.frame.buffer.set_style(row, Style::reset().patch(self.view.look.theme[Role::Selected]));
             }
             self.target(row, Target::Entry(at));
         }

@@ -27,8 +27,7 @@ impl Handler<'_> {
             .map(|areas| areas.card.inner(BOXED))
             .unwrap_or_default();
         let shown = usize::from(area.height).saturating_sub(card.choice_rows(area.width));
-        let rows_left =
-            card.detail(area.width, &self.workspace.config().theme, state.scrolled + shown, shown).0.len();
+        let rows_left = card.detail(area.width, &self.view.look.theme, state.scrolled + shown, shown).0.len();
         let chosen = choices[state.choice.min(choices.len() - 1)].0;
         if event.code == KeyCode::Enter
             || (event.code == KeyCode::Char(' ') && matches!(chosen, Choice::Option(_)))

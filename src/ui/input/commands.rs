@@ -51,8 +51,10 @@ impl Handler<'_> {
             | Command::Copy
             | Command::RenameTab
             | Command::Palette
+            | Command::Settings
             | Command::Help => self.open_overlay(command),
             Command::Send | Command::Steer if in_box => self.send(command == Command::Steer),
+            Command::PasteClipboard => return Wish::Clipboard,
             Command::Editor if in_box => self.open_editor(),
             Command::NewLine if in_box => _ = self.edit(|composer| composer.insert("\n")),
             Command::Cancel if in_box => self.cancel(),
@@ -68,6 +70,12 @@ impl Handler<'_> {
             Command::Paste => _ = self.paste(&self.view.copied.0.clone()),
             Command::Answer => self.move_to_card(),
             Command::Allow => self.allow_card_in_view(),
+            Command::CopyMode => focus.into_iter().for_each(|tab| _ = self.copying(tab)),
+            Command::SwapPane(step) => {
+                self.view.arrangement.layout_mut().into_iter().for_each(|layout| layout.swap(step))
+            }
+            Command::MoveTab(step) => self.move_tab(step),
+            Command::SwitchShell => focus.into_iter().for_each(|tab| self.switch_shell(tab)),
             Command::SwitchFace => self.switch_face(),
             Command::NextMode => self.next_mode(),
             Command::TogglePlan => focus.into_iter().for_each(|tab| self.pane(tab).plan_open ^= true),
@@ -78,7 +86,7 @@ impl Handler<'_> {
         Wish::Draw
     }
 
-    fn strip(&self) -> &[TabId] {
+    pub(super) fn strip(&self) -> &[TabId] {
         self.workspace.strip(self.view.arrangement.front)
     }
 
@@ -197,6 +205,18 @@ impl Handler<'_> {
         }
     }
 
+    fn move_tab(&mut self, step: isize) {
+        let Some(tab) = self.view.arrangement.focus() else { return };
+        let place = self.strip().iter().position(|other| *other == tab).unwrap_or(0);
+        self.request(TabRequest::Move { tab: tab.into(), position: place.saturating_add_signed(step) + 1 });
+    }
+
+    fn switch_shell(&mut self, tab: TabId) {
+        self.request(TabRequest::Switch { tab: tab.into() });
+        let pane = self.pane(tab);
+        (pane.copying, pane.history, pane.search) = Default::default();
+    }
+
     fn switch_face(&mut self) {
         let Some((tab, open)) = self.focus().and_then(|tab| Some((tab, tab.conversation()?))) else { return };
         // An own interface that has exited is brought back rather than left.
@@ -222,9 +242,7 @@ impl Handler<'_> {
 
     fn page(&mut self, tab: TabId, direction: isize) {
         let Some(&areas) = Geometry::of(self.view, self.workspace).pane(tab) else { return };
-        let height =
-            if areas.transcript.is_empty() { areas.terminal.unwrap_or_default() } else { areas.transcript }
-                .height;
+        let height = areas.text().height;
         self.scroll(tab, direction * height.saturating_sub(2).max(1) as isize);
     }
 
@@ -232,10 +250,12 @@ impl Handler<'_> {
     pub(super) fn scroll(&mut self, tab: TabId, rows: isize) {
         let Some(&areas) = Geometry::of(self.view, self.workspace).pane(tab) else { return };
         let pane = self.view.panes.entry(tab).or_default();
-        if let Some(conversation) =
+        if let Some(copying) = &mut pane.copying {
+            copying.mode.scroll(rows);
+        } else if let Some(conversation) =
             self.workspace.tab(tab).filter(|tab| !tab.is_terminal()).and_then(Tab::conversation)
         {
-            pane.reader.scroll(areas.page(conversation, self.workspace, &self.view.highlighter), rows);
+            pane.reader.scroll(areas.page(conversation, &self.view.look), rows);
         } else if let Some(pty) = self.workspace.pty(tab) {
             pane.history = pty.terminal().scrolled(pane.history, rows);
         }

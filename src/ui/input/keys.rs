@@ -8,7 +8,7 @@ use super::Handler;
 use crate::config::{Command, Key, Scope};
 use crate::model::TabId;
 use crate::term::{Scroll, Terminal};
-use crate::ui::{Chord, Popup, Wish};
+use crate::ui::{Chord, Drag, Popup, Wish};
 
 /// How long after a resize its keys work with no prefix.
 const REPEAT: Duration = Duration::from_millis(600);
@@ -17,6 +17,12 @@ const AFTER_POPUP: Duration = Duration::from_millis(500);
 
 impl Handler<'_> {
     pub(super) fn press(&mut self, event: KeyEvent) -> Wish {
+        // A button let go outside the window is never reported, and must not leave the pane frozen.
+        if let Some(Drag::Selecting(tab)) = self.view.drag.take_if(|drag| matches!(drag, Drag::Selecting(_)))
+        {
+            self.pane(tab).copying = None;
+            return self.press(event).max(Wish::Draw);
+        }
         let (keymap, key) = (&self.workspace.config().keymap, Key::from(event));
         let bound = |scope| keymap.command(scope, key);
         let is_prefix = keymap.prefix() == Some(key);
@@ -48,7 +54,11 @@ impl Handler<'_> {
             let verdict = overlay.press(event);
             return self.conclude(verdict);
         }
-        let in_transcript = bound(Scope::Transcript);
+        let (in_transcript, in_terminal, anywhere) =
+            (bound(Scope::Transcript), bound(Scope::Terminal), bound(Scope::Global));
+        if anywhere.is_none() && self.press_in_copy_mode(event) {
+            return Wish::Draw;
+        }
         if matches!(in_transcript, Some(Command::Stop | Command::DeleteOrClose))
             && matches!(self.view.popup, Popup::Closed(closed) if self.now - closed < AFTER_POPUP)
         {
@@ -64,9 +74,9 @@ impl Handler<'_> {
             Some(terminal) if terminal.is_alternate() => None,
             Some(_) if focus.is_some_and(|tab| tab.running_line().is_some()) => in_transcript
                 .filter(|command| matches!(command, Command::Stop | Command::PageUp | Command::PageDown)),
-            Some(_) => bound(Scope::Terminal),
+            Some(_) => in_terminal,
         };
-        let command = bound(Scope::Global).or(command);
+        let command = anywhere.or(command);
         let in_box = terminal.is_none();
         if (in_box && (self.press_in_search(event, command) || self.press_on_menu(event, command)))
             || self.press_on_card(event, command)
@@ -97,6 +107,9 @@ impl Handler<'_> {
         match event.code {
             KeyCode::Up => self.scroll(tab, -1),
             KeyCode::Down => self.scroll(tab, 1),
+            KeyCode::Char(sign @ ('/' | '?')) => {
+                self.copying(tab).into_iter().for_each(|copying| copying.ask(sign == '?'))
+            }
             KeyCode::Home => self.scroll(tab, isize::MIN / 2),
             KeyCode::Escape | KeyCode::End | KeyCode::Char('q') => self.pane(tab).history = Scroll::default(),
             _ => return false,
@@ -116,6 +129,12 @@ impl Handler<'_> {
         self.view.chord = Chord::None;
         if let Some(overlay) = &mut self.view.overlay {
             overlay.paste(text);
+            return Wish::Draw;
+        }
+        if let Some(copying) =
+            self.view.focus(self.workspace).and_then(|tab| self.view.panes.get_mut(&tab)?.copying.as_mut())
+        {
+            copying.paste(text);
             return Wish::Draw;
         }
         match self.focused_terminal() {

@@ -1,10 +1,10 @@
 //! Opening lists and questions, and acting on what is chosen in them.
 
 use super::Handler;
-use crate::api::TabRequest;
+use crate::api::{Request, SettingsRequest, TabRequest};
 use crate::config::Command;
-use crate::ui::Wish;
 use crate::ui::overlay::{Deed, Verdict};
+use crate::ui::{Wish, menus};
 
 impl Handler<'_> {
     pub(super) fn open_overlay(&mut self, command: Command) {
@@ -29,6 +29,11 @@ impl Handler<'_> {
             Deed::Request(request) => _ = self.request(request),
             Deed::Open(new) => _ = self.open_tab(new, None),
             Deed::Answer { tab, card, words } => self.answer_query(tab, card, Some(words)),
+            Deed::Setting(setting) => self.view.overlay = Some(menus::setting_menu(setting, self.workspace)),
+            Deed::Set { name, value } => {
+                self.request(Request::Settings(SettingsRequest::Set { name: name.into(), value }));
+                self.view.overlay = Some(menus::settings_menu(name, self.workspace));
+            }
             Deed::Copy(text) => self.view.copy(text),
             Deed::ShowTab(tab) => self.show(Some(tab)),
             Deed::ShowProject(project) => {

@@ -2,6 +2,7 @@
 
 mod cards;
 mod commands;
+mod copying;
 mod keys;
 mod menus;
 mod message;
@@ -20,25 +21,32 @@ use crate::workspace::{Tab, Workspace};
 struct Handler<'a> {
     view: &'a mut View,
     workspace: &'a mut Workspace,
+    /// What the user was looking at.
+    frame: &'a Frame,
     now: Instant,
 }
 
 impl View {
-    /// `frame` is what the user was looking at.
     pub fn handle(&mut self, input: Input, frame: &Frame, workspace: &mut Workspace, now: Instant) -> Wish {
         self.follow(workspace);
         if !matches!(input, Input::Focus(false)) {
             self.save(workspace);
         }
         let is_deliberate = matches!(input, Input::Key(_) | Input::Paste(_));
-        let cleared =
-            if self.notice.take_if(|_| is_deliberate).is_some() { Wish::Draw } else { Wish::Nothing };
-        let mut handler = Handler { view: self, workspace, now };
+        let cleared = if self.notice.take_if(|_| is_deliberate).is_some()
+            | self.aside.take_if(|_| is_deliberate).is_some()
+        {
+            Wish::Draw
+        } else {
+            Wish::Nothing
+        };
+        let mut handler = Handler { view: self, workspace, frame, now };
         let wish = match input {
             Input::Key(key) => handler.press(key),
             Input::Paste(text) => handler.paste(&text),
-            Input::Mouse(mouse) => handler.point(mouse, frame),
+            Input::Mouse(mouse) => handler.point(mouse),
             Input::Focus(focused) => handler.report_focus(focused),
+            Input::Answer(_) => Wish::Nothing,
             Input::PasteTooLarge => handler.notify(Refusal::too_large()),
         };
         if wish != Wish::Nothing {

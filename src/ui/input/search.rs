@@ -9,8 +9,10 @@ use crate::ui::transcript::{Search, Towards};
 
 impl Handler<'_> {
     pub(super) fn begin_search(&mut self) {
-        if let Some(tab) = self.focus().filter(|tab| !tab.is_terminal()).map(|tab| tab.id()) {
-            self.pane(tab).search = Some(Search::default());
+        match self.focus().map(|tab| (tab.id(), tab.is_terminal())) {
+            Some((tab, true)) => self.copying(tab).into_iter().for_each(|copying| copying.ask(true)),
+            Some((tab, false)) => self.pane(tab).search = Some(Search::default()),
+            None => {}
         }
     }
 
@@ -51,11 +53,7 @@ impl Handler<'_> {
             self.workspace.tab(tab).and_then(|tab| tab.conversation()),
         );
         if let Some((search, conversation)) = pane.search.as_mut().zip(conversation) {
-            search.step(
-                towards,
-                &mut pane.reader,
-                areas.page(conversation, self.workspace, &self.view.highlighter),
-            );
+            search.step(towards, &mut pane.reader, areas.page(conversation, &self.view.look));
         }
     }
 }

@@ -10,11 +10,13 @@ use ratatui::layout::Size;
 
 pub use self::rows::diff_rows;
 pub use self::search::{Search, Towards};
+use super::Look;
 use super::highlight::Highlighter;
 use super::markdown::Growing;
 use super::wrap::Row;
 use crate::config::Theme;
 use crate::model::{Item, Transcript, Voice};
+use crate::workspace::Conversation;
 
 /// How many items' rows are kept before all are dropped.
 const MOST_LAID_OUT: usize = 500;
@@ -65,6 +67,13 @@ pub struct Page<'a> {
     pub size: Size,
     pub theme: &'a Theme,
     pub highlighter: Option<&'a Highlighter>,
+}
+
+impl<'a> Page<'a> {
+    pub fn of(conversation: &'a Conversation, size: Size, look: &'a Look) -> Self {
+        let (transcript, agent) = (conversation.transcript(), conversation.agent_label());
+        Self { transcript, agent, size, theme: &look.theme, highlighter: Some(&look.highlighter) }
+    }
 }
 
 impl Reader {

@@ -1,10 +1,11 @@
 //! Finding words in a transcript, one row at a time, inside folded items too.
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 
 use super::{Page, Reader};
 use crate::model::Item;
 use crate::ui::composer::Composer;
+use crate::ui::fuzzy;
 
 #[derive(Default)]
 pub struct Search {
@@ -29,14 +30,9 @@ impl Search {
         self.found
     }
 
-    /// A query in small letters fits capitals too.
     pub fn edit(&mut self, change: impl FnOnce(&mut Composer)) {
         change(&mut self.query);
-        let words = self.query.text();
-        let pattern = RegexBuilder::new(&regex::escape(words))
-            .case_insensitive(!words.contains(char::is_uppercase))
-            .build();
-        (self.pattern, self.found) = (pattern.ok().filter(|_| !words.is_empty()), None);
+        (self.pattern, self.found) = (fuzzy::exactly(self.query.text()), None);
     }
 
     /// Brings the next match into sight. Past the last one, it stays where it is.

@@ -116,6 +116,7 @@ pub(super) enum Effect {
 /// Each carries a count, by which one that has been overtaken is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Alarm {
+    StartOverdue { child: ChildId },
     StopOverdue { turn: u64 },
     Driver { child: ChildId, count: u64 },
 }

@@ -3,6 +3,7 @@
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
 
 use rustix::process::Pid;
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,8 @@ use crate::model::{Event, Face, Outcome, text};
 
 /// How many answers are kept for hooks that ask again, having lost a server just before its reply.
 const REMEMBERED_HOOKS: usize = 16;
+/// The slowest agent takes about ten seconds to say its first word.
+const TIME_TO_START: Duration = Duration::from_secs(90);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Process {
@@ -33,6 +36,8 @@ pub(super) struct Process {
     open_hooks: Vec<String>,
     answered_hooks: VecDeque<(String, Value)>,
     alarms: u64,
+    #[serde(skip, default = "Instant::now")]
+    last_heard: Instant,
     #[serde(skip)]
     warden: Option<Pid>,
 }
@@ -45,6 +50,12 @@ impl Conversation {
     /// The agent's process, if it runs in its own interface.
     pub(in crate::workspace) fn terminal(&self) -> Option<ChildId> {
         self.process.as_ref().filter(|process| process.face == Face::Terminal).map(|process| process.child)
+    }
+
+    /// How long it is since a protocol agent last said anything in this turn.
+    pub fn silence(&self) -> Option<Duration> {
+        let process = self.process.as_ref().filter(|process| process.face == Face::Transcript)?;
+        Some(process.last_heard.elapsed().min(self.elapsed()?))
     }
 
     pub(in crate::workspace) fn owns(&self, child: ChildId) -> bool {
@@ -107,9 +118,10 @@ impl Conversation {
             open_hooks: Vec::new(),
             answered_hooks: VecDeque::new(),
             alarms: 0,
+            last_heard: Instant::now(),
             warden: None,
         });
-        self.effects.push(Effect::Changed);
+        self.effects.push(Effect::Alarm(Alarm::StartOverdue { child }, TIME_TO_START));
         self.absorb(output);
     }
 
@@ -177,6 +189,15 @@ impl Conversation {
                 self.drop_process(Outcome::Stopped);
                 self.wake_for_terminal();
             }
+            (Alarm::StartOverdue { child }, Some(process))
+                if (child, 0, Face::Transcript) == (process.child, process.read, process.face) =>
+            {
+                let (agent, waited) = (self.agent_label(), text::duration(TIME_TO_START.as_secs()));
+                self.record(Event::error(format!(
+                    "{agent} has said nothing in the {waited} since it started. Run it in a shell to see why."
+                )));
+                self.drop_process(Outcome::Failed);
+            }
             (Alarm::Driver { child, count }, Some(process))
                 if (child, count) == (process.child, process.alarms) =>
             {
@@ -204,7 +225,7 @@ impl Conversation {
 
     pub(in crate::workspace) fn hear(&mut self, number: u64, line: &str) {
         if let Some(process) = self.process.as_mut().filter(|process| number > process.read) {
-            process.read = number;
+            (process.read, process.last_heard) = (number, Instant::now());
             self.drive(|driver, out| driver.hear(line, out));
         }
     }

@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use super::opening::invalid;
 use crate::api::{Refusal, TabName};
+use crate::keeper::Program;
 use crate::model::TabId;
 use crate::workspace::Workspace;
 
@@ -18,7 +19,7 @@ impl Workspace {
 
     pub(super) fn open_editor(&mut self, name: &TabName) -> Result<(), Refusal> {
         let (tab, conversation) = self.agent_tab(name)?;
-        if tab.terminal.is_some() {
+        if tab.sideline.is_some() {
             return Err(invalid("a command still runs in this tab"));
         }
         let (id, file) = (tab.id, self.draft_file(tab.id));
@@ -28,8 +29,8 @@ impl Workspace {
         };
         write().map_err(|error| invalid(format!("cannot write {}: {error}", file.display())))?;
         let args = ["-c", SCRIPT, "sh", &file.to_string_lossy()].map(String::from).into();
-        self.start_terminal(id, "/bin/sh".into(), args).map_err(invalid)?;
-        Ok(())
+        self.start_sideline(id, None, |shell| Program { path: "/bin/sh".into(), args, ..shell })
+            .map_err(invalid)
     }
 
     /// An editor that fails, as vim does for `:cq`, leaves the draft as it was.

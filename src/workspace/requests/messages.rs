@@ -2,7 +2,7 @@
 
 use super::opening::invalid;
 use crate::api::{LARGEST_REQUEST, Refusal, TabName};
-use crate::keeper::Exit;
+use crate::keeper::{Exit, Program};
 use crate::model::{Sender, TabId, slash};
 use crate::workspace::conversation::Message;
 use crate::workspace::journal::{self, Urgency};
@@ -103,28 +103,20 @@ impl Workspace {
     }
 
     fn run_line(&mut self, id: TabId, command: &str) -> Result<(), Refusal> {
-        let tab = self.tabs.find(&id.into())?;
-        if tab.terminal.is_some() {
-            let running = tab.running_line().unwrap_or("$EDITOR");
-            return Err(invalid(format!(
-                "`{running}` still runs in this tab; wait for it, or `vcode tab stop {id}`"
-            )));
-        }
         if command.is_empty() {
             return Err(invalid("put a command after the `!`"));
         }
-        resolve_folder(&tab.folder)?;
-        self.start_shell(id, vec!["-c".into(), command.into()]).map_err(invalid)?;
-        self.tabs.find_mut(&id.into())?.running_line = Some(command.into());
-        Ok(())
+        resolve_folder(&self.tabs.find(&id.into())?.folder)?;
+        let args = vec!["-c".into(), command.into()];
+        self.start_sideline(id, Some(command.into()), |shell| Program { args, ..shell }).map_err(invalid)
     }
 
-    /// Stops one thing: a `!` line if one runs, else the turn, or in a shell the job.
+    /// Stops one thing: a `!` line if one runs, else the turn, or in a shell tab the job.
     pub(super) fn stop(&mut self, id: TabId) {
         match self.tabs.get(id) {
-            Some(Tab { running_line: Some(_), .. }) => {
-                self.type_into(id, INTERRUPT);
-                self.terminal_exited(id, &Exit { code: INTERRUPTED, complaint: String::new() });
+            Some(Tab { sideline: Some(sideline), .. }) => {
+                self.terminals.get_mut(sideline.child).into_iter().for_each(|pty| pty.write(INTERRUPT));
+                self.end_sideline(id, &Exit { code: INTERRUPTED, complaint: String::new() });
             }
             Some(Tab { conversation: None, .. }) => self.type_into(id, INTERRUPT),
             _ => self.converse(id, Conversation::stop),

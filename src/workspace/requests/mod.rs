@@ -5,6 +5,7 @@ mod editor;
 mod messages;
 mod opening;
 mod reports;
+mod settings;
 mod slash;
 mod tuning;
 mod view;
@@ -128,6 +129,7 @@ impl Workspace {
                 return Ok(Carried::Hooking(tab, Hook { id, event, payload }));
             }
             Request::View(request) => self.view_request(request)?,
+            Request::Settings(request) => self.settings_request(request)?,
             Request::Todo(request) => self.todo_request(caller, request)?,
             Request::Server(request) => {
                 match request {
@@ -169,6 +171,8 @@ impl Workspace {
             }
             TabRequest::Model { tab, model, effort } => self.set_model(&tab, model, effort)?,
             TabRequest::Face { tab, face } => self.set_face(&tab, face)?,
+            TabRequest::Move { tab, position } => self.move_tab(self.tabs.find(&tab)?.id, position),
+            TabRequest::Switch { tab } => self.switch(&tab)?,
             TabRequest::Edit { tab } => self.open_editor(&tab)?,
             TabRequest::Wake { tab } => self.converse(self.agent_tab(&tab)?.0.id, Conversation::wake),
             TabRequest::Withdraw { tab, message } => self.withdraw(&tab, message)?,

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use crate::agents::Agent;
-use crate::api::{NewTab, Refusal, RefusalKind, Reply};
+use crate::api::{NewTab, Refusal, RefusalKind, Reply, TabName};
 use crate::model::{Face, Project, ProjectId, TabId, Transcript};
 use crate::workspace::conversation::Settings;
 use crate::workspace::journal::Urgency;
 use crate::workspace::projects::resolve_folder;
-use crate::workspace::{Caller, Conversation, Tab, Workspace};
+use crate::workspace::{Caller, Conversation, Pty, Tab, Workspace};
 
 const COMMANDER_TITLE: &str = "Agent Commander";
 const MOST_TABS: usize = 500;
@@ -55,8 +55,7 @@ impl Workspace {
         let mut tab = Tab { conversation, opened_by, ..Tab::new(id, Some(project), &placeholder, folder) };
         tab.entitle(new.title.as_deref().unwrap_or_default());
         self.restrip(id, |tabs| tabs.add(tab));
-        let started =
-            if new.shell { self.start_shell(id, Vec::new()).map(drop).map_err(invalid) } else { Ok(()) };
+        let started = if new.shell { self.start_shell(id).map_err(invalid) } else { Ok(()) };
         let prompt = new.prompt.filter(|prompt| !prompt.trim().is_empty());
         let sent =
             started.and_then(|()| prompt.map_or(Ok(()), |prompt| self.send(caller, id, prompt, false)));
@@ -115,10 +114,8 @@ impl Workspace {
         if tab.is_commander() {
             return self.rearrange(|arrangement| arrangement.commander_open = false);
         }
-        tab.running_line = None;
-        if let Some(child) = tab.terminal.take() {
-            self.terminals.end(child, &self.host.keeper);
-        }
+        tab.users_terminals().for_each(|child| _ = self.terminals.end(child, &self.host.keeper));
+        (tab.shell, tab.sideline) = (None, None);
         self.converse(id, |conversation| {
             conversation.halt();
             conversation.restore(Transcript::default());
@@ -133,18 +130,44 @@ impl Workspace {
     ) -> Result<Reply, Refusal> {
         let transcript = transcript
             .map_err(|error| RefusalKind::Internal.because(format!("cannot read the tab: {error:#}")))?;
-        let mut is_shell = false;
-        self.restrip(id, |tabs| match tabs.reopen(id).map(|tab| tab.conversation.as_mut()) {
-            Some(Some(conversation)) => conversation.restore(transcript),
-            Some(None) => is_shell = true,
-            None => {}
+        self.restrip(id, |tabs| {
+            _ = tabs.reopen(id).and_then(|tab| tab.conversation.as_mut()).map(|open| open.restore(transcript))
         });
-        if is_shell {
-            self.resume_shell(id);
-        }
+        self.resume_shell(id);
         self.converse(id, Conversation::wake_for_terminal);
         self.show(&id.into())?;
         self.tab_reply(id)
+    }
+
+    /// Turns a tab to its shell or to its agent, and starts whichever it lacks.
+    pub(super) fn switch(&mut self, name: &TabName) -> Result<(), Refusal> {
+        let tab = self.tabs.find(name)?;
+        let (id, to_shell) = (tab.id, !tab.is_shell());
+        if tab.is_commander() {
+            return Err(invalid("The Commander has no shell; a `!` line runs a command."));
+        }
+        if tab.conversation.is_none() {
+            let (agent, here) = (self.choose_agent(None)?, self.pty(id).and_then(Pty::folder));
+            let settings =
+                Settings::new(agent, agent.first_face(), self.host.config.settings.permission_mode)
+                    .map_err(invalid)?;
+            let tab = self.tabs.find_mut(name)?;
+            (tab.conversation, tab.folder) =
+                (Some(Conversation::new(settings)), here.unwrap_or(tab.folder.clone()));
+            self.converse(id, Conversation::wake_for_terminal);
+        } else if to_shell && tab.shell.is_none() {
+            self.start_shell(id).map_err(invalid)?;
+        }
+        self.tabs.find_mut(name)?.shows_shell = to_shell;
+        self.touch(id, Urgency::Now);
+        Ok(())
+    }
+
+    pub(super) fn move_tab(&mut self, id: TabId, position: usize) {
+        self.tabs
+            .move_to(id, position.saturating_sub(1))
+            .into_iter()
+            .for_each(|moved| self.touch(moved, Urgency::Now));
     }
 
     /// Changes which tabs are open, and has the saved layout follow.

@@ -46,7 +46,11 @@ impl Workspace {
         let Some(conversation) =
             tab.conversation().filter(|open| open.is_gated() || open.terminal().is_none())
         else {
-            let text = self.pty(tab.id).map(|pty| pty.terminal().text(last.unwrap_or(USUAL_LINES)));
+            let text = tab
+                .conversation()
+                .map_or(tab.shell, Conversation::terminal)
+                .and_then(|child| self.terminals.get(child))
+                .map(|pty| pty.terminal().text(last.unwrap_or(USUAL_LINES)));
             return Reading::Terminal { text: text.unwrap_or_default() };
         };
         Reading::Transcript {

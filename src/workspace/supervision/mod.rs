@@ -62,24 +62,21 @@ impl Workspace {
 
     /// Matches the stored tabs with the keeper's children, and ends those that no tab knows.
     pub(super) fn take_back(&mut self, alive: &[ChildId]) {
-        let known =
-            |tab: &Tab| tab.terminal.into_iter().chain(tab.conversation().and_then(Conversation::child));
+        let known = |tab: &Tab| tab.users_terminals().chain(tab.conversation().and_then(Conversation::child));
         let known: Vec<_> = self.tabs.iter().flat_map(known).collect();
         for &child in alive.iter().filter(|child| !known.contains(child)) {
             self.host.keeper.order(&Order::End { child });
         }
         for id in self.tabs.iter().map(Tab::id).collect::<Vec<_>>() {
             let Some(tab) = self.tabs.get_mut(id) else { continue };
-            tab.terminal = tab.terminal.filter(|child| alive.contains(child));
-            tab.running_line.take_if(|_| tab.terminal.is_none());
+            tab.shell.take_if(|child| !alive.contains(child));
+            tab.sideline.take_if(|sideline| !alive.contains(&sideline.child));
             let agents =
                 tab.conversation().and_then(Conversation::terminal).filter(|child| alive.contains(child));
-            for child in tab.terminal.into_iter().chain(agents) {
+            for child in tab.users_terminals().chain(agents) {
                 self.terminals.expect(child, id, self.host.config.settings.history_lines);
             }
-            if tab.terminal.is_none() && tab.conversation.is_none() {
-                self.resume_shell(id);
-            }
+            self.resume_shell(id);
             self.converse(id, |conversation| conversation.recover(alive));
             self.await_sleep(id);
         }

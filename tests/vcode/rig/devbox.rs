@@ -58,6 +58,7 @@ impl Devbox {
             ("SHELL", "/bin/sh".into()),
             ("PS1", "sh> ".into()),
             ("TERM", "xterm-256color".into()),
+            ("COLORTERM", "truecolor".into()),
             ("LANG", "C.UTF-8".into()),
         ]);
         for folder in ["bin", "tmp", "home/site/.git/objects", "home/site/.git/refs"] {

@@ -11,6 +11,7 @@ use std::process::{Child, Command};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use memchr::memmem;
 use portable_pty::{MasterPty, PtySize, native_pty_system};
 use rustix::fs::{OFlags, fcntl_getfl};
@@ -150,6 +151,21 @@ impl Terminal<'_> {
 
     pub fn clipboard(&self) -> String {
         self.display.lock().unwrap().callbacks().0.clone()
+    }
+
+    /// Waits for exactly this text to arrive by OSC 52.
+    #[track_caller]
+    pub fn is_sent(&self, text: &str) -> &Self {
+        let wanted = BASE64_STANDARD.encode(text);
+        eventually(text, || self.clipboard() == wanted);
+        self
+    }
+
+    /// The colours of the first cell of this text.
+    #[track_caller]
+    pub fn colours_of(&self, text: &str) -> (vt100::Color, vt100::Color) {
+        let ((column, row), screen) = (self.find(text), self.screen());
+        screen.cell(row, column).map(|cell| (cell.fgcolor(), cell.bgcolor())).unwrap()
     }
 
     pub fn text(&self) -> String {

@@ -1,0 +1,229 @@
+//! `config.toml`: its settings, and changing one without disturbing the rest of the file.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+use std::{fs, io};
+
+use serde::Deserialize;
+use toml_edit::{DocumentMut, Value};
+
+use super::file::{Entry, Source};
+use super::{AgentSettings, Paths, keymap, theme};
+use crate::model::Mode;
+
+const MOST_HISTORY_LINES: usize = 10_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub agent: Option<String>,
+    pub permission_mode: Mode,
+    pub system_prompt: String,
+    pub sleep_after: Option<Duration>,
+    pub shell: Option<PathBuf>,
+    pub history_lines: usize,
+    pub mouse: bool,
+    pub colors: Colors,
+    pub agents: BTreeMap<String, AgentSettings>,
+    pub(super) keymap: String,
+    pub(super) theme: String,
+}
+
+/// How many colours a terminal is sent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Colors {
+    #[default]
+    Auto,
+    True,
+    #[serde(rename = "256")]
+    Indexed,
+    #[serde(rename = "16")]
+    Basic,
+    None,
+}
+
+/// One setting, for reading it, showing it and offering its choices.
+pub struct Setting {
+    pub name: &'static str,
+    pub meaning: &'static str,
+    /// As it is typed; empty when it is unset.
+    pub show: fn(&Settings) -> String,
+    read: fn(&mut Settings, &Entry<'_>) -> Result<(), String>,
+}
+
+const COLORS: [&str; 5] = ["auto", "true", "256", "16", "none"];
+
+pub const SETTINGS: &[Setting] = &[
+    Setting {
+        name: "theme",
+        meaning: "Colours",
+        show: |settings| settings.theme.clone(),
+        read: |settings, entry| entry.value().map(|name| settings.theme = name),
+    },
+    Setting {
+        name: "keymap",
+        meaning: "Keys",
+        show: |settings| settings.keymap.clone(),
+        read: |settings, entry| entry.value().map(|name| settings.keymap = name),
+    },
+    Setting {
+        name: "agent",
+        meaning: "The agent of a new tab; the first installed if unset",
+        show: |settings| settings.agent.clone().unwrap_or_default(),
+        read: |settings, entry| entry.value().map(|name| settings.agent = Some(name)),
+    },
+    Setting {
+        name: "permission_mode",
+        meaning: "The mode of a new tab",
+        show: |settings| settings.permission_mode.to_string(),
+        read: |settings, entry| entry.value().map(|mode| settings.permission_mode = mode),
+    },
+    Setting {
+        name: "system_prompt",
+        meaning: "Your own words to every agent",
+        show: |settings| settings.system_prompt.clone(),
+        read: |settings, entry| entry.value().map(|text| settings.system_prompt = text),
+    },
+    Setting {
+        name: "sleep_after_minutes",
+        meaning: "How long an idle agent stays running; 0 for ever",
+        show: |settings| (settings.sleep_after.unwrap_or_default().as_secs_f64() / 60.0).to_string(),
+        read: |settings, entry| {
+            let span = Duration::try_from_secs_f64(entry.value::<f64>()? * 60.0);
+            let span = span.map_err(|_| "sleep_after_minutes must be a number of minutes, or 0 for never")?;
+            settings.sleep_after = Some(span).filter(|span| !span.is_zero());
+            Ok(())
+        },
+    },
+    Setting {
+        name: "shell",
+        meaning: "The shell; $SHELL if unset",
+        show: |settings| settings.shell.iter().map(|shell| shell.display().to_string()).collect(),
+        read: |settings, entry| entry.value().map(|shell| settings.shell = Some(shell)),
+    },
+    Setting {
+        name: "history_lines",
+        meaning: "Lines of history for each new terminal",
+        show: |settings| settings.history_lines.to_string(),
+        read: |settings, entry| {
+            let lines = Some(entry.value()?).filter(|lines| *lines <= MOST_HISTORY_LINES);
+            settings.history_lines =
+                lines.ok_or(format!("history_lines can be at most {MOST_HISTORY_LINES}"))?;
+            Ok(())
+        },
+    },
+    Setting {
+        name: "mouse",
+        meaning: "Whether VCode takes the mouse",
+        show: |settings| settings.mouse.to_string(),
+        read: |settings, entry| entry.value().map(|wanted| settings.mouse = wanted),
+    },
+    Setting {
+        name: "colors",
+        meaning: "How many colours a terminal is sent",
+        show: |settings| COLORS[settings.colors as usize].into(),
+        read: |settings, entry| {
+            let word: toml::Value = entry.value()?;
+            let word = toml::Value::from(word.as_str().map_or(word.to_string(), Into::into));
+            settings.colors =
+                word.try_into().map_err(|_| format!("colors is one of {}", COLORS.join(", ")))?;
+            Ok(())
+        },
+    },
+];
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            agent: None,
+            permission_mode: Mode::Ask,
+            system_prompt: String::new(),
+            sleep_after: Some(Duration::from_secs(30 * 60)),
+            shell: None,
+            history_lines: 50_000,
+            mouse: true,
+            colors: Colors::Auto,
+            agents: BTreeMap::new(),
+            keymap: keymap::DEFAULT.into(),
+            theme: theme::DEFAULT.into(),
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn set(&mut self, entry: &Entry<'_>) -> Result<(), String> {
+        match entry.keys[..] {
+            ["agents", name, setting] => {
+                self.agents.entry(name.to_lowercase()).or_default().set(setting, entry)
+            }
+            _ => (Setting::named(&entry.name())?.read)(self, entry),
+        }
+    }
+}
+
+impl Setting {
+    pub fn named(name: &str) -> Result<&'static Self, String> {
+        SETTINGS.iter().find(|setting| setting.name == name).ok_or_else(|| {
+            let known: Vec<_> = SETTINGS.iter().map(|setting| setting.name).collect();
+            format!("`{name}` is not a setting; there are {} and [agents.NAME]", known.join(", "))
+        })
+    }
+
+    /// All of its values, where there are few. The agents are for the caller to add.
+    pub fn choices(&self, paths: &Paths) -> Vec<String> {
+        match self.name {
+            "theme" => Source::names(&paths.themes(), theme::BUILT_IN),
+            "keymap" => Source::names(&paths.keymaps(), keymap::BUILT_IN),
+            "permission_mode" => Mode::ALL.map(|mode| mode.to_string()).into(),
+            "mouse" => vec!["true".into(), "false".into()],
+            "colors" => COLORS.map(Into::into).into(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Writes the value to the user's file, comments and all else kept. An empty one removes the setting.
+    pub fn write(&self, typed: &str, paths: &Paths) -> Result<(), String> {
+        let value = (!typed.is_empty()).then(|| self.parse(typed, paths)).transpose()?;
+        // Many people's file is a link into their dotfiles, which must stay one.
+        let path = paths.config().canonicalize().unwrap_or(paths.config());
+        let failed = |cause: &dyn std::fmt::Display| format!("cannot change {}: {cause}", path.display());
+        let text = match fs::read_to_string(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+            text => text.map_err(|error| failed(&error))?,
+        };
+        let mut file: DocumentMut = text.parse().map_err(|error| failed(&error))?;
+        match (value, file.get_mut(self.name).and_then(|item| item.as_value_mut())) {
+            (None, _) => _ = file.remove(self.name),
+            (Some(mut value), Some(old)) => {
+                *value.decor_mut() = old.decor().clone();
+                *old = value;
+            }
+            (Some(value), None) => file[self.name] = value.into(),
+        }
+        let fresh = path.with_extension("toml.new");
+        let keep_mode =
+            |()| fs::metadata(&path).map_or(Ok(()), |old| fs::set_permissions(&fresh, old.permissions()));
+        fs::write(&fresh, file.to_string())
+            .and_then(keep_mode)
+            .and_then(|()| fs::rename(&fresh, &path))
+            .map_err(|error| failed(&error))
+    }
+
+    /// Words are text unless the setting wants a number or a truth.
+    fn parse(&self, typed: &str, paths: &Paths) -> Result<Value, String> {
+        let choices = self.choices(paths);
+        if matches!(self.name, "theme" | "keymap") && !choices.iter().any(|choice| choice == typed) {
+            return Err(format!("there is no {} `{typed}`; choose from: {}", self.name, choices.join(", ")));
+        }
+        let check = |value: Value| {
+            let mut outcome = Ok(value.clone());
+            let line = Source::of(format!("{} = {value}", self.name));
+            line.apply(&mut Vec::new(), |entry| {
+                Settings::default().set(entry).inspect_err(|why| outcome = Err(why.clone()))
+            });
+            outcome
+        };
+        check(typed.into()).or_else(|why| typed.parse().map_or(Err(why), check))
+    }
+}

@@ -1,0 +1,59 @@
+//! How things look on one client's terminal.
+
+use super::errands::Wakeup;
+use super::highlight::Highlighter;
+use crate::config::{Colors, Command, Config, Keymap, Role, Scope, Theme};
+use crate::tty::{self, Depth, Palette, Rgb, Traits};
+
+/// The prefix that a stock tmux keeps for itself, and passes on when it is pressed twice.
+const TMUX_PREFIX: &str = "^B ";
+
+pub struct Look {
+    pub traits: Traits,
+    pub theme: Theme,
+    pub palette: Palette,
+    pub highlighter: Highlighter,
+}
+
+impl Look {
+    pub fn new(traits: Traits, wakeup: Wakeup) -> Self {
+        Self {
+            traits,
+            theme: Theme::default(),
+            palette: Palette::default(),
+            highlighter: Highlighter::new(wakeup),
+        }
+    }
+
+    pub fn follow(&mut self, config: &Config) {
+        self.theme.clone_from(if self.traits.bg.is_some_and(tty::is_light) {
+            &config.theme_on_light
+        } else {
+            &config.theme
+        });
+        let depth = match config.settings.colors {
+            Colors::Auto => self.traits.depth,
+            Colors::True => Depth::True,
+            Colors::Indexed => Depth::Indexed,
+            Colors::Basic => Depth::Basic,
+            Colors::None => Depth::None,
+        };
+        let text = self.theme[Role::Text];
+        self.palette = Palette { depth, fg: text.fg.unwrap_or_default(), bg: text.bg.unwrap_or_default() };
+    }
+
+    /// The text and background colours that a program in a pane is really shown in, if they are known.
+    pub fn ink_and_paper(&self) -> Option<[Rgb; 2]> {
+        Some([tty::rgb(self.palette.fg).or(self.traits.fg)?, tty::rgb(self.palette.bg).or(self.traits.bg)?])
+    }
+
+    /// The keys to press on this terminal for a command.
+    pub fn key(&self, keymap: &Keymap, scope: Scope, command: Command) -> Option<String> {
+        let keys = keymap.shortest(scope, command)?;
+        Some(if self.traits.inside_tmux && keys.starts_with(TMUX_PREFIX) {
+            format!("{TMUX_PREFIX}{keys}")
+        } else {
+            keys
+        })
+    }
+}
