@@ -85,8 +85,7 @@ pub fn text(screen: &Screen, last_lines: usize) -> String {
 
 pub fn still(screen: &Screen, scroll: Scroll) -> CopyMode {
     let (history, size, is_primary) = (screen.history(), screen.size(), screen.covered.is_none());
-    let mut lines: Vec<String> =
-        history.last(if is_primary { usize::MAX } else { 0 }).map(Into::into).collect();
+    let mut lines: Vec<String> = history.last(if is_primary { usize::MAX } else { 0 }).collect();
     let mut open = history.is_open() && is_primary;
     let Anchor { line, row } = anchor(screen, scroll);
     let top = match lines.last() {

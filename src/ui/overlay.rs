@@ -73,7 +73,7 @@ pub enum Deed {
 pub enum Verdict {
     Stay,
     Leave,
-    Do(Deed),
+    Do(Box<Deed>),
 }
 
 impl Overlay {
@@ -132,7 +132,7 @@ impl Overlay {
     }
 
     pub fn choose(&self, at: usize) -> Verdict {
-        self.matches().get(at).map_or(Verdict::Stay, |entry| Verdict::Do(entry.deed.clone()))
+        self.matches().get(at).map_or(Verdict::Stay, |entry| Verdict::Do(entry.deed.clone().into()))
     }
 
     pub fn select_by(&mut self, step: isize) {
@@ -154,11 +154,13 @@ impl Overlay {
         match (&mut self.body, key.code) {
             (_, KeyCode::Escape) | (Body::Text { .. }, KeyCode::Enter) => return Verdict::Leave,
             (_, KeyCode::Char('c' | 'g')) if ctrl => return Verdict::Leave,
-            (Body::Confirmation { deed, .. }, KeyCode::Char('y' | 'Y')) => return Verdict::Do(deed.clone()),
+            (Body::Confirmation { deed, .. }, KeyCode::Char('y' | 'Y')) => {
+                return Verdict::Do(deed.clone().into());
+            }
             (Body::Confirmation { .. }, KeyCode::Char('n' | 'N')) => return Verdict::Leave,
             (Body::Confirmation { .. } | Body::Text { .. }, _) => {}
             (Body::Question { answer, purpose }, KeyCode::Enter) => {
-                return Verdict::Do(purpose.deed(answer.text().trim()));
+                return Verdict::Do(purpose.deed(answer.text().trim()).into());
             }
             (Body::Question { answer, .. }, _) => answer.press(key),
             (&mut Body::List { selected, .. }, KeyCode::Enter) => return self.choose(selected),

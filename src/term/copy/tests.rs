@@ -54,13 +54,13 @@ proptest! {
     fn the_cursor_is_always_in_sight(output in "[ab .語\n]{0,80}", steps in prop::collection::vec((0..16usize, 0..12u16), 0..30)) {
         use Motion::*;
         let motions = [Left, Right, Rows(1), Rows(-2), NextWord(false), WordEnd(true), WordBack(false), LineEnd, Newest, NextParagraph, Swap];
-        let mut mode = frozen(&output);
+        let (mut mode, pattern) = (frozen(&output), Regex::new("a| ").unwrap());
         for (step, n) in steps {
             match step {
                 11 => mode.scroll(n as isize - 6),
                 12 => mode.resize(Size::new(n + 2, n % 4)),
                 13 => mode.select_word(),
-                14 => _ = mode.find(&Regex::new("a| ").unwrap(), n % 2 == 0),
+                14 => _ = mode.find(&pattern, n % 2 == 0),
                 15 => mode.point_at(Position::new(n, n % 3)),
                 _ => mode.go(motions[step]),
             }

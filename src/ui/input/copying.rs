@@ -8,6 +8,7 @@ use super::Handler;
 use crate::model::TabId;
 use crate::term::{Scroll, Terminal};
 use crate::tty::Painter;
+use crate::ui::Drag;
 use crate::ui::copying::{Copying, Outcome};
 use crate::ui::geometry::Geometry;
 
@@ -35,10 +36,9 @@ impl Handler<'_> {
             };
             pane.copying = Some(Copying::new(mode));
         }
-        pane.copying.as_mut().map(|copying| {
-            copying.mode.resize(area.as_size());
-            copying
-        })
+        let copying = pane.copying.as_mut()?;
+        copying.mode.resize(area.as_size());
+        Some(copying)
     }
 
     pub(super) fn is_copying(&self, tab: TabId) -> bool {
@@ -69,6 +69,13 @@ impl Handler<'_> {
             at.y.saturating_sub(area.y).min(area.height - 1),
         ));
         Some(copying)
+    }
+
+    /// A button let go outside the window is never reported, and must not leave the pane frozen.
+    pub(super) fn abandon_selection(&mut self) -> bool {
+        let Some(Drag::Selecting(tab)) = self.view.drag else { return false };
+        (self.view.drag, self.pane(tab).copying) = (None, None);
+        true
     }
 
     pub(super) fn copy_selection(&mut self, tab: TabId) {

@@ -8,7 +8,7 @@ use super::Handler;
 use crate::config::{Command, Key, Scope};
 use crate::model::TabId;
 use crate::term::{Scroll, Terminal};
-use crate::ui::{Chord, Drag, Popup, Wish};
+use crate::ui::{Chord, Popup, Wish};
 
 /// How long after a resize its keys work with no prefix.
 const REPEAT: Duration = Duration::from_millis(600);
@@ -17,10 +17,7 @@ const AFTER_POPUP: Duration = Duration::from_millis(500);
 
 impl Handler<'_> {
     pub(super) fn press(&mut self, event: KeyEvent) -> Wish {
-        // A button let go outside the window is never reported, and must not leave the pane frozen.
-        if let Some(Drag::Selecting(tab)) = self.view.drag.take_if(|drag| matches!(drag, Drag::Selecting(_)))
-        {
-            self.pane(tab).copying = None;
+        if self.abandon_selection() {
             return self.press(event).max(Wish::Draw);
         }
         let (keymap, key) = (&self.workspace.config().keymap, Key::from(event));

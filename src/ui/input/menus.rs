@@ -24,7 +24,7 @@ impl Handler<'_> {
     pub(super) fn conclude(&mut self, verdict: Verdict) -> Wish {
         self.view.overlay.take_if(|_| !matches!(verdict, Verdict::Stay));
         let Verdict::Do(deed) = verdict else { return Wish::Draw };
-        match deed {
+        match *deed {
             Deed::Run(command) => return self.run(command),
             Deed::Request(request) => _ = self.request(request),
             Deed::Open(new) => _ = self.open_tab(new, None),

@@ -42,6 +42,7 @@ impl Handler<'_> {
 
     fn press_button(&mut self, button: MouseButton, mouse: MouseEvent, geometry: &Geometry) -> Wish {
         let (at, target) = (position(mouse), self.frame.target_at(position(mouse)));
+        self.abandon_selection();
         (self.view.drag, self.view.notice, self.view.chord) = (None, None, Chord::None);
         if let Some(overlay) = &self.view.overlay {
             return self.conclude(match target {
