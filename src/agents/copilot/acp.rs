@@ -123,6 +123,9 @@ impl Vendor for Copilot {
             }
             "tool_call_update" if matches!(string(&update["status"]), "completed" | "failed") => {
                 self.subagents.remove(&call);
+                if tools::has_failed(&update["rawOutput"]["contents"][0]) {
+                    update["status"] = "failed".into();
+                }
                 for pointer in ["/content/0/content/text", "/rawOutput/message"] {
                     if let Some(Value::String(result)) = update.pointer_mut(pointer) {
                         *result = tools::output(result);

@@ -24,6 +24,9 @@ pub(super) fn record(event: &Value, folder: &Path, out: &mut Output) {
         }
         "tool.execution_complete" => {
             let (state, result) = match data["success"] == true {
+                true if tools::has_failed(&data["shellExecution"]) => {
+                    (ToolState::Failed, &data["result"]["content"])
+                }
                 true => (ToolState::Done, &data["result"]["content"]),
                 false => (ToolState::Failed, &data["error"]["message"]),
             };

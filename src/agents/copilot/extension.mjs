@@ -46,6 +46,8 @@ const unreported = [];
 let reporting = Promise.resolve();
 
 function report({ type, data, agentId }) {
+  // Live output must not hold up the rest. The call's result replaces it anyway.
+  if (type === "tool.shell_output" && unreported.length >= LARGEST_BATCH) return;
   unreported.push({ type, data, agentId });
   reporting = reporting.then(flush).catch(console.error);
 }

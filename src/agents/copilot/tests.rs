@@ -146,6 +146,13 @@ fn a_subagents_calls_are_nested_and_its_words_are_not_the_reply() {
 }
 
 #[test]
+fn a_command_that_exits_with_an_error_has_failed() {
+    let end = json!({ "sessionUpdate": "tool_call_update", "toolCallId": "c", "status": "completed", "rawOutput": { "contents": [{ "exitCode": 1 }] } });
+    let ended = Event::ToolEnded { id: "c".into(), state: ToolState::Failed, output: String::new() };
+    assert_eq!(probed(LOADED).0.update(end).pop(), Some(Update::Event(ended)));
+}
+
+#[test]
 fn its_interface_records_only_the_prompts_that_the_user_typed_there() {
     let mut agent = joined();
     agent.perform(Op::Prompt { text: "/allow-all".into(), images: Vec::new(), author: Author::Other });

@@ -95,6 +95,11 @@ pub(super) fn row(tool: &str, input: &Value, folder: &Path) -> ToolCall {
     })
 }
 
+/// To Copilot, a command that has run has succeeded.
+pub(super) fn has_failed(shell: &Value) -> bool {
+    shell["exitCode"].as_i64().is_some_and(|code| code != 0)
+}
+
 /// A tool's result, less what is there for the model's sake.
 pub(super) fn output(result: &str) -> String {
     let result = result.strip_prefix("Denied by preToolUse hook: ").unwrap_or(result);
