@@ -184,11 +184,12 @@ impl<V: Vendor> Acp<V> {
             self.peer.call(method, params, Purpose::Tune(setting), out);
         }
         while self.tuning.is_settled()
-            && (V::STEERS || !self.turn.is_running())
+            && (V::STEERS || !self.turn.is_running() || self.vendor.rest().is_some())
             && let Some(prompt) = self.turn.next_prompt(out)
         {
             let params = json!({ "sessionId": session, "prompt": prompt });
             self.peer.call("session/prompt", params, Purpose::Prompt, out);
+            self.vendor.prompting();
             // Some agents store nothing of a session until it has had a prompt.
             out.update(Update::Resumable(session.into()));
             self.stream.break_prose();
@@ -305,7 +306,13 @@ impl<V: Vendor> Driver for Acp<V> {
     }
 
     fn notice(&mut self, sign: Sign<'_>, out: &mut Output) {
+        let was_working = self.vendor.rest().is_none();
         self.vendor.notice(sign, out);
+        self.advance(out);
+        if let Some(outcome) = self.vendor.rest().filter(|_| was_working && self.tuning.is_settled()) {
+            self.stream.break_prose();
+            out.update(Update::Ended(outcome));
+        }
     }
 }
 

@@ -37,6 +37,15 @@ pub trait Vendor {
         true
     }
 
+    /// How the agent has come to rest, though it may not answer its prompt while a command runs in the
+    /// background. The turn ends when a [`Sign`] brings this about.
+    fn rest(&self) -> Option<Outcome> {
+        None
+    }
+
+    /// A prompt is going out.
+    fn prompting(&mut self) {}
+
     /// Whether this reason for a refusal is worth a prompt of its own, rather than going with the next.
     fn follows_up(&self, _reason: &str) -> bool {
         false

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -15,6 +16,8 @@ use crate::model::{Event, Outcome, Query, QueryOption, ToolCall};
 
 const TRUST_ASK: &str = "repository-hooks";
 const TRUST: &str = "Run them";
+/// How soon after it has stopped Copilot answers its prompt, unless it waits for a command.
+const TIME_TO_ANSWER: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -28,8 +31,20 @@ pub struct Copilot {
     /// Requests that have failed since the model last answered.
     failures: u32,
     has_failed: bool,
+    phase: Phase,
+    unanswered: u32,
+    /// Counts those in the background too.
+    working_subagents: u32,
     /// Copilot counts the input and output of all turns together.
     tokens: (u64, u64),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+enum Phase {
+    #[default]
+    Working,
+    Stopped,
+    Resting,
 }
 
 impl Vendor for Copilot {
@@ -55,21 +70,53 @@ impl Vendor for Copilot {
         self.is_ready
     }
 
+    fn rest(&self) -> Option<Outcome> {
+        (self.phase == Phase::Resting).then_some(if self.has_failed {
+            Outcome::Failed
+        } else {
+            Outcome::Done
+        })
+    }
+
+    fn prompting(&mut self) {
+        (self.phase, self.has_failed) = (Phase::Working, false);
+        self.unanswered += 1;
+    }
+
     fn hook(&mut self, hook: Hook, out: &mut Output) {
         match hook.event.as_str() {
+            "subagentStart" => self.working_subagents += 1,
+            "subagentStop" => self.working_subagents = self.working_subagents.saturating_sub(1),
+            // The end of a command in the background wakes it.
+            "userPromptSubmitted" if self.phase != Phase::Working => {
+                self.phase = Phase::Working;
+                out.update(Update::Began);
+            }
             "errorOccurred" if hook.payload["errorContext"] == "model_call" => {
                 self.request_failed(string(&hook.payload["error"]["message"]), out);
             }
             // This ends each turn, whose result says `end_turn` however it went.
-            "sessionEnd" => self.has_failed = hook.payload["reason"] == "error",
+            "sessionEnd" => {
+                self.has_failed = hook.payload["reason"] == "error";
+                if self.working_subagents == 0 {
+                    self.phase = Phase::Stopped;
+                    out.set_alarm(TIME_TO_ANSWER);
+                }
+            }
             _ => {}
         }
         self.gate.hook(hook, out);
     }
 
     fn notice(&mut self, sign: Sign<'_>, out: &mut Output) {
-        if let Sign::HookGone(id) = sign {
-            self.gate.withdraw(id, out);
+        match (sign, self.phase) {
+            (Sign::HookGone(id), _) => self.gate.withdraw(id, out),
+            (Sign::Alarm, Phase::Stopped) => {
+                self.phase = Phase::Resting;
+                let waited_for = (self.unanswered > 0).then(|| "A command that Copilot waits for".into());
+                out.update(Update::Background(waited_for.into_iter().collect()));
+            }
+            _ => {}
         }
     }
 
@@ -144,14 +191,20 @@ impl Vendor for Copilot {
             let (input, output) = (total.0.saturating_sub(before.0), total.1.saturating_sub(before.1));
             out.update(Update::Tokens { input, output });
         }
-        self.gate.refuse_all(out);
-        self.subagents.clear();
-        self.failures = 0;
-        if std::mem::take(&mut self.has_failed) { Outcome::Failed } else { outcome }
+        self.unanswered = self.unanswered.saturating_sub(1);
+        if self.unanswered == 0 {
+            self.gate.refuse_all(out);
+            self.subagents.clear();
+            (self.failures, self.working_subagents) = (0, 0);
+        }
+        if self.has_failed && self.unanswered == 0 { Outcome::Failed } else { outcome }
     }
 }
 
 impl Copilot {
+    pub(super) const WATCHED: &[&str] =
+        &["userPromptSubmitted", "subagentStart", "subagentStop", "errorOccurred", "sessionEnd"];
+
     /// Copilot's notices come as chunks of the reply. Says whether this was one.
     fn take_notice(&mut self, chunk: &str, out: &mut Output) -> bool {
         match chunk.split_once(": ").filter(|(_, words)| !words.is_empty()) {

@@ -10,7 +10,7 @@ use crate::keeper::Program;
 const EXTENSION: &str = include_str!("extension.mjs");
 
 pub(in crate::agents) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
-    prepare(launch, &["errorOccurred", "sessionEnd"], startup);
+    prepare(launch, Copilot::WATCHED, startup);
     startup.program.args.push("--acp".into());
     Session::Copilot(Box::new(Acp::start(Copilot::default(), launch, startup)))
 }

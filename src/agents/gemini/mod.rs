@@ -15,6 +15,7 @@ use super::wire::string;
 use super::{Launch, Output, Session, Startup, Update, terminal};
 use crate::model::{Action, Event, ToolCall};
 
+const TRUST: &str = "GEMINI_CLI_TRUST_WORKSPACE";
 const POLICY: &str = include_str!("policy.toml");
 /// In a folder that it does not trust, Gemini does not load them by itself.
 const READ_NOTES: &str = "If the project has GEMINI.md files, read them before you work in their folders.";
@@ -35,7 +36,7 @@ pub(super) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
     let others = launch.project_folders.iter().filter(|folder| *folder != launch.folder);
     program.args.extend(others.map(|folder| format!("--include-directories={}", folder.display())));
     // This keeps out the repository's settings, hooks and MCP servers, and every mode that asks for less.
-    program.set_env("GEMINI_CLI_TRUST_WORKSPACE", "false");
+    program.set_env(TRUST, "false");
     // It would start itself again, only to have a larger heap.
     program.set_env("GEMINI_CLI_NO_RELAUNCH", "true");
     startup.files.push((policy, POLICY.into()));
@@ -46,6 +47,8 @@ pub(super) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
 }
 
 pub(super) fn start_tui(launch: &Launch<'_>, startup: &mut Startup) -> Session {
+    // Otherwise the Enter of a prompt that we type could answer the dialog that trusts the folder.
+    startup.program.set_env(TRUST, "false");
     startup.program.args.extend(launch.resume.map(|session| format!("--resume={session}")));
     startup.program.args.extend(launch.model.map(|model| format!("--model={model}")));
     let start = if launch.resume.is_some() { terminal::start } else { terminal::start_instructed };

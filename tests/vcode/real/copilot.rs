@@ -110,3 +110,23 @@ fn its_interface_outlives_a_server_and_resumes_after_it_is_killed() {
     assert_eq!(tab.send("%% say Recalled").reply(), "Recalled");
     devbox.model_heard("say Recalled").has("swordfish");
 }
+
+#[test]
+#[ignore = "needs Copilot"]
+fn a_command_in_the_background_holds_up_no_turn_and_its_end_starts_one() {
+    for face in FACES {
+        let devbox = Devbox::with(&COPILOT);
+        let (tab, latch) = (devbox.new_tab(&format!("{face} --permission-mode full")), devbox.latch("end"));
+        let command = format!("until [ -e {latch} ]; do sleep 0.1; done");
+        let call = json!({ "command": command, "description": "Serve", "mode": "async" });
+        assert_eq!(tab.send(&format!("%% tool bash {call}\n%% say Serving")).reply(), "Serving");
+        assert_eq!(tab.info()["background"], 1);
+        assert_eq!(tab.send("%% say Meanwhile").reply(), "Meanwhile");
+        latch.open();
+        devbox.model_heard("has completed successfully");
+        eventually("its own turn to end", || {
+            tab.read().matches("Meanwhile").count() == 3 && tab.info()["status"] == "done"
+        });
+        eventually("the mark to go", || tab.info()["background"] == 0);
+    }
+}
