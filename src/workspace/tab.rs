@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Conversation;
 use crate::keeper::ChildId;
-use crate::model::{Mode, Plan, ProjectId, Sender, Status, TabId, random_hex, text};
+use crate::model::{Mode, Plan, ProjectId, Sender, Status, TabId, random_hex, slash, text};
 
 pub(super) const LONGEST_TITLE: usize = 60;
 
@@ -138,6 +138,13 @@ impl Tab {
 
     pub(super) fn as_sender(&self) -> Sender {
         Sender::Tab { id: self.id, title: self.title.clone() }
+    }
+
+    /// A tab that nobody has named is called after its first message.
+    pub(super) fn hear_first_words(&mut self, message: &str) {
+        if self.untitled && slash::split(message).is_none() {
+            self.entitle(message);
+        }
     }
 
     /// Takes the first line that has words. A text with none changes nothing.

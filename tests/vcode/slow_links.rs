@@ -4,29 +4,38 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::rig::keys::{BARE_ESCAPE, ENTER, LEFT};
-use crate::rig::{Devbox, FAKE, Puppet, Text, eventually};
+use crate::rig::{Devbox, FAKE, Puppet, Terminal, Text, eventually};
 
 const CLICK: &str = "\x1b[<0;9;9M";
 const GAP: Duration = Duration::from_millis(200);
 
+/// Says whether every gap was kept short, which a busy machine may fail to do.
+fn type_in_halves(terminal: &Terminal<'_>) -> bool {
+    [(LEFT, 1), (LEFT, 2), (CLICK, 1), (CLICK, 2), (CLICK, 3), (CLICK, 8)].into_iter().all(
+        |(sequence, cut)| {
+            let start = Instant::now();
+            terminal.press(&sequence[..cut]);
+            thread::sleep(GAP);
+            terminal.press(&sequence[cut..]);
+            start.elapsed() < GAP + GAP / 10
+        },
+    )
+}
+
 #[test]
 fn an_arrow_or_a_mouse_report_split_by_the_link_stops_no_turn() {
-    let devbox = Devbox::with(&FAKE);
-    let terminal = devbox.attach("--prompt please-hang");
-    terminal.sees("Hanging").press("ab");
-    for (sequence, cut) in [(LEFT, 1), (LEFT, 2), (CLICK, 1), (CLICK, 2), (CLICK, 3), (CLICK, 8)] {
-        let start = Instant::now();
-        terminal.press(&sequence[..cut]);
-        thread::sleep(GAP);
-        terminal.press(&sequence[cut..]);
-        if start.elapsed() > GAP + GAP / 5 {
-            return eprintln!("this machine is too busy to keep the gap short");
+    eventually("a run with short gaps", || {
+        let devbox = Devbox::with(&FAKE);
+        let terminal = devbox.attach("--prompt please-hang");
+        let counts = type_in_halves(terminal.sees("Hanging").press("ab"));
+        if counts {
+            terminal.press("c").sees("│ cab");
+            devbox.line_in("heard").lacks("interrupt");
+            terminal.press(BARE_ESCAPE);
+            eventually("a lone Escape to stop it", || devbox.line_in("heard").contains("interrupt"));
         }
-    }
-    terminal.press("c").sees("│ cab");
-    devbox.line_in("heard").lacks("interrupt");
-    terminal.press(BARE_ESCAPE);
-    eventually("a lone Escape to stop it", || devbox.line_in("heard").contains("interrupt"));
+        counts
+    });
 }
 
 #[test]

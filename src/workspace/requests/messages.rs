@@ -75,9 +75,7 @@ impl Workspace {
         let now = self.tabs.tick();
         let tab = self.tabs.find_mut(&id.into())?;
         tab.used = now;
-        if tab.untitled && slash::split(&text).is_none() {
-            tab.entitle(&text);
-        }
+        tab.hear_first_words(&text);
         self.journal.touch(id, Urgency::Durable);
         let message = Message { number: 0, from, text, preface, mentions };
         self.converse(

@@ -39,7 +39,13 @@ impl Workspace {
         self.changes.overview |=
             !matches!(effect, Effect::Record(Event::More { .. } | Event::ToolPrinted { .. }));
         match effect {
-            Effect::Record(event) => self.journal.event(id, event),
+            Effect::Record(event) => {
+                // One that the user typed in the agent's own interface has passed through no request.
+                if let (Event::Message { text, .. }, Some(tab)) = (&event, self.tabs.get_mut(id)) {
+                    tab.hear_first_words(text);
+                }
+                self.journal.event(id, event);
+            }
             Effect::Changed => {}
             Effect::Judge { ask, action, insists } => self.judge(id, ask, action, insists),
             Effect::Load { message, mentions } => {

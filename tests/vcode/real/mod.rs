@@ -4,6 +4,7 @@ mod agents;
 mod bang_lines;
 mod cards;
 mod claude;
+mod clipboard;
 mod codex;
 mod commander;
 mod conformance;
