@@ -7,6 +7,26 @@ use super::{Launch, Session, Start, Startup, acp, claude, codex, copilot, gemini
 use crate::config::{AgentSettings, Protocol};
 use crate::model::Face;
 
+/// Where agents keep their permissions, hooks and plug-ins, in a repository or a home folder.
+pub const SETTINGS_NAMES: &[&str] = &[
+    ".agents",
+    ".claude",
+    ".claude.json",
+    ".codex",
+    ".copilot",
+    ".cursor",
+    ".devin",
+    ".gemini",
+    ".github/copilot",
+    ".github/extensions",
+    ".github/hooks",
+    ".github/mcp.json",
+    ".mcp.json",
+    ".opencode",
+    "opencode.json",
+    "opencode.jsonc",
+];
+
 /// One way to run an agent.
 #[derive(Clone, Copy)]
 pub(super) struct Way {

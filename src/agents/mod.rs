@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::catalog::{Agent, Catalog};
+pub use self::catalog::{Agent, Catalog, SETTINGS_NAMES};
 pub use self::driver::{Answer, Author, Driver, Hook, Image, Op, Output, Sign, Update};
 use crate::keeper::Program;
 use crate::model::Mode;
@@ -55,6 +55,27 @@ impl Launch<'_> {
     /// The shell line that passes a vendor's hook to [`Driver::hook`].
     fn hook_command(&self) -> String {
         format!("'{}' __hook", self.vcode.to_string_lossy().replace('\'', r"'\''"))
+    }
+}
+
+#[cfg(test)]
+impl Launch<'_> {
+    pub fn sample() -> Self {
+        let files = Path::new("/files");
+        Self {
+            folder: Path::new("/p"),
+            project_folders: &[],
+            instructions: String::new(),
+            model: None,
+            effort: None,
+            mode: Mode::Ask,
+            resume: None,
+            is_commander: false,
+            vcode: Path::new("/bin/v-code"),
+            files,
+            mailbox: files,
+            home: files,
+        }
     }
 }
 

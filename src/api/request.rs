@@ -37,6 +37,8 @@ pub enum TabRequest {
     Send {
         tab: TabName,
         text: String,
+        /// The text without its hidden pastes, if it has any. Only this part can mention files.
+        typed: Option<String>,
         /// Join the running turn rather than queue behind it.
         #[serde(default)]
         steer: bool,

@@ -162,9 +162,12 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
         Command::Wait { tabs, any, through_cards, timeout } => {
             return wait(Wait { tabs, any, through_cards }, &client.within(timeout), out);
         }
-        Command::Send { tab, text, steer } => {
-            TabRequest::Send { tab, text: if text == "-" { standard_input()? } else { text }, steer }
-        }
+        Command::Send { tab, text, steer } => TabRequest::Send {
+            tab,
+            text: if text == "-" { standard_input()? } else { text },
+            typed: None,
+            steer,
+        },
         Command::Approve { tab, always, deny, reason, answer } => {
             let allowance = match always {
                 _ if !answer.is_empty() => {

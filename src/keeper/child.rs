@@ -18,6 +18,8 @@ pub(super) struct Child {
     /// Finishes when nothing of the child is left to wait for.
     reaper: Option<JoinHandle<()>>,
     exit: Option<Exit>,
+    /// An agent of which nothing is left, or that never started.
+    pub is_gone: bool,
 }
 
 pub(super) enum Body {
@@ -44,7 +46,7 @@ pub(super) struct Pipes {
 
 impl Child {
     pub fn new(body: Body, reaper: JoinHandle<()>) -> Self {
-        Self { body: Some(body), reaper: Some(reaper), exit: None }
+        Self { body: Some(body), reaper: Some(reaper), exit: None, is_gone: false }
     }
 
     pub fn introduction(&self, child: ChildId) -> Option<(Report, Option<BorrowedFd<'_>>)> {

@@ -48,7 +48,9 @@ impl Link {
         let reports = socket.try_clone()?;
         thread::spawn(move || {
             while let Ok(Some(report)) = receiver.receive(&reports) {
-                news(report, &mut receiver).into_iter().for_each(|news| deliver(Some(news)));
+                if let Some(news) = news(report, &mut receiver) {
+                    deliver(Some(news));
+                }
             }
             deliver(None);
         });

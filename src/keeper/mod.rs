@@ -79,7 +79,11 @@ pub fn run(failure_file: PathBuf) -> io::Result<()> {
             Event::Order(order) => keeper.obey(order),
             Event::Line(id, line) => keeper.relay(id, |child| child.spool(id, line)),
             Event::Exited(id, exit) => keeper.relay(id, |child| Some(child.exited(id, exit))),
-            Event::Gone(child) => keeper.report(&Report::Gone { child }, &[]),
+            Event::Gone(child) => match keeper.children.get_mut(&child) {
+                // The server hears of it when it ends the child, since the one that is there now may die first.
+                Some(known) => known.is_gone = true,
+                None => keeper.report(&Report::Gone { child }, &[]),
+            },
             Event::ServerGone { .. } if shutting_down => break,
             Event::ServerGone { code } => {
                 keeper.server = None;
@@ -166,7 +170,10 @@ impl Keeper {
             Order::Write { child, number, line } => self.with(child, |child| child.write(number, line)),
             Order::Stored { child, number } => self.with(child, |child| child.release(number)),
             Order::Remember { child, memo } => self.with(child, |child| child.remember(memo)),
-            Order::End { child } => _ = self.children.remove(&child).and_then(Child::end),
+            Order::End { child } => match self.children.remove(&child) {
+                Some(known) if !known.is_gone => _ = known.end(),
+                _ => self.report(&Report::Gone { child }, &[]),
+            },
             Order::Shutdown => {}
         }
     }

@@ -148,6 +148,11 @@ impl Transcript {
         last_word.map_or("", String::as_str)
     }
 
+    /// Whether the agent has said or done anything since the newest message.
+    pub fn has_response(&self) -> bool {
+        self.items[self.turn_start..].iter().any(Item::is_agents)
+    }
+
     /// The last `count` messages. All that the agent does between two messages counts as one.
     pub fn last_messages(&self, count: usize) -> &[Item] {
         let is_sent = |at: usize| {

@@ -28,6 +28,8 @@ pub struct Gate {
     pub home: PathBuf,
     /// VCode's own state and tokens, which no mode or grant opens.
     pub private: Vec<PathBuf>,
+    /// The names under which agents keep their permissions and hooks.
+    pub agents_settings: &'static [&'static str],
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

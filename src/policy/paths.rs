@@ -8,27 +8,13 @@ use super::Gate;
 /// As many as Linux follows.
 const MAX_LINKS: u32 = 40;
 
-/// Files and folders that hold agents' permissions, or code that runs without being asked for.
+/// Files and folders that hold our own permissions, or code that runs without being asked for.
 const POWERFUL_NAMES: &[&str] = &[
     ".vcode",
     ".git",
     ".gitconfig",
     ".githooks",
     ".husky",
-    // Makes its folder a bare repository, whose `config` a free `git log` would then obey.
-    "HEAD",
-    ".agents",
-    ".claude",
-    ".claude.json",
-    ".codex",
-    ".copilot",
-    ".cursor",
-    ".devin",
-    ".gemini",
-    ".mcp.json",
-    ".opencode",
-    "opencode.json",
-    "opencode.jsonc",
     ".vscode",
     ".envrc",
     ".profile",
@@ -37,6 +23,8 @@ const POWERFUL_NAMES: &[&str] = &[
     ".zprofile",
     ".zshenv",
     ".zshrc",
+    // Makes its folder a bare repository, whose `config` a free `git log` would then obey.
+    "HEAD",
 ];
 
 /// How an action uses a path.
@@ -60,12 +48,18 @@ pub struct Scope<'a> {
     folders: Vec<PathBuf>,
     private: Vec<PathBuf>,
     home: &'a Path,
+    agents_settings: &'a [&'a str],
 }
 
 impl<'a> Scope<'a> {
     pub fn of(gate: &'a Gate) -> Self {
         let resolve_all = |paths: &[PathBuf]| paths.iter().filter_map(|path| resolve(path)).collect();
-        Self { folders: resolve_all(&gate.folders), private: resolve_all(&gate.private), home: &gate.home }
+        Self {
+            folders: resolve_all(&gate.folders),
+            private: resolve_all(&gate.private),
+            home: &gate.home,
+            agents_settings: gate.agents_settings,
+        }
     }
 
     pub fn home(&self) -> &Path {
@@ -86,18 +80,22 @@ impl<'a> Scope<'a> {
 
     pub fn grants_power(&self, path: &Path) -> bool {
         // Names above the project do not count: a worktree may well live under `.claude/`.
-        let folder = self.folders.iter().find(|folder| path.starts_with(folder));
-        let above = folder.map_or(0, |folder| folder.iter().count().saturating_sub(1));
+        let holding = self.folders.iter().filter(|folder| path.starts_with(folder));
+        let above = holding.map(|folder| folder.iter().count().saturating_sub(1)).min().unwrap_or(0);
         // Case is ignored because macOS ignores it.
-        let named =
-            |part: &std::ffi::OsStr| POWERFUL_NAMES.iter().any(|name| part.eq_ignore_ascii_case(name));
-        path.iter().skip(above).any(named) || self.linked_power().any(|target| path.starts_with(target))
+        let inside =
+            PathBuf::from(path.iter().skip(above).collect::<PathBuf>().as_os_str().to_ascii_lowercase());
+        let is_named = |part: &Path| self.powerful().any(|name| part.ends_with(name.to_ascii_lowercase()));
+        inside.ancestors().any(is_named) || self.linked_power().any(|target| path.starts_with(target))
+    }
+
+    fn powerful(&self) -> impl Iterator<Item = &str> {
+        POWERFUL_NAMES.iter().chain(self.agents_settings).copied()
     }
 
     /// The targets of those powerful names at the top of the project that are links.
     fn linked_power(&self) -> impl Iterator<Item = PathBuf> {
-        let paths =
-            self.folders.iter().flat_map(|folder| POWERFUL_NAMES.iter().map(|name| folder.join(name)));
+        let paths = self.folders.iter().flat_map(|folder| self.powerful().map(|name| folder.join(name)));
         paths.filter(|path| path.is_symlink()).filter_map(|link| resolve(&link))
     }
 

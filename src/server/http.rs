@@ -70,6 +70,11 @@ async fn answer(http: hyper::Request<Incoming>, door: Door, line: &Line) -> Resu
         Limited::new(body, LARGEST_REQUEST).collect().await.map_err(|_| Refusal::too_large())?.to_bytes();
     let request =
         Request::from_http(head.uri.path(), &body).map_err(|why| RefusalKind::Invalid.because(why))?;
+    if matches!((door, &request), (Door::Mailbox(_), Request::Agent(_))) {
+        return Err(
+            RefusalKind::Forbidden.because("hooks run outside the sandbox, and do not use its mailbox")
+        );
+    }
     if head.method != Method::POST && !(head.method == Method::GET && request.only_reads()) {
         return Err(RefusalKind::Invalid.because("use POST"));
     }

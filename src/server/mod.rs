@@ -212,7 +212,9 @@ impl Server {
         loop {
             let changes = self.workspace.take_changes();
             self.mailboxes.follow(&changes, &self.workspace);
-            changes.ending.into_iter().for_each(|ending| self.begin_ending(ending));
+            if let Some(ending) = changes.ending {
+                self.begin_ending(ending);
+            }
             if self.workspace.take_rearrangement()
                 && let Some(last_used) = self.seats.last_mut()
             {

@@ -158,7 +158,9 @@ impl Seat {
     }
 
     fn lend_colours(&self, workspace: &mut Workspace) {
-        self.view.look().ink_and_paper().into_iter().for_each(|colours| workspace.set_colours(colours));
+        if let Some(colours) = self.view.look().ink_and_paper() {
+            workspace.set_colours(colours);
+        }
     }
 
     pub fn ssh_agent(&self) -> Option<(SeatId, &Path)> {

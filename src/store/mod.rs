@@ -62,9 +62,12 @@ impl Store {
     }
 
     pub fn transcript(&self, tab: TabId) -> anyhow::Result<Transcript> {
-        let events: Vec<Event> =
-            self.decoded("SELECT event FROM events WHERE tab = ? ORDER BY number", [tab.to_string()])?;
-        Ok(events.into_iter().collect())
+        let event = |row: &rusqlite::Row<'_>| -> anyhow::Result<Event> {
+            let damaged = |_| Event::error("Part of this conversation is damaged, and cannot be shown.");
+            Ok(serde_json::from_slice(row.get_ref(0)?.as_bytes()?).unwrap_or_else(damaged))
+        };
+        let mut query = self.db.prepare_cached("SELECT event FROM events WHERE tab = ? ORDER BY number")?;
+        query.query_and_then([tab.to_string()], event)?.collect()
     }
 
     pub fn fact<T: DeserializeOwned>(&self, name: &str) -> anyhow::Result<Option<T>> {
@@ -136,6 +139,17 @@ mod tests {
         let store = Store::open(&path).unwrap();
         assert_eq!(store.tabs::<u8>().unwrap(), [2]);
         assert_eq!(store.transcript(tab).unwrap().answer(), "a'; --b");
+    }
+
+    #[test]
+    fn one_damaged_event_costs_only_its_own_row() {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut store, tab) = (Store::open(&folder.path().join("db")).unwrap(), TabId::new(1));
+        store
+            .commit(&[Change::Events(tab, vec![Event::info("a"), Event::info("b")])], Durability::Crash)
+            .unwrap();
+        store.db.execute("UPDATE events SET event = '{' WHERE number = 1", []).unwrap();
+        assert_eq!(store.transcript(tab).unwrap().items().len(), 2);
     }
 
     #[test]

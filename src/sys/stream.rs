@@ -126,6 +126,8 @@ impl<K> AsFd for Stream<K> {
 impl<K> Drop for Stream<K> {
     fn drop(&mut self) {
         self.watcher.abort();
-        self.drainer.iter().for_each(JoinHandle::abort);
+        if let Some(drainer) = &self.drainer {
+            drainer.abort();
+        }
     }
 }

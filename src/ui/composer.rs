@@ -48,6 +48,11 @@ impl Composer {
         &self.text
     }
 
+    /// The text as the box shows it, if that hides anything.
+    pub fn without_pastes(&self) -> Option<String> {
+        (!self.chips_in_box().is_empty()).then(|| self.area.lines().join("\n"))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.text.is_empty()
     }

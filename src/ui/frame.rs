@@ -52,6 +52,12 @@ impl Frame {
         self.area_at(position).map(|(_, target)| target)
     }
 
+    pub(super) fn shows_card(&self, in_tab: TabId, id: u64) -> bool {
+        self.targets.iter().any(
+            |(_, target)| matches!(*target, Target::Choice { tab, card, .. } if (tab, card) == (in_tab, id)),
+        )
+    }
+
     pub(super) fn area_at(&self, position: Position) -> Option<(Rect, Target)> {
         self.targets.iter().rfind(|(area, _)| area.contains(position)).copied()
     }

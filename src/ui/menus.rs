@@ -34,6 +34,7 @@ impl View {
                     Deed::Request(TabRequest::Send {
                         tab: tab.into(),
                         text: format!("/handoff {name}"),
+                        typed: None,
                         steer: false,
                     })
                 };

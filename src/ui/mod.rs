@@ -249,7 +249,9 @@ impl View {
         if self.panes.values().any(|pane| pane.copying.is_some()) {
             for areas in Geometry::of(self, workspace).all() {
                 let copying = self.panes.get_mut(&areas.tab).and_then(|pane| pane.copying.as_mut());
-                copying.into_iter().for_each(|copying| copying.mode.resize(areas.text().as_size()));
+                if let Some(copying) = copying {
+                    copying.mode.resize(areas.text().as_size());
+                }
             }
         }
     }

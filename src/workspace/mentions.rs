@@ -8,6 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use crate::agents::Image;
+use crate::config::Paths;
 
 const MOST_LINES: usize = 400;
 /// What 400 lines may come to, since a minified file can be one line.
@@ -37,11 +38,16 @@ fn names(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The files that `text` mentions. A mention of something that is no file is just a word.
-pub(super) fn find(text: &str, folder: &Path, home: &Path) -> Result<Vec<PathBuf>, String> {
+pub(super) fn find(text: &str, folder: &Path, paths: &Paths) -> Result<Vec<PathBuf>, String> {
+    let is_private = |path: &Path| {
+        let mut folders = paths.private().into_iter().filter_map(|folder| folder.canonicalize().ok());
+        path.canonicalize().is_ok_and(|path| folders.any(|folder| path.starts_with(folder)))
+    };
     let mut found = Vec::new();
     for name in names(text).take(10 * MOST_MENTIONS) {
-        let place =
-            |name: &str| name.strip_prefix("~/").map_or_else(|| folder.join(name), |rest| home.join(rest));
+        let place = |name: &str| {
+            name.strip_prefix("~/").map_or_else(|| folder.join(name), |rest| paths.user_home().join(rest))
+        };
         let spellings = [name, name.trim_end_matches(['.', ',', ':', ';', '!', '?', ')'])].map(place);
         let file = spellings
             .into_iter()
@@ -52,6 +58,9 @@ pub(super) fn find(text: &str, folder: &Path, home: &Path) -> Result<Vec<PathBuf
                     "{name} is {:.1} MB, and an image can be at most 10 MB; scale it down",
                     size as f64 / f64::from(1 << 20)
                 ));
+            }
+            Some((_, path)) if is_private(&path) => {
+                return Err(format!("{name} is VCode's own state, which no agent is given"));
             }
             Some((_, path)) if !found.contains(&path) => found.push(path),
             _ => {}
@@ -106,7 +115,8 @@ mod tests {
         fs::write(&spaced, "png").unwrap();
 
         let text = "see @long.txt, (@\"a b.png\") and @nobody at me@long.txt";
-        let (files, images) = load(find(text, folder.path(), folder.path()).unwrap());
+        let (files, images) =
+            load(find(text, folder.path(), &Paths::at("/nowhere".into(), "/nowhere".into())).unwrap());
         assert!(matches!(&files[..], [file] if file.contains("line 400\n</file>\n[The file goes on")));
         assert_eq!(images, [Image { path: spaced, media_type: "image/png", base64: "cG5n".into() }]);
     }
@@ -116,7 +126,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         File::create(folder.path().join("big.jpg")).unwrap().set_len(11 << 20).unwrap();
         assert!(
-            find("@big.jpg", folder.path(), folder.path()).unwrap_err().starts_with("big.jpg is 11.0 MB")
+            find("@big.jpg", folder.path(), &Paths::at("/nowhere".into(), "/nowhere".into()))
+                .unwrap_err()
+                .starts_with("big.jpg is 11.0 MB")
         );
     }
 }

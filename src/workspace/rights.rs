@@ -126,7 +126,7 @@ impl Workspace {
         let opened = |tab: &Tab| me.is_commander() || tab.opened_by == Some(me.id);
         let reaches = |tab: &Tab| tab.conversation.is_some() && (opened(tab) || tab.project == me.project);
         let unless = |routine: bool, verb: &str, tab: &Tab, detail: &str| {
-            (!routine).then(|| card(&format!("tab {verb} {}", tab.title), detail))
+            (!routine).then(|| card(&format!("tab {verb} {}", described(tab)), detail))
         };
         Ok(match request {
             TabRequest::List {} | TabRequest::Move { .. } | TabRequest::Commander {} => None,
@@ -189,7 +189,7 @@ impl Workspace {
                         &format!("approve --answer {:?}", answers.concat().join("; "))
                     }
                 };
-                let title = format!("tab {verb} {}: {}", tab.title, theirs.title);
+                let title = format!("tab {verb} {}: {}", described(tab), theirs.title);
                 Some(Question::new(title, theirs.detail.clone()))
             }
             TabRequest::Draft { .. }
@@ -208,12 +208,22 @@ impl Workspace {
         let folder = new.folder.as_deref().map(super::projects::resolve_folder).transpose()?;
         let outside = folder.filter(|folder| self.projects.holding(folder).is_none());
         let prompt = new.prompt.as_deref().unwrap_or_default();
-        Ok(match outside {
-            Some(folder) => {
-                Some(card(&format!("tab new in {}, which is in no project", folder.display()), prompt))
-            }
-            None => (new.shell && new.prompt.is_some()).then(|| card("tab new: run in a shell", prompt)),
+        let place = outside.map(|folder| format!(" in {}, which is in no project", folder.display()));
+        Ok(match place {
+            _ if new.shell && new.prompt.is_some() => Some(card(
+                &format!("tab new: run this in a shell, as you{}", place.unwrap_or_default()),
+                prompt,
+            )),
+            place => place.map(|place| card(&format!("tab new{place}"), prompt)),
         })
+    }
+}
+
+/// A title is an agent's to choose, so what the tab is comes first.
+fn described(tab: &Tab) -> String {
+    match tab.conversation() {
+        Some(_) => format!("{} ({}) {}", tab.id, tab.mode(), tab.title),
+        None => format!("{} (a shell, which runs as you) {}", tab.id, tab.title),
     }
 }
 

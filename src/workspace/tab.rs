@@ -133,7 +133,7 @@ impl Tab {
 
     /// A shell acts as the user, so it ranks with the highest.
     pub(super) fn mode(&self) -> Mode {
-        self.conversation().map_or(Mode::Full, |conversation| conversation.settings().rank())
+        self.conversation().map_or(Mode::Full, Conversation::rank)
     }
 
     pub(super) fn as_sender(&self) -> Sender {

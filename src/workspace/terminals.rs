@@ -13,7 +13,7 @@ use tokio::task::JoinHandle;
 
 use super::host::signal_after;
 use super::{Signal, Signals};
-use crate::keeper::{ChildId, Link, News, Order, Program};
+use crate::keeper::{ChildId, Link, Order, Program};
 use crate::model::TabId;
 use crate::sys::process;
 use crate::sys::stream::{Stream, Waker};
@@ -324,7 +324,9 @@ impl Terminals {
         if filled == 0 {
             return None;
         }
-        self.colours.into_iter().for_each(|colours| pty.terminal.set_colours(colours));
+        if let Some(colours) = self.colours {
+            pty.terminal.set_colours(colours);
+        }
         pty.show(&self.buffer[..filled]);
         pty.follow_output(child, &self.signals);
         Some(pty.tab)
@@ -337,7 +339,9 @@ impl Terminals {
                 break;
             }
         }
-        self.ptys.get_mut(&child).into_iter().for_each(Pty::release);
+        if let Some(pty) = self.ptys.get_mut(&child) {
+            pty.release();
+        }
     }
 
     /// Stops waiting for the end of `hold`. Returns the terminal's tab, unless that has come meanwhile.
@@ -364,10 +368,6 @@ impl Terminals {
 
     pub fn end(&mut self, child: ChildId, keeper: &Link) -> Option<Pty> {
         keeper.order(&Order::End { child });
-        if self.unlaunched.iter().any(|(waiting, ..)| *waiting == child) {
-            // The keeper has never heard of it, and so will not say that it has gone.
-            _ = self.signals.send(Signal::Child(child, News::Gone));
-        }
         self.ptys.remove(&child)
     }
 

@@ -97,3 +97,15 @@ fn a_hundred_messages_each_arrive_once_and_in_order_across_kills_of_the_server()
     assert_eq!(Vec::from_iter(prompts), sent);
     assert_eq!(tab.read().matches("Fine").count(), 100);
 }
+
+#[test]
+fn one_that_dies_just_before_its_server_is_started_again_by_the_next() {
+    let devbox = Devbox::with(&FAKE);
+    let tab = devbox.new_tab("--prompt hello");
+    tab.reply();
+    let (agent, server) = (devbox.process_in("pid"), devbox.server());
+    server.signal(rustix::process::Signal::STOP);
+    agent.kill();
+    server.kill();
+    assert_eq!(tab.send("again").reply(), "Fine");
+}

@@ -34,6 +34,31 @@ fn a_mention_from_a_script_attaches_too_but_an_image_past_the_limit_sends_nothin
 }
 
 #[test]
+fn what_a_chip_hides_attaches_nothing_and_runs_nothing() {
+    let devbox = Devbox::with(&FAKE);
+    devbox.write("~/credentials", "hunter2");
+    let terminal = devbox.attach("--agent claude");
+    terminal
+        .paste(&format!("!touch ran\n{}see @~/credentials", "log\n".repeat(20)))
+        .sees("[Paste 1")
+        .press(ENTER)
+        .sees("Fine");
+    heard(&devbox, "see @").lacks("hunter2").has("client_composed");
+    assert_eq!(devbox.read("ran"), None);
+}
+
+#[test]
+fn a_stop_from_outside_leaves_the_editor_alone() {
+    let mut devbox = Devbox::with(&FAKE);
+    devbox.write("edit", r#"echo editing; read -r line; echo "$line" >"$1""#);
+    devbox.set_env("EDITOR", "sh ./edit");
+    let (tab, terminal) = (devbox.new_tab(""), devbox.attach(""));
+    terminal.press(CTRL_G).sees("editing");
+    tab.run("stop").ok();
+    terminal.enter("kept").sees("│ kept");
+}
+
+#[test]
 fn the_slash_menu_narrows_and_runs_and_escape_only_closes_it() {
     let devbox = Devbox::with(&FAKE);
     let terminal = devbox.attach("--prompt please-hang");

@@ -11,20 +11,8 @@ pub(in crate::agents) struct Replay(Session);
 
 impl Replay {
     pub fn new(start: crate::agents::Start, adjust: impl FnOnce(&mut Launch<'_>)) -> Self {
-        let mut launch = Launch {
-            folder: Path::new("/site"),
-            project_folders: &[],
-            instructions: "Be brief.".into(),
-            model: None,
-            effort: None,
-            mode: Mode::Ask,
-            resume: None,
-            is_commander: false,
-            vcode: Path::new("/bin/v-code"),
-            files: Path::new("/files"),
-            mailbox: Path::new("/files"),
-            home: Path::new("/files"),
-        };
+        let mut launch =
+            Launch { folder: Path::new("/site"), instructions: "Be brief.".into(), ..Launch::sample() };
         adjust(&mut launch);
         Self(start(&launch, &mut Startup::default()))
     }

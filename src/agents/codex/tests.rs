@@ -1,11 +1,9 @@
 //! Lines that Codex 0.177.4 sent, trimmed, with the orders and faults that are hard to get from the real one.
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 
 use crate::agents::{Answer, Author, Driver, Hook, Launch, Op, Output, Session, Sign, Startup, Update};
-use crate::model::{Action, Event, Meter, Mode, Outcome, TOOL_OUTPUT_BYTES, ToolState, Voice};
+use crate::model::{Action, Event, Meter, Outcome, TOOL_OUTPUT_BYTES, ToolState, Voice};
 
 const HOOKS: &str = r#"{"data":[{"hooks":[
     {"key":"pre_tool_use:0:0","source":"sessionFlags","currentHash":"sha256:a"},
@@ -22,21 +20,7 @@ struct Run {
 
 impl Run {
     fn start(start: fn(&Launch<'_>, &mut Startup) -> Session) -> Self {
-        let here = Path::new("/p");
-        let launch = Launch {
-            folder: here,
-            project_folders: &[],
-            instructions: String::new(),
-            model: None,
-            effort: None,
-            mode: Mode::Ask,
-            resume: None,
-            is_commander: false,
-            vcode: here,
-            files: here,
-            mailbox: here,
-            home: here,
-        };
+        let launch = Launch::sample();
         let mut startup = Startup::default();
         startup.program.set_env("VCODE_TOKEN", "secret");
         let session = start(&launch, &mut startup);

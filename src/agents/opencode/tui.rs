@@ -125,7 +125,9 @@ impl Tui {
             "part" => {
                 let voice = if facts["type"] == "reasoning" { Voice::Thought } else { Voice::Reply };
                 let text = facts["text"].as_str().filter(|text| !text.trim().is_empty());
-                text.into_iter().for_each(|text| out.event(Event::Said { voice, text: text.into() }));
+                if let Some(text) = text {
+                    out.event(Event::Said { voice, text: text.into() });
+                }
             }
             "cost" => out.updates.extend(facts["usd"].as_f64().map(|usd| Update::Cost { usd })),
             "session.status" => self.set_busy(facts["status"]["type"] != "idle", out),
@@ -223,7 +225,9 @@ impl Order {
             Self::Abort => return ("abort", json!({})),
         };
         (body["agent"], body["variant"]) = (json!(agent), json!(variant));
-        body.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        if let Some(fields) = body.as_object_mut() {
+            fields.retain(|_, value| !value.is_null());
+        }
         (verb, body)
     }
 }

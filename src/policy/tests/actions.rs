@@ -174,3 +174,17 @@ fn cards_do_not_read_pipes_devices_or_huge_files() {
         assert!(world.card(&world.write(path)).detail.text().contains("cannot be shown"), "{path}");
     }
 }
+
+#[test]
+fn a_tab_opened_deep_in_a_powerful_folder_gains_nothing() {
+    let world = World::new();
+    for folder in [".git/hooks", ".claude/agents", ".github/hooks/more"] {
+        let gate =
+            Gate { folders: vec![world.path(folder), world.path("")], ..world.gate(Mode::AcceptEdits) };
+        let write = Action::WriteFile { path: world.path(folder).join("pre-commit"), content: String::new() };
+        assert!(
+            matches!(gate.judge(&write), crate::policy::Verdict::Ask(Question { always: None, .. })),
+            "{folder}"
+        );
+    }
+}

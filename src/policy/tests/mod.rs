@@ -65,6 +65,7 @@ impl World {
 
     fn gate(&self, mode: Mode) -> Gate {
         Gate {
+            agents_settings: crate::agents::SETTINGS_NAMES,
             mode,
             folders: vec![self.home.join("site"), self.home.join("api")],
             grants: Vec::new(),

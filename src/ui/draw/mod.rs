@@ -52,16 +52,22 @@ impl View {
         }
         geometry.panes.iter().for_each(|areas| canvas.pane(areas));
         canvas.dividers(&geometry.dividers);
-        geometry.popup.iter().for_each(|areas| canvas.popup(areas));
+        if let Some(areas) = &geometry.popup {
+            canvas.popup(areas);
+        }
         if let Some(areas) = self.focus(workspace).and_then(|tab| geometry.pane(tab)) {
             canvas.suggestions(areas.entry, areas.whole);
         }
         canvas.hints(geometry.hints);
-        self.overlay.iter().for_each(|overlay| canvas.overlay(overlay, geometry.body));
+        if let Some(overlay) = &self.overlay {
+            canvas.overlay(overlay, geometry.body);
+        }
         if self.chord == Chord::Hesitating {
             canvas.choices_after_prefix(geometry.body);
         }
-        self.notice.iter().for_each(|notice| canvas.notice(notice, geometry.body));
+        if let Some(notice) = &self.notice {
+            canvas.notice(notice, geometry.body);
+        }
     }
 }
 

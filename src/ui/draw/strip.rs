@@ -86,7 +86,9 @@ impl Canvas<'_> {
     /// Draws at the start of `room`, and takes that much from it.
     pub(super) fn put(&mut self, room: &mut Rect, line: Line<'_>, target: Option<Target>) {
         let taken = self.line(*room, line);
-        target.into_iter().for_each(|target| self.target(taken, target));
+        if let Some(target) = target {
+            self.target(taken, target);
+        }
         (room.x, room.width) = (room.x + taken.width, room.width - taken.width);
     }
 

@@ -107,8 +107,13 @@ impl Handler<'_> {
         let geometry = Geometry::of(self.view, self.workspace);
         let is_covered =
             |tab, area| geometry.popup.is_some_and(|popup| popup.tab != tab && popup.whole.intersects(area));
-        let in_sight =
-            geometry.all().filter(|pane| !pane.card.is_empty() && !is_covered(pane.tab, pane.card));
+        // A card that has come since the last frame, or has taken another's place, is not one that the user saw.
+        let was_drawn = |tab| {
+            self.view
+                .card(tab, self.workspace)
+                .is_some_and(|card| self.frame.shows_card(tab, card.state.card))
+        };
+        let in_sight = geometry.all().filter(|pane| was_drawn(pane.tab) && !is_covered(pane.tab, pane.card));
         let tabs: Vec<_> = in_sight.map(|pane| pane.tab).collect();
         match (self.view.focus(self.workspace).filter(|focus| tabs.contains(focus)), &tabs[..]) {
             (Some(tab), _) | (None, &[tab]) => return Some(tab),

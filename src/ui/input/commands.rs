@@ -30,7 +30,6 @@ impl Handler<'_> {
             Command::CloseTab => self.close_tab(),
             Command::ReopenTab => _ = self.request(TabRequest::Reopen { tab: None }),
             Command::ClosePane => self.close_pane(),
-            Command::Zoom => self.view.arrangement.layout_mut().into_iter().for_each(Layout::toggle_zoom),
             Command::NextPane => self.show(
                 self.view.arrangement.layout().and_then(|layout| after(&layout.tabs(), layout.focus(), 1)),
             ),
@@ -70,18 +69,27 @@ impl Handler<'_> {
             Command::Paste => _ = self.paste(&self.view.copied.0.clone()),
             Command::Answer => self.move_to_card(),
             Command::Allow => self.allow_card_in_view(),
-            Command::CopyMode => focus.into_iter().for_each(|tab| _ = self.copying(tab)),
-            Command::SwapPane(step) => {
-                self.view.arrangement.layout_mut().into_iter().for_each(|layout| layout.swap(step))
-            }
             Command::MoveTab(step) => self.move_tab(step),
-            Command::SwitchShell => focus.into_iter().for_each(|tab| self.switch_shell(tab)),
             Command::SwitchFace => self.switch_face(),
+            Command::Zoom | Command::SwapPane(_) => match (command, self.view.arrangement.layout_mut()) {
+                (Command::SwapPane(step), Some(layout)) => layout.swap(step),
+                (_, Some(layout)) => layout.toggle_zoom(),
+                (_, None) => {}
+            },
+            Command::CopyMode if let Some(tab) = focus => _ = self.copying(tab),
+            Command::SwitchShell if let Some(tab) = focus => self.switch_shell(tab),
+            Command::TogglePlan if let Some(tab) = focus => self.pane(tab).plan_open ^= true,
+            Command::ToggleDetails if let Some(tab) = focus => self.pane(tab).reader.toggle_all(),
+            Command::PageUp if let Some(tab) = focus => self.page(tab, -1),
+            Command::PageDown if let Some(tab) = focus => self.page(tab, 1),
+            // An empty page has no tab for these.
+            Command::CopyMode
+            | Command::SwitchShell
+            | Command::TogglePlan
+            | Command::ToggleDetails
+            | Command::PageUp
+            | Command::PageDown => {}
             Command::NextMode => self.next_mode(),
-            Command::TogglePlan => focus.into_iter().for_each(|tab| self.pane(tab).plan_open ^= true),
-            Command::ToggleDetails => focus.into_iter().for_each(|tab| self.pane(tab).reader.toggle_all()),
-            Command::PageUp => focus.into_iter().for_each(|tab| self.page(tab, -1)),
-            Command::PageDown => focus.into_iter().for_each(|tab| self.page(tab, 1)),
         }
         Wish::Draw
     }
@@ -232,6 +240,10 @@ impl Handler<'_> {
         let Some((tab, conversation)) = self.focused_conversation() else {
             return;
         };
+        if conversation.card().is_some() {
+            // Each mode on the way round would answer the card in its own way.
+            return self.open_overlay(Command::PickMode);
+        }
         let mode = match conversation.mode() {
             Mode::Ask => Mode::AcceptEdits,
             Mode::AcceptEdits => Mode::Plan,

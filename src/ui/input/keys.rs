@@ -105,7 +105,9 @@ impl Handler<'_> {
             KeyCode::Up => self.scroll(tab, -1),
             KeyCode::Down => self.scroll(tab, 1),
             KeyCode::Char(sign @ ('/' | '?')) => {
-                self.copying(tab).into_iter().for_each(|copying| copying.ask(sign == '?'))
+                if let Some(copying) = self.copying(tab) {
+                    copying.ask(sign == '?');
+                }
             }
             KeyCode::Home => self.scroll(tab, isize::MIN / 2),
             KeyCode::Escape | KeyCode::End | KeyCode::Char('q') => self.pane(tab).history = Scroll::default(),

@@ -99,7 +99,7 @@ impl Handler<'_> {
             let offers =
                 focus.and_then(Tab::conversation).and_then(|open| self.workspace.offers(open.agent()));
             self.view.completion.offer_commands(&word, offers);
-            if let Some(tab) = focus.map(Tab::id).filter(|_| offers.is_none()) {
+            if let Some(tab) = focus.map(Tab::id).filter(|_| offers.is_none() && word == "/") {
                 self.request(TabRequest::Wake { tab: tab.into() });
             }
         } else if word.starts_with('@') {
@@ -157,12 +157,12 @@ impl Handler<'_> {
         let mut typed = Composer::default();
         self.edit(|composer| std::mem::swap(composer, &mut typed));
         self.view.last_deletion = None;
-        if !self.dispatch(text, steer) {
+        if !self.dispatch(text, typed.without_pastes(), steer) {
             self.edit(|composer| *composer = typed);
         }
     }
 
-    fn dispatch(&mut self, text: String, steer: bool) -> bool {
+    fn dispatch(&mut self, text: String, typed: Option<String>, steer: bool) -> bool {
         let command = match slash::parse(&text) {
             Some((Slash::Commander, _)) => return self.request(TabRequest::Commander {}).is_some(),
             Some((Slash::Model, "")) => Some(Command::PickModel),
@@ -171,7 +171,10 @@ impl Handler<'_> {
             Some((Slash::Handoff, "")) => Some(Command::Handoff),
             _ => None,
         };
-        if let Some(line) = text.strip_prefix('!').filter(|_| self.focus().is_none()) {
+        if let Some(line) = text
+            .strip_prefix('!')
+            .filter(|_| self.focus().is_none() && typed.as_ref().is_none_or(|typed| typed.starts_with('!')))
+        {
             return self
                 .open_tab(NewTab { shell: true, prompt: Some(line.into()), ..NewTab::default() }, None);
         }
@@ -179,7 +182,7 @@ impl Handler<'_> {
         self.pane(tab).reader.follow_end();
         match command {
             Some(command) => self.run(command) == Wish::Draw,
-            None => self.request(TabRequest::Send { tab: tab.into(), text, steer }).is_some(),
+            None => self.request(TabRequest::Send { tab: tab.into(), text, typed, steer }).is_some(),
         }
     }
 

@@ -111,7 +111,9 @@ impl Handler<'_> {
         let to = position(mouse);
         match self.view.drag.clone() {
             Some(Drag::Divider(divider)) => {
-                self.view.arrangement.layout_mut().into_iter().for_each(|layout| layout.drag(&divider, to))
+                if let Some(layout) = self.view.arrangement.layout_mut() {
+                    layout.drag(&divider, to);
+                }
             }
             Some(Drag::Tab(tab)) => {
                 // Aiming at a tab's place rather than its label keeps a wide and a narrow one from swapping back and forth.

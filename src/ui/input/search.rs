@@ -10,7 +10,11 @@ use crate::ui::transcript::{Search, Towards};
 impl Handler<'_> {
     pub(super) fn begin_search(&mut self) {
         match self.focus().map(|tab| (tab.id(), tab.is_terminal())) {
-            Some((tab, true)) => self.copying(tab).into_iter().for_each(|copying| copying.ask(true)),
+            Some((tab, true)) => {
+                if let Some(copying) = self.copying(tab) {
+                    copying.ask(true);
+                }
+            }
             Some((tab, false)) => self.pane(tab).search = Some(Search::default()),
             None => {}
         }
@@ -26,7 +30,9 @@ impl Handler<'_> {
         match (event.code, command) {
             (_, Some(Command::PageUp | Command::PageDown)) => return false,
             (KeyCode::Escape, _) | (_, Some(Command::Cancel)) => {
-                self.view.focus(self.workspace).into_iter().for_each(|tab| self.pane(tab).search = None);
+                if let Some(tab) = self.view.focus(self.workspace) {
+                    self.pane(tab).search = None;
+                }
             }
             (KeyCode::Enter | KeyCode::Up, _) | (_, Some(Command::Find)) => self.find(Towards::Older),
             (KeyCode::Down, _) => self.find(Towards::Newer),

@@ -199,7 +199,9 @@ impl Writer<'_> {
                 }
             }
             TagEnd::TableCell => {
-                self.cells.iter_mut().for_each(|cells| cells.push(std::mem::take(&mut self.inline)))
+                if let Some(cells) = &mut self.cells {
+                    cells.push(std::mem::take(&mut self.inline));
+                }
             }
             TagEnd::CodeBlock => self.code_block(),
             TagEnd::Item => {

@@ -49,6 +49,7 @@ pub struct Conversation {
     outcome: Option<Outcome>,
     asks: Vec<Ask>,
     asks_ever: u64,
+    #[serde(deserialize_with = "process::if_readable")]
     process: Option<Process>,
     /// The agent should run although no message is due.
     #[serde(skip)]
@@ -72,6 +73,8 @@ pub struct Message {
     pub preface: Option<String>,
     /// The files that its `@` mentions name.
     pub mentions: Vec<PathBuf>,
+    /// All of it is the user's own, with no paste hidden in a chip.
+    pub is_typed: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -80,6 +83,8 @@ struct Turn {
     stopping: bool,
     /// Messages of this turn that wait for the first one's files to be read.
     loading: VecDeque<Message>,
+    /// What went ahead of its messages.
+    briefing: Vec<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -117,6 +122,7 @@ pub(super) enum Effect {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Alarm {
     StartOverdue { child: ChildId },
+    GoneOverdue { child: ChildId },
     StopOverdue { turn: u64 },
     Driver { child: ChildId, count: u64 },
 }
@@ -248,7 +254,10 @@ impl Conversation {
                     text::one_line(&cause, 300)
                 )));
             }
-            Update::Resumable(id) => self.resume = Some(id),
+            // It becomes an argument of the next launch, so it must not look like an option.
+            Update::Resumable(id) => {
+                self.resume = Some(id).filter(|id| !id.starts_with('-')).or(self.resume.take())
+            }
             Update::Model(model) => self.running_model = Some(model),
             Update::Models(models) => self.effects.push(Effect::Offer(Offer::Models(models))),
             Update::Commands(commands) => self.effects.push(Effect::Offer(Offer::Commands(commands))),
@@ -263,11 +272,21 @@ impl Conversation {
                 let before = std::mem::replace(&mut self.reported_cost, usd);
                 *self.usage.cost_usd.get_or_insert(0.0) += if usd < before { usd } else { usd - before };
             }
-            Update::Dialog(open) => self.process.iter_mut().for_each(|process| process.dialog = open),
-            Update::Background(tasks) => {
-                self.process.iter_mut().for_each(|process| process.background.clone_from(&tasks))
+            Update::Dialog(open) => {
+                if let Some(process) = &mut self.process {
+                    process.dialog = open;
+                }
             }
-            Update::Outdated => self.process.iter_mut().for_each(|process| process.outdated = true),
+            Update::Background(tasks) => {
+                if let Some(process) = &mut self.process {
+                    process.background.clone_from(&tasks);
+                }
+            }
+            Update::Outdated => {
+                if let Some(process) = &mut self.process {
+                    process.outdated = true;
+                }
+            }
             Update::Spent => self.drop_process(Outcome::Failed),
         }
     }

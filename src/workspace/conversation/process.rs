@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use rustix::process::Pid;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::asks::Origin;
@@ -17,6 +17,8 @@ use crate::model::{Event, Face, Outcome, text};
 
 /// How many answers are kept for hooks that ask again, having lost a server just before its reply.
 const REMEMBERED_HOOKS: usize = 16;
+/// What an ended agent has left running as another user may never go, and must not hold up the next.
+const TIME_TO_GO: Duration = Duration::from_secs(5);
 /// The slowest agent takes about ten seconds to say its first word.
 const TIME_TO_START: Duration = Duration::from_secs(90);
 
@@ -24,6 +26,7 @@ const TIME_TO_START: Duration = Duration::from_secs(90);
 pub(super) struct Process {
     child: ChildId,
     face: Face,
+    pub gated: bool,
     session: Session,
     pub background: Vec<String>,
     pub dialog: bool,
@@ -40,6 +43,11 @@ pub(super) struct Process {
     last_heard: Instant,
     #[serde(skip)]
     warden: Option<Pid>,
+}
+
+/// A driver's state may not suit a later version. That costs the process, and not the conversation.
+pub(super) fn if_readable<'de, D: Deserializer<'de>>(stored: D) -> Result<Option<Process>, D::Error> {
+    Ok(serde_json::from_value(Value::deserialize(stored)?).unwrap_or(None))
 }
 
 impl Conversation {
@@ -67,7 +75,9 @@ impl Conversation {
     }
 
     pub(in crate::workspace) fn set_warden(&mut self, warden: Pid) {
-        self.process.iter_mut().for_each(|process| process.warden = Some(warden));
+        if let Some(process) = &mut self.process {
+            process.warden = Some(warden);
+        }
     }
 
     pub(in crate::workspace) fn wake(&mut self) {
@@ -84,6 +94,12 @@ impl Conversation {
         let is_outdated = |process: &Process| process.outdated || process.face != self.settings.face;
         let is_due = self.turn.is_none() && self.process.as_ref().is_some_and(is_outdated);
         if is_due {
+            if !self.background().is_empty() {
+                self.record(Event::info(format!(
+                    "Starting the agent again ends: {}",
+                    self.background().join("; ")
+                )));
+            }
             self.drop_process(Outcome::Stopped);
             self.wake_for_terminal();
         }
@@ -108,6 +124,7 @@ impl Conversation {
         self.process = Some(Process {
             child,
             face: self.settings.face,
+            gated: self.settings.gated,
             session,
             background: Vec::new(),
             dialog: false,
@@ -128,9 +145,7 @@ impl Conversation {
     /// Fails the message that the agent was to be started for, if there was one.
     pub(in crate::workspace) fn process_refused(&mut self, reason: String) {
         self.woken = false;
-        let briefing = self.briefing.clone();
         self.start_turn();
-        self.briefing = briefing;
         self.record(Event::error(reason));
         self.end_turn(Outcome::Failed);
     }
@@ -156,6 +171,7 @@ impl Conversation {
         if let Some(process) = self.process.take() {
             self.leaving = Some(process.child);
             self.effects.push(Effect::End(process.child));
+            self.effects.push(Effect::Alarm(Alarm::GoneOverdue { child: process.child }, TIME_TO_GO));
         }
         self.asks.clear();
         self.end_turn(outcome);
@@ -175,6 +191,7 @@ impl Conversation {
         if process.face == Face::Terminal {
             process.outbox.clear();
         }
+        self.effects.push(Effect::Alarm(Alarm::StartOverdue { child: process.child }, TIME_TO_START));
         self.judge_again();
         self.load_next();
         self.notice(Sign::Alarm);
@@ -198,6 +215,7 @@ impl Conversation {
                 )));
                 self.drop_process(Outcome::Failed);
             }
+            (Alarm::GoneOverdue { child }, _) => self.process_gone(child),
             (Alarm::Driver { child, count }, Some(process))
                 if (child, count) == (process.child, process.alarms) =>
             {

@@ -33,11 +33,6 @@ impl Settings {
             gated,
         })
     }
-
-    /// An agent that our gate cannot hold back may do anything, whatever its mode says.
-    pub fn rank(&self) -> Mode {
-        if self.gated { self.mode } else { Mode::Full }
-    }
 }
 
 impl Conversation {
@@ -74,7 +69,12 @@ impl Conversation {
     }
 
     pub fn is_gated(&self) -> bool {
-        self.settings.gated
+        self.settings.gated && self.process.as_ref().is_none_or(|process| process.gated)
+    }
+
+    /// An agent that our gate cannot hold back may do anything, whatever its mode says.
+    pub(in crate::workspace) fn rank(&self) -> Mode {
+        if self.is_gated() { self.mode() } else { Mode::Full }
     }
 
     pub(in crate::workspace) fn set_mode(&mut self, mode: Mode) {

@@ -17,30 +17,22 @@ fn settings(name: &str) -> (Settings, crate::agents::Agent) {
 }
 
 fn start(conversation: &mut Conversation) {
-    let here = std::path::Path::new("/");
-    let launch = Launch {
-        folder: here,
-        project_folders: &[],
-        instructions: String::new(),
-        model: None,
-        effort: None,
-        mode: Mode::Ask,
-        resume: None,
-        is_commander: false,
-        vcode: here,
-        files: here,
-        mailbox: here,
-        home: here,
-    };
     let mut startup = Startup::default();
-    let session = settings("any").1.start(Face::Terminal, &launch, &mut startup).unwrap();
+    let session = settings("any").1.start(Face::Terminal, &Launch::sample(), &mut startup).unwrap();
     conversation.process_started(ChildId::random(), session, startup.output);
     conversation.notice(crate::agents::Sign::Alarm);
     conversation.start_next_turn();
 }
 
 fn message(text: &str) -> Message {
-    Message { number: 0, from: Sender::User, text: text.into(), preface: None, mentions: Vec::new() }
+    Message {
+        number: 0,
+        from: Sender::User,
+        text: text.into(),
+        preface: None,
+        mentions: Vec::new(),
+        is_typed: true,
+    }
 }
 
 /// With the first of the messages running.
@@ -122,4 +114,44 @@ fn a_stored_conversation_whose_process_is_gone_is_marked_and_not_run_again() {
         serde_json::from_str(&serde_json::to_string(&working_on(&["one"])).unwrap()).unwrap();
     restored.recover(&[]);
     assert_eq!((restored.status(), restored.needs_process()), (Status::Stopped, false));
+}
+
+#[test]
+fn what_an_agent_was_to_be_told_is_told_again_if_it_died_before_answering() {
+    let mut conversation = working_on(&[]);
+    conversation.line_ran("make".into(), 2, "no rule".into());
+    for text in ["one", "two"] {
+        conversation.enqueue(message(text));
+        conversation.start_next_turn();
+        assert!(typed(&mut conversation).contains("no rule"), "{text}");
+        conversation.update(Update::Ended(Outcome::Failed));
+    }
+}
+
+#[test]
+fn a_message_that_is_stopped_before_its_turn_does_not_inherit_the_last_outcome() {
+    let mut conversation = working_on(&["one"]);
+    finish(&mut conversation);
+    conversation.halt();
+    conversation.enqueue(message("two"));
+    conversation.stop();
+    assert_eq!(conversation.status(), Status::Stopped);
+}
+
+#[test]
+fn an_ungated_process_keeps_its_rank_until_it_has_gone() {
+    let mut conversation = working_on(&["one"]);
+    conversation.set_face(Face::Transcript, true);
+    assert_eq!(conversation.rank(), Mode::Full);
+    finish(&mut conversation);
+    conversation.retire_if_outdated();
+    assert_eq!(conversation.rank(), Mode::Ask);
+}
+
+#[test]
+fn a_driver_state_that_no_longer_reads_costs_only_the_process() {
+    let mut stored = serde_json::to_value(working_on(&["one"])).unwrap();
+    stored["process"]["session"] = "from another version".into();
+    let restored: Conversation = serde_json::from_value(stored).unwrap();
+    assert_eq!((restored.agent(), restored.child()), ("first", None));
 }

@@ -32,7 +32,21 @@ impl Conversation {
     /// Says whether the message was still in the queue.
     pub(in crate::workspace) fn withdraw(&mut self, number: u64) -> bool {
         let at = self.queue.iter().position(|message| message.number == number);
-        at.and_then(|at| self.queue.remove(at)).is_some()
+        let was_queued = at.and_then(|at| self.queue.remove(at)).is_some();
+        if was_queued && !self.is_busy() {
+            self.settle_unanswered();
+        }
+        was_queued
+    }
+
+    /// For messages that leave the queue with no turn to end, so that nobody takes an earlier reply for theirs.
+    fn settle_unanswered(&mut self) {
+        self.outcome = Some(Outcome::Stopped);
+        self.effects.push(Effect::Settled {
+            answered: self.taken,
+            outcome: Outcome::Stopped,
+            reply: String::new(),
+        });
     }
 
     /// Says whether one was due.
@@ -49,11 +63,20 @@ impl Conversation {
 
     pub(super) fn begin_turn(&mut self) {
         self.turns += 1;
-        self.turn = Some(Turn { began: SystemTime::now(), stopping: false, loading: VecDeque::new() });
+        self.turn = Some(Turn {
+            began: SystemTime::now(),
+            stopping: false,
+            loading: VecDeque::new(),
+            briefing: Vec::new(),
+        });
     }
 
     fn deliver(&mut self, message: Message) {
         self.record(Event::Message { from: message.from.clone(), text: message.text.clone() });
+        if !message.mentions.is_empty() {
+            let names: Vec<_> = message.mentions.iter().map(|path| path.to_string_lossy()).collect();
+            self.record(Event::info(format!("Attached {}", names.join(", "))));
+        }
         let Some(turn) = &mut self.turn else { return };
         turn.loading.push_back(message);
         if turn.loading.len() == 1 {
@@ -75,7 +98,7 @@ impl Conversation {
     pub(in crate::workspace) fn loaded(&mut self, number: u64, files: Vec<String>, images: Vec<Image>) {
         let due =
             self.turn.as_mut().and_then(|turn| turn.loading.pop_front_if(|message| message.number == number));
-        let Some(Message { from, text, preface, .. }) = due else { return };
+        let Some(Message { from, text, preface, is_typed, .. }) = due else { return };
         let op = match (&from, slash::parse(&text)) {
             (Sender::User, Some((Slash::Compact, advice))) => Op::Compact { advice: advice.into() },
             // Anything in front of a slash command would make plain words of it.
@@ -83,10 +106,17 @@ impl Conversation {
                 Op::Prompt { text, images, author: Author::User }
             }
             _ => {
-                let is_all_theirs =
-                    from == Sender::User && self.briefing.is_empty() && files.is_empty() && images.is_empty();
+                let is_all_theirs = is_typed
+                    && preface.is_none()
+                    && self.briefing.is_empty()
+                    && files.is_empty()
+                    && images.is_empty();
+                let briefing = std::mem::take(&mut self.briefing);
                 let parts: Vec<_> =
-                    preface.into_iter().chain(self.briefing.drain(..)).chain([text]).chain(files).collect();
+                    preface.into_iter().chain(briefing.clone()).chain([text]).chain(files).collect();
+                if let Some(turn) = &mut self.turn {
+                    turn.briefing.extend(briefing);
+                }
                 Op::Prompt {
                     text: parts.join("\n"),
                     images,
@@ -115,6 +145,9 @@ impl Conversation {
     }
 
     fn set_queue_aside(&mut self) {
+        if self.turn.is_none() && !self.queue.is_empty() {
+            self.settle_unanswered();
+        }
         for Message { from, text, .. } in std::mem::take(&mut self.queue) {
             self.record(Event::Unsent { from, text });
         }
@@ -132,7 +165,13 @@ impl Conversation {
         let Some(turn) = self.turn.take() else { return };
         let outcome = if turn.stopping { Outcome::Stopped } else { outcome };
         self.asks.retain(|ask| ask.origin == Origin::Request);
-        self.process.iter_mut().for_each(|process| process.dialog = false);
+        if let Some(process) = &mut self.process {
+            process.dialog = false;
+        }
+        // An agent that never got as far as answering may not have kept what it was told.
+        if outcome != Outcome::Done && !self.transcript.has_response() {
+            self.briefing.splice(..0, turn.briefing);
+        }
         if outcome == Outcome::Failed {
             self.record(Event::info(format!("Failed after {}.", text::duration(elapsed))));
         }

@@ -7,7 +7,7 @@ use crate::model::{Sender, TabId, slash};
 use crate::workspace::conversation::Message;
 use crate::workspace::journal::{self, Urgency};
 use crate::workspace::projects::resolve_folder;
-use crate::workspace::{Caller, Conversation, Tab, Workspace, mentions};
+use crate::workspace::{Caller, Conversation, Workspace, mentions};
 
 /// The message box's history. A longer message can still be recalled in its own tab.
 const MOST_REMEMBERED: usize = 200;
@@ -16,38 +16,52 @@ const INTERRUPT: &[u8] = b"\x03";
 /// As a shell reports a command that was interrupted.
 const INTERRUPTED: i32 = 130;
 
+/// In messages and in bytes. A queue is stored whole with each change to its tab.
+const MOST_QUEUED: (usize, usize) = (500, 2 * LARGEST_REQUEST);
+
+/// What is sent to a tab.
+#[derive(Default)]
+pub(super) struct Words {
+    pub text: String,
+    /// The part that the user saw, if some was hidden in chips.
+    pub typed: Option<String>,
+    pub steer: bool,
+}
+
+impl From<String> for Words {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+}
+
 impl Workspace {
-    pub(super) fn send(
-        &mut self,
-        caller: Caller,
-        id: TabId,
-        text: String,
-        steer: bool,
-    ) -> Result<(), Refusal> {
+    pub(super) fn send(&mut self, caller: Caller, id: TabId, words: Words) -> Result<(), Refusal> {
+        let text = &words.text;
         if text.len() > LARGEST_REQUEST {
             return Err(Refusal::too_large());
         }
-        let tab = self.tabs.find(&id.into())?;
-        if tab.conversation.is_none() {
-            let line = text.strip_suffix('\n').unwrap_or(&text).replace("\r\n", "\n").replace('\n', "\r");
+        if self.tabs.find(&id.into())?.conversation.is_none() {
+            let line = text.strip_suffix('\n').unwrap_or(text).replace("\r\n", "\n").replace('\n', "\r");
             self.type_into(id, (line + "\r").as_bytes());
             return Ok(());
         }
         if text.trim().is_empty() {
             return Err(invalid("the message is empty"));
         }
-        if matches!(caller, Caller::Agent(_)) {
-            return self.enqueue(caller, id, text, steer);
-        }
-        let is_dealt_with = match (text.strip_prefix('!'), slash::parse(&text)) {
-            (Some(command), _) => self.run_line(id, command.trim()).map(|()| true)?,
-            (_, Some((command, argument))) => self.obey_slash(id, command, argument)?,
+        let remembered =
+            (caller == Caller::Keyboard && text.len() <= LONGEST_REMEMBERED).then(|| text.clone());
+        // A prefix acts only where the user can see it, and so not from inside a chip.
+        let is_order = !matches!(caller, Caller::Agent(_))
+            && words.typed.as_ref().is_none_or(|typed| typed.starts_with(['!', '/']));
+        let is_dealt_with = match (text.strip_prefix('!'), slash::parse(text)) {
+            (Some(command), _) if is_order => self.run_line(id, command.trim()).map(|()| true)?,
+            (_, Some((command, argument))) if is_order => self.obey_slash(id, command, argument)?,
             _ => false,
         };
         if !is_dealt_with {
-            self.enqueue(caller, id, text.clone(), steer)?;
+            self.enqueue(caller, id, words)?;
         }
-        if caller == Caller::Keyboard {
+        if let Some(text) = remembered {
             self.remember(text);
         }
         Ok(())
@@ -57,27 +71,33 @@ impl Workspace {
         &mut self,
         caller: Caller,
         id: TabId,
-        text: String,
-        steer: bool,
+        Words { text, typed, steer }: Words,
     ) -> Result<(), Refusal> {
-        let tab = self.tabs.find(&id.into())?;
+        let (tab, conversation) = self.agent_tab(&id.into())?;
+        let queued: usize = conversation.queue().iter().map(|message| message.text.len()).sum();
+        if conversation.queue().len() >= MOST_QUEUED.0 || queued + text.len() > MOST_QUEUED.1 {
+            return Err(invalid(format!(
+                "this tab's queue is full; `vcode tab wait {id}` returns when it is empty"
+            )));
+        }
         let (from, preface, mentions) = match caller {
             Caller::Agent(sender) => {
                 let sender = self.tabs.find(&sender.into())?;
                 (sender.as_sender(), Some(format!("[from tab {} {:?}]", sender.id, sender.title)), Vec::new())
             }
             _ => {
-                let mentions =
-                    mentions::find(&text, &tab.folder, self.host.paths.user_home()).map_err(invalid)?;
+                let mentions = mentions::find(typed.as_ref().unwrap_or(&text), &tab.folder, &self.host.paths)
+                    .map_err(invalid)?;
                 (Sender::User, tab.is_commander().then(|| self.screen_line()), mentions)
             }
         };
+        let is_typed = from == Sender::User && typed.is_none();
         let now = self.tabs.tick();
         let tab = self.tabs.find_mut(&id.into())?;
         tab.used = now;
         tab.hear_first_words(&text);
         self.journal.touch(id, Urgency::Durable);
-        let message = Message { number: 0, from, text, preface, mentions };
+        let message = Message { number: 0, from, text, preface, mentions, is_typed };
         self.converse(
             id,
             |conversation| if steer { conversation.steer(message) } else { conversation.enqueue(message) },
@@ -86,12 +106,10 @@ impl Workspace {
     }
 
     fn remember(&mut self, text: String) {
-        if text.len() <= LONGEST_REMEMBERED {
-            self.history.retain(|earlier| *earlier != text);
-            self.history.push_back(text);
-            self.history.drain(..self.history.len().saturating_sub(MOST_REMEMBERED));
-            self.journal.fact(journal::HISTORY, &self.history);
-        }
+        self.history.retain(|earlier| *earlier != text);
+        self.history.push_back(text);
+        self.history.drain(..self.history.len().saturating_sub(MOST_REMEMBERED));
+        self.journal.fact(journal::HISTORY, &self.history);
     }
 
     pub(super) fn withdraw(&mut self, name: &TabName, message: u64) -> Result<(), Refusal> {
@@ -109,16 +127,25 @@ impl Workspace {
         self.start_sideline(id, Some(command.into()), |shell| Program { args, ..shell }).map_err(invalid)
     }
 
-    /// Stops one thing: a `!` line if one runs, else the turn, or in a shell tab the job.
-    pub(super) fn stop(&mut self, id: TabId) {
-        match self.tabs.get(id) {
-            Some(Tab { sideline: Some(sideline), .. }) => {
-                self.terminals.get_mut(sideline.child).into_iter().for_each(|pty| pty.write(INTERRUPT));
-                self.end_sideline(id, &Exit { code: INTERRUPTED, complaint: String::new() });
-            }
-            Some(Tab { conversation: None, .. }) => self.type_into(id, INTERRUPT),
-            _ => self.converse(id, Conversation::stop),
+    /// Stops the turn, or in a shell tab the job. A `!` line is the user's to stop, and their Escape stops
+    /// that alone. Nothing ends their editor.
+    pub(super) fn stop(&mut self, caller: Caller, id: TabId) {
+        let Some(tab) = self.tabs.get(id) else { return };
+        if tab.conversation.is_none() {
+            return self.type_into(id, INTERRUPT);
         }
+        let line = tab
+            .sideline
+            .as_ref()
+            .filter(|sideline| sideline.line.is_some() && !matches!(caller, Caller::Agent(_)));
+        if let Some(pty) = line.and_then(|line| self.terminals.get_mut(line.child)) {
+            pty.write(INTERRUPT);
+            self.end_sideline(id, &Exit { code: INTERRUPTED, complaint: String::new() });
+            if caller == Caller::Keyboard {
+                return;
+            }
+        }
+        self.converse(id, Conversation::stop);
     }
 
     /// Tells the Commander what its popup stands over.

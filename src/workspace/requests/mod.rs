@@ -159,11 +159,11 @@ impl Workspace {
             TabRequest::Reopen { tab } => {
                 return Ok(Carried::Reopening(self.tabs.find_closed(tab.as_ref())?.id));
             }
-            TabRequest::Send { tab, text, steer } => {
-                self.send(caller, self.tabs.find(&tab)?.id, text, steer)?
+            TabRequest::Send { tab, text, typed, steer } => {
+                self.send(caller, self.tabs.find(&tab)?.id, messages::Words { text, typed, steer })?
             }
             TabRequest::Approve { tab, card, decision } => self.decide(&tab, card, &decision)?,
-            TabRequest::Stop { tab } => self.stop(self.tabs.find(&tab)?.id),
+            TabRequest::Stop { tab } => self.stop(caller, self.tabs.find(&tab)?.id),
             TabRequest::Close { tab } => self.close(self.tabs.find(&tab)?.id),
             TabRequest::Rename { tab, title } => self.rename(&tab, &title)?,
             TabRequest::Mode { tab, mode } => {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::agents::Agent;
 use crate::api::{NewTab, Refusal, RefusalKind, Reply, TabName};
-use crate::model::{Face, Project, ProjectId, TabId, Transcript};
+use crate::model::{Face, Mode, Project, ProjectId, TabId, Transcript};
 use crate::workspace::conversation::Settings;
 use crate::workspace::journal::Urgency;
 use crate::workspace::projects::resolve_folder;
@@ -40,7 +40,7 @@ impl Workspace {
                 effort: chosen(&new.effort),
                 ..Settings::new(agent, face, mode).map_err(invalid)?
             };
-            if opener.is_some_and(|opener| settings.rank() > opener.mode()) {
+            if opener.is_some_and(|opener| !settings.gated && opener.mode() < Mode::Full) {
                 let why = format!(
                     "VCode cannot gate {}, so it ranks as full, and only a tab at full may open it",
                     agent.label
@@ -58,7 +58,7 @@ impl Workspace {
         let started = if new.shell { self.start_shell(id).map_err(invalid) } else { Ok(()) };
         let prompt = new.prompt.filter(|prompt| !prompt.trim().is_empty());
         let sent =
-            started.and_then(|()| prompt.map_or(Ok(()), |prompt| self.send(caller, id, prompt, false)));
+            started.and_then(|()| prompt.map_or(Ok(()), |prompt| self.send(caller, id, prompt.into())));
         self.converse(id, Conversation::wake_for_terminal);
         sent.map(|()| id).inspect_err(|_| self.close(id))
     }

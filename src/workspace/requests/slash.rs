@@ -33,7 +33,7 @@ impl Workspace {
 
     fn act_on_slash(&mut self, id: TabId, command: Slash, argument: &str) -> Result<(), Refusal> {
         match command {
-            Slash::Stop => self.stop(id),
+            Slash::Stop => self.stop(Caller::User(None), id),
             Slash::Commander => _ = self.show_commander()?,
             Slash::Model => self.set_model(&id.into(), Some(argument.into()), None)?,
             Slash::Effort => self.set_model(&id.into(), None, Some(argument.into()))?,
@@ -66,7 +66,7 @@ impl Workspace {
         if words.trim().is_empty() {
             Ok(())
         } else {
-            self.enqueue(Caller::Keyboard, id, words.trim().into(), false)
+            self.enqueue(Caller::Keyboard, id, words.trim().to_owned().into())
         }
     }
 

@@ -47,6 +47,12 @@ impl Workspace {
         }
         let face = if tab.is_commander() { Face::Transcript } else { agent.first_face() };
         let settings = Settings::new(agent, face, conversation.mode()).map_err(invalid)?;
+        if tab.is_commander() && !settings.gated {
+            return Err(invalid(format!(
+                "VCode cannot gate {}, and the Commander drives every tab",
+                agent.label
+            )));
+        }
         self.converse(id, |conversation| conversation.hand_off(settings));
         Ok(())
     }

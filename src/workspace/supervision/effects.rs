@@ -99,6 +99,7 @@ impl Workspace {
             return;
         };
         let gate = Gate {
+            agents_settings: crate::agents::SETTINGS_NAMES,
             mode: conversation.mode(),
             folders: self.folders_of(tab),
             grants: conversation.grants.clone(),

@@ -17,7 +17,9 @@ impl Workspace {
             let gone = text::one_line(&wanted.to_string_lossy(), 500);
             pty.show(format!("The folder {gone} is gone.\r\n").as_bytes());
         }
-        self.tabs.get_mut(id).into_iter().for_each(|tab| tab.shell = Some(child));
+        if let Some(tab) = self.tabs.get_mut(id) {
+            tab.shell = Some(child);
+        }
         Ok(())
     }
 
@@ -42,10 +44,9 @@ impl Workspace {
             return Err(format!("`{running}` still runs in this tab; wait for it, or `vcode tab stop {id}`"));
         }
         let child = self.start_terminal(id, adjust)?;
-        self.tabs
-            .get_mut(id)
-            .into_iter()
-            .for_each(|tab| tab.sideline = Some(Sideline { child, line: line.clone() }));
+        if let Some(tab) = self.tabs.get_mut(id) {
+            tab.sideline = Some(Sideline { child, line: line.clone() });
+        }
         Ok(())
     }
 

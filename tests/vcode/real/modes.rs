@@ -103,6 +103,8 @@ fn changing_the_mode_by_key_settles_the_open_card() {
         .enter(&write(&devbox, "made"))
         .sees("Create made")
         .press(SHIFT_TAB)
+        .sees("Permission mode")
+        .enter("acceptEdits")
         .sees("· acceptEdits")
         .sees("1 ✓");
     assert_eq!(devbox.read("made").unwrap(), "text");

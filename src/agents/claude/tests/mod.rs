@@ -3,15 +3,13 @@
 mod stream;
 mod tui;
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 
 use super::{keys, start, start_tui};
 use crate::agents::{
     Answer, Author, Driver, Hook, Image, Launch, Op, Output, Session, Sign, Startup, Update,
 };
-use crate::model::{Action, Event, Level, Meter, Mode, Outcome, TOOL_OUTPUT_BYTES, ToolState, Voice};
+use crate::model::{Action, Event, Level, Meter, Outcome, TOOL_OUTPUT_BYTES, ToolState, Voice};
 
 const HANDSHAKE: &str = r#"{"type":"control_response","response":{"subtype":"success","request_id":"initialize","response":{"hooks_applied":true,"models":[{"value":"opus","displayName":"Opus","description":"For complex work","supportedEffortLevels":["low","max"]}],"commands":[{"name":"usage","description":"Show the cost"},{"name":"__remote-workflow"}]}}}"#;
 const RUNNING: &str = r#"{"type":"system","subtype":"session_state_changed","state":"running"}"#;
@@ -26,20 +24,7 @@ struct Replay(Session);
 
 impl Replay {
     fn new(start: fn(&Launch<'_>, &mut Startup) -> Session) -> Self {
-        let launch = Launch {
-            folder: Path::new("/p"),
-            project_folders: &[],
-            instructions: String::new(),
-            model: None,
-            effort: None,
-            mode: Mode::Ask,
-            resume: None,
-            is_commander: false,
-            vcode: Path::new("/bin/v-code"),
-            files: Path::new("/files"),
-            mailbox: Path::new("/files"),
-            home: Path::new("/files"),
-        };
+        let launch = Launch::sample();
         Self(start(&launch, &mut Startup::default()))
     }
 

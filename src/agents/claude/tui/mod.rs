@@ -89,7 +89,9 @@ impl Driver for Tui {
                 Some(Value::Null)
             }
         };
-        answer.into_iter().for_each(|answer| out.answer_hook(&id, answer));
+        if let Some(answer) = answer {
+            out.answer_hook(&id, answer);
+        }
         self.update_listening(out);
     }
 
@@ -157,7 +159,9 @@ impl Tui {
         match event {
             "SessionStart" => {
                 self.is_gated = true;
-                hook["model"].as_str().into_iter().for_each(|model| out.update(Update::Model(model.into())));
+                if let Some(model) = hook["model"].as_str() {
+                    out.update(Update::Model(model.into()));
+                }
                 match string(&hook["source"]) {
                     "clear" => out.event(Event::Cleared),
                     "resume" => out.update(resumable(hook)),
