@@ -1,78 +1,19 @@
 //! Markdown as rows of a given width.
 
+mod growing;
 mod table;
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use ratatui::style::Style;
 use ratatui::text::Span;
 
+pub use self::growing::Growing;
 use super::highlight::Highlighter;
 use super::wrap::{Row, indented, wrap, wrap_text};
 use crate::config::{Role, Theme};
 
 const OPTIONS: Options =
     Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_TASKLISTS);
-
-/// The rows of a text that may still grow. Only its last blocks are ever laid out again.
-#[derive(Default)]
-pub struct Growing {
-    pub rows: Vec<Row>,
-    /// How many bytes and rows belong to blocks that no further text can change.
-    settled: (usize, usize),
-    /// Some code is plain for now, because its colours have yet to arrive.
-    pub awaits_colours: bool,
-}
-
-impl Growing {
-    /// `text` must start with what it was last time, and `width` must be the same.
-    pub fn extend(&mut self, text: &str, width: usize, theme: &Theme, highlighter: Option<&Highlighter>) {
-        let (from, kept) = self.settled;
-        self.rows.truncate(kept);
-        let mut writer = Writer {
-            theme,
-            width,
-            rows: &mut self.rows,
-            inline: Vec::new(),
-            styles: Vec::new(),
-            nests: Vec::new(),
-            links: Vec::new(),
-            cells: None,
-            gap: kept > 0,
-            highlighter,
-            code: None,
-            awaits_colours: false,
-        };
-        let (mut depth, mut starts) = (0, Vec::new());
-        for (event, range) in Parser::new_ext(&text[from..], OPTIONS).into_offset_iter() {
-            if depth == 0 {
-                let line_start = text[..from + range.start].rfind('\n').map_or(0, |at| at + 1);
-                starts.push((line_start, writer.rows.len()));
-            }
-            depth += i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
-            if let Event::Start(Tag::CodeBlock(kind)) = &event {
-                // A block that is still streaming in would be coloured again for each word.
-                let is_closed = text[from..][range]
-                    .trim_end()
-                    .lines()
-                    .skip(1)
-                    .last()
-                    .is_some_and(|line| line.ends_with(['`', '~']));
-                writer.code = Some(match kind {
-                    CodeBlockKind::Fenced(info) if is_closed => {
-                        info.split([' ', ',']).next().unwrap_or_default().into()
-                    }
-                    _ => String::new(),
-                });
-            }
-            writer.take(event);
-        }
-        self.awaits_colours |= writer.awaits_colours;
-        // The newest block may yet turn out to belong to the one before it, as a list's next item does.
-        if let [.., before_last, _] = starts[..] {
-            self.settled = before_last;
-        }
-    }
-}
 
 pub fn render(text: &str, width: usize, theme: &Theme) -> Vec<Row> {
     let mut growing = Growing::default();
@@ -119,16 +60,51 @@ struct Writer<'a> {
     links: Vec<(String, usize)>,
     cells: Option<table::Cells>,
     highlighter: Option<&'a Highlighter>,
-    /// The language of the open code block.
-    code: Option<String>,
+    /// That of the open code block, if it is to be coloured.
+    language: String,
+    /// The row at which the newest code block's last line starts.
+    last_line_of_code: usize,
     awaits_colours: bool,
     /// A blank row is owed before the next.
     gap: bool,
 }
 
-impl Writer<'_> {
-    fn take(&mut self, event: Event<'_>) {
+impl<'a> Writer<'a> {
+    fn new(
+        rows: &'a mut Vec<Row>,
+        width: usize,
+        theme: &'a Theme,
+        highlighter: Option<&'a Highlighter>,
+    ) -> Self {
+        Self {
+            theme,
+            width,
+            rows,
+            inline: Vec::new(),
+            styles: Vec::new(),
+            nests: Vec::new(),
+            links: Vec::new(),
+            cells: None,
+            highlighter,
+            language: String::new(),
+            last_line_of_code: 0,
+            awaits_colours: false,
+            gap: false,
+        }
+    }
+
+    fn next_number(&self) -> Option<u64> {
+        if let Some(Nest::List { next_number }) = self.nests.last() { *next_number } else { None }
+    }
+
+    /// `after` is the text that follows the event's own.
+    fn take(&mut self, event: Event<'_>, after: &str) {
         match event {
+            // Items are spaced as they were written, or one late blank line would spread a whole list.
+            Event::End(TagEnd::Paragraph) if matches!(self.nests.last(), Some(Nest::Item { .. })) => {
+                self.close(TagEnd::Paragraph);
+                self.gap = after.trim_start_matches([' ', '\t', '\r', '>']).starts_with('\n');
+            }
             Event::Start(tag) => self.open(tag),
             Event::End(tag) => self.close(tag),
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => self.push(&text, Style::new()),
@@ -226,7 +202,7 @@ impl Writer<'_> {
     /// Indented rather than boxed, so that a selection of it holds nothing but code.
     fn code_block(&mut self) {
         let code: String = self.inline.drain(..).map(|span| span.content).collect();
-        let (code, language) = (code.trim_end_matches('\n'), self.code.take().unwrap_or_default());
+        let (code, language) = (code.trim_end_matches('\n'), std::mem::take(&mut self.language));
         let runs = self
             .highlighter
             .map_or(Some(Default::default()), |highlighter| highlighter.runs(&language, code));
@@ -239,7 +215,10 @@ impl Writer<'_> {
         }
         spans.push(Span::raw(rest));
         let indent = Span::raw("  ");
-        self.emit(indented(wrap(&spans, self.room().saturating_sub(2)), &indent, &indent));
+        let room = self.room().saturating_sub(2);
+        self.emit(indented(wrap(&spans, room), &indent, &indent));
+        let last_line = wrap_text(code.rsplit('\n').next().unwrap_or(code), Style::new(), room);
+        self.last_line_of_code = self.rows.len().saturating_sub(last_line.len());
         self.gap = true;
     }
 
@@ -317,20 +296,5 @@ mod tests {
     #[test]
     fn every_kind_of_block_is_laid_out() {
         insta::assert_snapshot!(text(&render(SAMPLE, 26, &Theme::default())));
-    }
-
-    #[test]
-    fn text_that_streams_in_ends_up_as_if_it_had_come_whole() {
-        let (theme, mut growing) = (Theme::default(), Growing::default());
-        for end in (1..=SAMPLE.len()).filter(|&end| SAMPLE.is_char_boundary(end)) {
-            growing.extend(&SAMPLE[..end], 26, &theme, None);
-            assert_eq!(
-                text(&growing.rows),
-                text(&render(&SAMPLE[..end], 26, &theme)),
-                "{:?}",
-                &SAMPLE[..end]
-            );
-        }
-        assert!(growing.settled.0 > SAMPLE.len() / 2);
     }
 }
