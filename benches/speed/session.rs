@@ -1,36 +1,38 @@
 //! One contestant, freshly started in a scratch home, and what a user can do with it.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
+use std::{fs, io};
 
 use anyhow::{Context, ensure};
 use portable_pty::CommandBuilder;
 use tempfile::TempDir;
 
-use crate::contestants::{Contestant, Multiplexer, SHELL};
+use crate::agent;
+use crate::contestants::{Contestant, Load, Multiplexer, SHELL};
 use crate::processes::{self, Processes};
 use crate::terminal::Terminal;
+use crate::trial::ms;
 
 /// Narrow characters that nothing else prints. Each is used once, so that no redraw passes for news.
-const MARKERS: RangeInclusive<char> = '\u{1402}'..='\u{166c}';
-const PROMPT: char = '\u{1401}';
-const PATIENCE: Duration = Duration::from_secs(60);
+const MARKERS: RangeInclusive<char> = '\u{1403}'..='\u{166c}';
+const FIRST_PROMPT: char = '\u{1402}';
+const PATIENCE: Duration = Duration::from_secs(30);
 /// An echo that takes longer counts as endless.
 pub const LONGEST_ECHO: Duration = Duration::from_secs(10);
 /// Keys that come closer together can pass for a paste.
 const BETWEEN_KEYS: Duration = Duration::from_millis(50);
-const NEW_PANE: Duration = Duration::from_millis(300);
+const BETWEEN_CALLS: Duration = Duration::from_millis(2);
 const PROJECT: &str = "project";
 
 pub struct Session<'a> {
     contestant: &'a dyn Contestant,
     pub terminal: Terminal,
     /// From the start of the program to its shell's first prompt.
-    pub start_up: Duration,
+    start_up: Duration,
     markers: RangeInclusive<char>,
     home: TempDir,
 }
@@ -39,19 +41,29 @@ impl<'a> Session<'a> {
     pub fn start(contestant: &'a dyn Contestant) -> anyhow::Result<Self> {
         let home = tempfile::tempdir()?;
         fs::create_dir(home.path().join(PROJECT))?;
-        let prompt = format!("PS1='{PROMPT} '\n");
-        let profiles = [".bashrc", ".bash_profile"].map(|name| (name, prompt.as_str()));
-        for (name, text) in profiles.into_iter().chain(contestant.config()) {
+        set_prompt(home.path(), FIRST_PROMPT)?;
+        if let Some((name, text)) = contestant.config() {
             let path = home.path().join(name);
             path.parent().map(fs::create_dir_all).transpose()?;
             fs::write(path, text)?;
         }
         let terminal = open(contestant.program(), contestant.start(), home.path())?;
         let mut session = Self { contestant, terminal, start_up: Duration::ZERO, markers: MARKERS, home };
-        session.expect(PROMPT)?;
+        session.expect(FIRST_PROMPT)?;
         session.start_up = session.terminal.opened.elapsed();
         session.terminal.await_quiet()?;
         Ok(session)
+    }
+
+    /// Ends it, and times a new one to its first prompt.
+    pub fn start_afresh(&mut self) -> anyhow::Result<Duration> {
+        processes::end_all();
+        Ok(Self::start(self.contestant)?.start_up)
+    }
+
+    /// The one of two sizes that this contestant is to bear.
+    pub fn load(&self, light: usize, heavy: usize) -> usize {
+        if self.contestant.load() == Load::Heavy { heavy } else { light }
     }
 
     pub fn is_bare(&self) -> bool {
@@ -73,9 +85,13 @@ impl<'a> Session<'a> {
 
     /// Opens a tab or a pane, and waits for its shell.
     pub fn open_shell(&mut self, keys: fn(&Multiplexer) -> &[&str]) -> anyhow::Result<()> {
-        self.press(keys)?;
-        // What is typed before the pane exists may be lost, and a prompt may be an old one redrawn.
-        self.terminal.watch(NEW_PANE)?;
+        // A prompt of its own, since an old one may be drawn again.
+        let prompt = self.marker()?;
+        set_prompt(self.home.path(), prompt)?;
+        let (last, first) = keys(self.multiplexer()?).split_last().context("it has no such key")?;
+        first.iter().try_for_each(|key| self.type_in(key))?;
+        self.terminal.send(last)?;
+        self.expect(prompt).context("opening a shell")?;
         self.terminal.await_quiet()
     }
 
@@ -85,15 +101,37 @@ impl<'a> Session<'a> {
         self.type_in(&format!("{command}; printf '\\u{:x}\\n'", u32::from(marker)))?;
         let entered = Instant::now();
         self.terminal.send("\r")?;
-        self.expect(marker)?;
+        self.expect(marker).with_context(|| format!("running `{command}`"))?;
         Ok((entered.elapsed(), marker))
     }
 
-    /// Types one key at the prompt, and times its echo.
-    pub fn echo(&mut self) -> anyhow::Result<Option<Duration>> {
-        let (key, pressed) = (self.marker()?, Instant::now());
-        self.terminal.send(&key.to_string())?;
-        Ok(self.terminal.sees(key, LONGEST_ECHO)?.then(|| pressed.elapsed()))
+    /// Times from `act` until `marker` is drawn, and lets the drawing end.
+    pub fn time(
+        &mut self,
+        marker: char,
+        act: impl FnOnce(&mut Terminal) -> anyhow::Result<()>,
+    ) -> anyhow::Result<Duration> {
+        let began = Instant::now();
+        act(&mut self.terminal)?;
+        self.expect(marker)?;
+        let took = began.elapsed();
+        self.terminal.await_quiet()?;
+        Ok(took)
+    }
+
+    /// Times each key's echo in ms. The intervals are uneven, so as not to fall in step with anybody's frames.
+    pub fn echoes(&mut self, keys: usize) -> anyhow::Result<Vec<f64>> {
+        let (mut random, mut times) = (fastrand::Rng::with_seed(1), vec![f64::INFINITY; keys]);
+        for time in &mut times {
+            let (key, pressed) = (self.marker()?, Instant::now());
+            self.terminal.send(&key.to_string())?;
+            if !self.terminal.sees(key, LONGEST_ECHO)? {
+                break;
+            }
+            *time = ms(pressed.elapsed());
+            self.terminal.watch(Duration::from_micros(random.u64(10_000..30_000)))?;
+        }
+        Ok(times)
     }
 
     /// Detaches, and times a new client until it has drawn `marker`.
@@ -101,32 +139,56 @@ impl<'a> Session<'a> {
         self.press(|keys| keys.detach)?;
         self.terminal.await_quiet()?;
         self.terminal = open(self.contestant.program(), self.multiplexer()?.attach, self.home.path())?;
-        self.expect(marker)?;
+        self.expect(marker).context("attaching")?;
         let took = self.terminal.opened.elapsed();
         self.terminal.await_quiet()?;
         Ok(took)
     }
 
     pub fn list_tabs(&mut self) -> anyhow::Result<Duration> {
-        let mut command = Command::new(self.contestant.program());
-        command.args(self.multiplexer()?.list_tabs).env_clear().envs(environment(self.home.path()));
+        self.time_call(self.multiplexer()?.list_tabs)
+    }
+
+    pub fn time_call(&mut self, args: &[&str]) -> anyhow::Result<Duration> {
         let called = Instant::now();
-        let output = command.output()?;
+        self.output(args)?;
         let took = called.elapsed();
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        self.terminal.watch(Duration::from_millis(2))?;
+        self.terminal.watch(BETWEEN_CALLS)?;
         Ok(took)
+    }
+
+    /// Runs the contestant's program from outside, and returns what it printed.
+    pub fn call(&mut self, args: &[&str]) -> anyhow::Result<String> {
+        let printed = self.output(args)?;
+        self.terminal.watch(BETWEEN_CALLS)?;
+        Ok(String::from_utf8_lossy(&printed).trim().into())
+    }
+
+    fn output(&self, args: &[&str]) -> anyhow::Result<Vec<u8>> {
+        let mut command = Command::new(self.contestant.program());
+        command.args(args).current_dir(self.home.path().join(PROJECT));
+        let output = command.env_clear().envs(environment(self.home.path())).output()?;
+        ensure!(output.status.success(), "{args:?}: {}", String::from_utf8_lossy(&output.stderr));
+        Ok(output.stdout)
+    }
+
+    pub fn agents_report(&mut self) -> anyhow::Result<String> {
+        let (path, began) = (self.home.path().join(PROJECT).join(agent::REPORT), Instant::now());
+        while !path.exists() && began.elapsed() < PATIENCE {
+            self.terminal.watch(BETWEEN_KEYS)?;
+        }
+        fs::read_to_string(path).context("the agent made no report")
     }
 
     fn multiplexer(&self) -> anyhow::Result<&'static Multiplexer> {
         self.contestant.multiplexer().context("it has no tabs")
     }
 
-    fn marker(&mut self) -> anyhow::Result<char> {
+    pub fn marker(&mut self) -> anyhow::Result<char> {
         self.markers.next().context("the markers have run out")
     }
 
-    fn expect(&mut self, marker: char) -> anyhow::Result<()> {
+    pub fn expect(&mut self, marker: char) -> anyhow::Result<()> {
         ensure!(self.terminal.sees(marker, PATIENCE)?, "nothing showed in {PATIENCE:?}");
         Ok(())
     }
@@ -136,6 +198,13 @@ impl Drop for Session<'_> {
     fn drop(&mut self) {
         processes::end_all();
     }
+}
+
+/// For the shells that start from now on.
+fn set_prompt(home: &Path, prompt: char) -> io::Result<()> {
+    [".bashrc", ".bash_profile"]
+        .iter()
+        .try_for_each(|name| fs::write(home.join(name), format!("PS1='{prompt} '\n")))
 }
 
 fn open(program: &Path, args: &[&str], home: &Path) -> anyhow::Result<Terminal> {

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, ensure};
 use portable_pty::{CommandBuilder, PtySize, native_pty_system};
 use rustix::event::{PollFd, PollFlags, poll};
+use rustix::termios::{Winsize, tcsetwinsize};
 
 use crate::link::Link;
 use crate::queries;
@@ -44,6 +45,10 @@ impl Terminal {
 
     pub fn send(&mut self, keys: &str) -> anyhow::Result<()> {
         Ok(self.pty.write_all(keys.as_bytes())?)
+    }
+
+    pub fn resize(&mut self, columns: u16) -> anyhow::Result<()> {
+        Ok(tcsetwinsize(&self.pty, Winsize { ws_row: ROWS, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 })?)
     }
 
     /// Says whether `marker` was drawn in time.

@@ -1,4 +1,4 @@
-//! The output that floods a pane: four made-up kinds, and that of four real programs.
+//! The output that floods a pane: four made-up kinds, and that of four real programs. Also trees of files.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -10,6 +10,10 @@ use tempfile::TempDir;
 
 use crate::terminal::{COLUMNS, ROWS};
 
+/// Is in the name of a tree's first file.
+pub const LISTED: char = '\u{1400}';
+/// Is in the name of its last file, the only one to hold `module_r`.
+pub const SOUGHT: char = '\u{1401}';
 const SIZE: usize = 16_000_000;
 const WORDS: &str = "request worker cache upstream connection finished retrying in after the of queue \
     src/server/mod.rs 200 404 id=7f3a9c 12.5ms bytes timeout accepted";
@@ -48,6 +52,22 @@ impl Workloads {
             fs::write(&path, text)?;
         }
         Ok(path)
+    }
+
+    /// A project with this many source files, made on first use.
+    pub fn tree(&self, files: usize) -> io::Result<PathBuf> {
+        let root = self.0.path().join(files.to_string());
+        if !root.exists() {
+            let module = |number| {
+                format!("crates/part{}/src/area{}/module_{number}.rs", number / 1_000, number / 50 % 20)
+            };
+            let marked = [format!("module_{LISTED}.rs"), format!("crates/z/src/z/module_r{SOUGHT}.rs")];
+            for path in (0..files).map(module).chain(marked).map(|name| root.join(name)) {
+                path.parent().map(fs::create_dir_all).transpose()?;
+                fs::File::create(path)?;
+            }
+        }
+        Ok(root)
     }
 }
 

@@ -1,13 +1,17 @@
 //! The programs that are compared, and how each is told to do the same things.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::Context;
+use serde_json::json;
+
+use crate::agent;
 
 pub const SHELL: &str = "/bin/bash";
 pub const BARE: &str = "bare PTY";
-pub const TMUX: &str = "tmux";
-pub const VCODE: &str = "VCode";
+const TMUX: &str = "tmux";
+const LIGHT: &str = "light";
 
 pub trait Contestant {
     fn name(&self) -> &'static str;
@@ -15,10 +19,32 @@ pub trait Contestant {
     /// The arguments that start it with one shell.
     fn start(&self) -> &'static [&'static str];
     /// A file in the home folder, and its text.
-    fn config(&self) -> Option<(&'static str, &'static str)> {
+    fn config(&self) -> Option<(&'static str, &str)> {
         None
     }
     fn multiplexer(&self) -> Option<&'static Multiplexer>;
+    fn load(&self) -> Load {
+        Load::Light
+    }
+    /// If not, one round of it is enough.
+    fn bears_on_targets(&self) -> bool {
+        true
+    }
+    fn heading(&self) -> String {
+        let output = Command::new(self.program()).arg("-V").env_clear().output();
+        let said = output.map(|output| output.stdout).unwrap_or_default();
+        format!(
+            "{} {}",
+            self.name(),
+            String::from_utf8_lossy(&said).split_whitespace().last().unwrap_or_default()
+        )
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Load {
+    Light,
+    Heavy,
 }
 
 /// What a bare shell cannot do: first as arguments, then as keys.
@@ -31,16 +57,32 @@ pub struct Multiplexer {
     pub detach: &'static [&'static str],
 }
 
-/// Everyone who is installed, in the order of the table's columns.
-pub fn find() -> anyhow::Result<Vec<Box<dyn Contestant>>> {
-    let tmux = which::which_global("tmux")
-        .context("the targets are multiples of tmux's figures; install tmux and put it on PATH")?;
-    let mut all: Vec<Box<dyn Contestant>> = vec![Box::new(Bare), Box::new(Tmux(tmux))];
-    if let Ok(zellij) = which::which_global("zellij") {
-        all.push(Box::new(Zellij(zellij)));
+/// The columns of a table. The last is the one that is judged.
+pub struct Field {
+    pub contestants: Vec<Box<dyn Contestant>>,
+    /// The contestant of whose figures the targets are multiples.
+    pub yardstick: &'static str,
+}
+
+impl Field {
+    /// Everyone who is installed.
+    pub fn peers() -> anyhow::Result<Self> {
+        let tmux = which::which_global("tmux")
+            .context("the targets are multiples of tmux's figures; install tmux and put it on PATH")?;
+        let mut contestants: Vec<Box<dyn Contestant>> = vec![Box::new(Bare), Box::new(Tmux(tmux))];
+        if let Ok(zellij) = which::which_global("zellij") {
+            contestants.push(Box::new(Zellij(zellij)));
+        }
+        contestants.push(Box::new(VCode));
+        Ok(Self { contestants, yardstick: TMUX })
     }
-    all.push(Box::new(VCode));
-    Ok(all)
+
+    pub fn loads() -> anyhow::Result<Self> {
+        let command = json!([std::env::current_exe()?.to_string_lossy(), agent::FLAG]);
+        let config = format!("[agents.claude]\ncommand = {command}\n");
+        let loaded = |load| Box::new(Loaded { load, config: config.clone() }) as _;
+        Ok(Self { contestants: vec![loaded(Load::Light), loaded(Load::Heavy)], yardstick: LIGHT })
+    }
 }
 
 struct Bare;
@@ -60,6 +102,10 @@ impl Contestant for Bare {
 
     fn multiplexer(&self) -> Option<&'static Multiplexer> {
         None
+    }
+
+    fn heading(&self) -> String {
+        self.name().into()
     }
 }
 
@@ -89,7 +135,7 @@ impl Contestant for Tmux {
     }
 
     /// As much history as VCode keeps by default.
-    fn config(&self) -> Option<(&'static str, &'static str)> {
+    fn config(&self) -> Option<(&'static str, &str)> {
         Some((".tmux.conf", "set -g history-limit 50000\n"))
     }
 
@@ -113,7 +159,7 @@ impl Contestant for Zellij {
         &["--session", "bench"]
     }
 
-    fn config(&self) -> Option<(&'static str, &'static str)> {
+    fn config(&self) -> Option<(&'static str, &str)> {
         let text = "show_startup_tips false\nshow_release_notes false\nscroll_buffer_size 50000\n";
         Some((".config/zellij/config.kdl", text))
     }
@@ -128,13 +174,17 @@ impl Contestant for Zellij {
             detach: &["\x0f", "d"],
         })
     }
+
+    fn bears_on_targets(&self) -> bool {
+        false
+    }
 }
 
 struct VCode;
 
 impl Contestant for VCode {
     fn name(&self) -> &'static str {
-        VCODE
+        "VCode"
     }
 
     fn program(&self) -> &Path {
@@ -147,5 +197,41 @@ impl Contestant for VCode {
 
     fn multiplexer(&self) -> Option<&'static Multiplexer> {
         Some(&Multiplexer { attach: &[], list_tabs: &["tab", "list"], ..TMUX_CONTROLS })
+    }
+}
+
+/// VCode, with this benchmark for its agent.
+struct Loaded {
+    load: Load,
+    config: String,
+}
+
+impl Contestant for Loaded {
+    fn name(&self) -> &'static str {
+        if self.load == Load::Light { LIGHT } else { "heavy" }
+    }
+
+    fn program(&self) -> &Path {
+        VCode.program()
+    }
+
+    fn start(&self) -> &'static [&'static str] {
+        VCode.start()
+    }
+
+    fn config(&self) -> Option<(&'static str, &str)> {
+        Some((".vcode/config.toml", &self.config))
+    }
+
+    fn multiplexer(&self) -> Option<&'static Multiplexer> {
+        VCode.multiplexer()
+    }
+
+    fn load(&self) -> Load {
+        self.load
+    }
+
+    fn heading(&self) -> String {
+        self.name().into()
     }
 }
