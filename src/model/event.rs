@@ -76,6 +76,20 @@ impl Event {
     pub fn info(text: impl Into<String>) -> Self {
         Self::Notice { level: Level::Info, text: text.into() }
     }
+
+    /// Whether it is a step within a turn, which shows nowhere but in the transcript.
+    pub fn is_progress(&self) -> bool {
+        use Event::{More, Said, ToolChanged, ToolEnded, ToolPrinted, ToolStarted};
+        matches!(
+            self,
+            Said { .. }
+                | More { .. }
+                | ToolStarted { .. }
+                | ToolChanged { .. }
+                | ToolPrinted { .. }
+                | ToolEnded { .. }
+        )
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -14,6 +14,8 @@ use crate::workspace::{Conversation, Tab};
 const TITLE_WIDTHS: [usize; 4] = [28, 20, 14, 10];
 /// What the arrows to tabs out of sight and the `+` need.
 const ARROWS_WIDTH: usize = 8;
+/// A number and a glyph, with their spaces.
+const NARROWEST_LABEL: usize = 6;
 const NEARLY_SPENT: u8 = 90;
 
 impl Canvas<'_> {
@@ -56,7 +58,8 @@ impl Canvas<'_> {
         let fits = |labels: &[Line<'_>], spare: usize| {
             labels.iter().map(Line::width).sum::<usize>() + spare <= room.width.into()
         };
-        let roomy = TITLE_WIDTHS.into_iter().map(labels).find(|labels| fits(labels, 3));
+        let may_fit = tabs.len() * NARROWEST_LABEL <= room.width.into();
+        let roomy = TITLE_WIDTHS.into_iter().filter(|_| may_fit).map(labels).find(|labels| fits(labels, 3));
         let spare = if roomy.is_some() { 3 } else { ARROWS_WIDTH };
         let labels = roomy.unwrap_or_else(|| labels(TITLE_WIDTHS[TITLE_WIDTHS.len() - 1]));
 

@@ -36,8 +36,7 @@ impl Workspace {
 
     fn apply(&mut self, id: TabId, effect: Effect) {
         self.changes.transcripts.insert(id);
-        self.changes.overview |=
-            !matches!(effect, Effect::Record(Event::More { .. } | Event::ToolPrinted { .. }));
+        self.changes.overview |= !matches!(&effect, Effect::Record(event) if event.is_progress());
         match effect {
             Effect::Record(event) => {
                 // One that the user typed in the agent's own interface has passed through no request.
