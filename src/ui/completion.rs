@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use super::errands::{Errands, Wakeup};
@@ -176,8 +177,35 @@ fn list(folder: &Path) -> Arc<[String]> {
 }
 
 fn matches(word: &str, paths: &[String]) -> Vec<Suggestion> {
-    let mention =
-        |path: &String| if path.contains(' ') { format!("@\"{path}\"") } else { format!("@{path}") };
-    let best = fuzzy::best(&word[1..], paths.iter().map(String::as_str), MOST_SUGGESTIONS);
-    best.into_iter().map(|at| Suggestion { text: mention(&paths[at]), note: String::new() }).collect()
+    let mention = |path: &str| if path.contains(' ') { format!("@\"{path}\"") } else { format!("@{path}") };
+    let best = best_of_many(&word[1..], paths);
+    best.into_iter().map(|path| Suggestion { text: mention(path), note: String::new() }).collect()
+}
+
+/// Each core finds the best of its share, and then those compete.
+fn best_of_many<'a>(query: &str, paths: &'a [String]) -> Vec<&'a str> {
+    let best = |paths: Vec<&'a str>| -> Vec<_> {
+        fuzzy::best(query, paths.iter().copied(), MOST_SUGGESTIONS).into_iter().map(|at| paths[at]).collect()
+    };
+    let best_of = |share: &'a [String]| best(share.iter().map(String::as_str).collect());
+    if paths.len() <= FEW_FILES {
+        return best_of(paths);
+    }
+    let shares = paths.chunks(paths.len().div_ceil(thread::available_parallelism().map_or(1, usize::from)));
+    thread::scope(|scope| {
+        let heats: Vec<_> = shares.map(|share| scope.spawn(move || best_of(share))).collect();
+        best(heats.into_iter().flat_map(|heat| heat.join().unwrap_or_default()).collect())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn in_a_large_project_the_best_fit_leads_and_ties_keep_their_order() {
+        let mut paths: Vec<_> = (0..2 * FEW_FILES).map(|number| format!("a{number}.rs")).collect();
+        paths.push("ar".into());
+        assert_eq!(best_of_many("ar", &paths)[..3], ["ar", "a0.rs", "a1.rs"]);
+    }
 }
