@@ -14,7 +14,7 @@ use tokio::task::{spawn_blocking, spawn_local};
 
 use super::http::{self, Door};
 use super::{Attachment, Event, Events, SeatId};
-use crate::api::attach;
+use crate::api::attach::{self, Hello, Opening};
 use crate::config::Paths;
 use crate::sys::channel;
 use crate::workspace::{Credentials, Setup};
@@ -80,11 +80,16 @@ async fn greet(socket: UnixStream, seat: SeatId, line: Line) -> io::Result<()> {
 
     let channel = std::os::unix::net::UnixStream::from(socket.as_fd().try_clone_to_owned()?);
     let mut receiver = channel::Receiver::default();
-    let Some(hello) = socket.async_io(Interest::READABLE, || receiver.receive(&channel)).await? else {
+    let Some(hello) = socket.async_io(Interest::READABLE, || receiver.receive::<Hello>(&channel)).await?
+    else {
         return Ok(());
     };
     let (terminal, credentials) = (receiver.take_fd()?, Credentials::Local { pid, token: None });
-    line.refresh_setup().await;
+    // A new tab needs the latest settings and agents. A screen can catch up with them after its first frame.
+    let opens_tab = matches!(hello.opening, Opening::New(_));
+    if opens_tab {
+        line.refresh_setup().await;
+    }
     line.send(Event::Attach(Box::new(Attachment {
         seat,
         credentials,
@@ -92,6 +97,9 @@ async fn greet(socket: UnixStream, seat: SeatId, line: Line) -> io::Result<()> {
         socket: channel.try_clone()?,
         terminal,
     })));
+    if !opens_tab {
+        line.refresh_setup().await;
+    }
     while let Ok(Some(message)) = socket.async_io(Interest::READABLE, || receiver.receive(&channel)).await {
         line.send(Event::FromClient(seat, Some(message)));
     }
