@@ -7,7 +7,7 @@ use ratatui::layout::Position;
 
 use super::grid::Grid;
 use super::lexer::{Csi, Token, next_token};
-use super::modes::Mode;
+use super::modes::{Mode, SYNCHRONIZED_OUTPUT};
 use super::osc::Osc;
 use super::queries;
 use super::screen::Screen;
@@ -29,6 +29,8 @@ pub struct Emulator {
     pub colours: [[u8; 3]; 2],
     pub notification: Option<String>,
     pub copy: Option<String>,
+    /// Set when a synchronised frame begins, for the reader to notice and reset.
+    pub began_frame: bool,
     /// Whether a token may have changed something other than the cursor's row and column.
     beyond_row: bool,
     /// What REP repeats.
@@ -48,6 +50,7 @@ impl Emulator {
             colours: [[0xe5; 3], [0; 3]],
             notification: None,
             copy: None,
+            began_frame: false,
             beyond_row: false,
             last_char: None,
         }
@@ -222,6 +225,7 @@ impl Emulator {
         match (number, on) {
             (47 | 1047, true) => screen.enter_alternate(),
             (47 | 1047, false) => screen.leave_alternate(),
+            (SYNCHRONIZED_OUTPUT, true) => self.began_frame = true,
             (1048, true) => screen.save_cursor(),
             (1048, false) => screen.restore_cursor(),
             (1049, true) => {

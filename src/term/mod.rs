@@ -85,7 +85,7 @@ impl Terminal {
 
     /// Takes the program's output, which may be cut anywhere.
     pub fn feed(&mut self, bytes: &[u8]) {
-        self.reader.read(bytes, |token| self.emulator.handle(token));
+        self.reader.read(bytes, &mut self.emulator);
         self.advance_revision();
     }
 
@@ -95,7 +95,7 @@ impl Terminal {
     }
 
     pub fn release(&mut self) {
-        self.reader.release(|token| self.emulator.handle(token));
+        self.reader.release(&mut self.emulator);
         self.advance_revision();
     }
 

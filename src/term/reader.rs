@@ -1,9 +1,10 @@
-//! Turns reads that may end anywhere into whole tokens, and keeps a synchronised frame back until it ends.
+//! Hands the emulator whole tokens and whole synchronised frames, from reads that may end anywhere.
 
 use std::borrow::Cow;
 use std::mem;
 use std::time::Duration;
 
+use super::emulator::Emulator;
 use super::lexer::{Csi, Token, ends_string, is_overlong, next_token, opens_string};
 use super::modes::SYNCHRONIZED_OUTPUT;
 
@@ -42,7 +43,7 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn read(&mut self, bytes: &[u8], mut handle: impl FnMut(Token)) {
+    pub fn read(&mut self, bytes: &[u8], emulator: &mut Emulator) {
         let mut joined = mem::take(&mut self.partial_char);
         let bytes = if joined.is_empty() {
             bytes
@@ -56,13 +57,13 @@ impl Reader {
         let text = str::from_utf8(whole).map_or_else(|_| String::from_utf8_lossy(whole), Cow::Borrowed);
 
         if self.unfinished.is_empty() {
-            self.split(&text, &mut handle);
+            self.split(&text, emulator);
         } else {
             self.unfinished.push_str(&text);
             // Lexing a long string again at each read would take quadratic time.
             if !opens_string(&self.unfinished) || ends_string(&text) {
                 let text = mem::take(&mut self.unfinished);
-                self.split(&text, &mut handle);
+                self.split(&text, emulator);
             }
         }
         if is_overlong(&self.unfinished) {
@@ -78,24 +79,24 @@ impl Reader {
     }
 
     /// Ends the current hold: a frame is handled as far as it goes, and a string is dropped.
-    pub fn release(&mut self, mut handle: impl FnMut(Token)) {
+    pub fn release(&mut self, emulator: &mut Emulator) {
         match self.hold() {
-            Some(Hold::Frame(_)) => self.end_frame(&mut handle),
+            Some(Hold::Frame(_)) => self.end_frame(emulator),
             Some(Hold::String(_)) => self.unfinished = String::new(),
             None => {}
         }
     }
 
-    fn split(&mut self, mut text: &str, handle: &mut impl FnMut(Token)) {
+    fn split(&mut self, mut text: &str, emulator: &mut Emulator) {
         loop {
             if let Some(frame) = &mut self.frame {
                 if !extend_frame(frame, &mut text) {
                     break;
                 }
-                self.end_frame(handle);
+                self.end_frame(emulator);
             }
             self.hold_number += 1;
-            if !handle_until_frame(&mut text, handle) {
+            if !handle_until_frame(&mut text, emulator) {
                 break;
             }
             self.frame = Some(String::new());
@@ -103,22 +104,21 @@ impl Reader {
         self.unfinished = text.into();
     }
 
-    fn end_frame(&mut self, handle: &mut impl FnMut(Token)) {
+    fn end_frame(&mut self, emulator: &mut Emulator) {
         let Some(mut frame) = self.frame.take() else { return };
         // A string at the very end was closed by the ESC of a token that is not here.
         frame.push('\x1b');
         let mut rest = frame.as_str();
         // Frames do not nest.
-        while handle_until_frame(&mut rest, handle) {}
+        while handle_until_frame(&mut rest, emulator) {}
     }
 }
 
 /// Takes whole tokens off `text`, and says whether it stopped because one began a frame.
-fn handle_until_frame(text: &mut &str, handle: &mut impl FnMut(Token)) -> bool {
+fn handle_until_frame(text: &mut &str, emulator: &mut Emulator) -> bool {
     while let Some(token) = next_token(text) {
-        let begins_frame = switches_frames(&token, b'h');
-        handle(token);
-        if begins_frame {
+        emulator.handle(token);
+        if mem::take(&mut emulator.began_frame) {
             return true;
         }
     }
@@ -130,16 +130,15 @@ fn extend_frame(frame: &mut String, text: &mut &str) -> bool {
     let start = *text;
     let mut has_ended = false;
     while !has_ended && let Some(token) = next_token(text) {
-        has_ended = switches_frames(&token, b'l');
+        has_ended = ends_frame(token);
     }
     frame.push_str(&start[..start.len() - text.len()]);
     has_ended || frame.len() > MAX_FRAME
 }
 
-#[inline]
-fn switches_frames(token: &Token, action: u8) -> bool {
-    matches!(token, Token::Csi(csi @ Csi { private: Some(b'?'), intermediate: None, .. })
-        if csi.action == action && csi.numbers().any(|mode| mode == SYNCHRONIZED_OUTPUT))
+fn ends_frame(token: Token) -> bool {
+    matches!(token, Token::Csi(csi @ Csi { private: Some(b'?'), intermediate: None, action: b'l', .. })
+        if csi.numbers().any(|mode| mode == SYNCHRONIZED_OUTPUT))
 }
 
 fn partial_char_len(bytes: &[u8]) -> usize {
