@@ -152,6 +152,12 @@ impl Terminal {
         self.emulator.screen.covered.is_some()
     }
 
+    /// Whether the program pages for itself. Some, such as dialog and git's pager, do so on the primary
+    /// screen. They ask for application cursor keys, and unlike a shell that does, not for bracketed paste.
+    pub fn is_full_screen(&self) -> bool {
+        self.is_alternate() || (self.has(Mode::ApplicationCursor) && !self.has(Mode::BracketedPaste))
+    }
+
     pub fn revision(&self) -> Revision {
         Revision(self.revision)
     }

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use vt100::MouseProtocolMode;
 
+use crate::rig::keys::PAGE_UP;
 use crate::rig::{Devbox, FAKE, Puppet, eventually};
 
 const BEGIN_FRAME: &str = "\x1b[?2026h";
@@ -77,6 +78,17 @@ fn the_pointer_is_followed_only_while_a_program_wants_it() {
     terminal.press(&format!("\x1b[<35;{};{}M", column + 1, row + 1));
     program.has_read("\x1b[<35;5;2M").print("\x1b[?1003l enough");
     assert_eq!(terminal.sees("enough").screen().mouse_protocol_mode(), MouseProtocolMode::ButtonMotion);
+}
+
+#[test]
+fn page_up_goes_to_a_pager_on_the_primary_screen_and_not_to_a_line_editor() {
+    let devbox = Devbox::new();
+    let terminal = devbox.attach("--shell");
+    let program = Puppet::in_shell(&devbox, &terminal);
+    program.print("\r\n".repeat(100)).print("\x1b[?1hpager");
+    terminal.sees("pager").press(PAGE_UP);
+    program.has_read(PAGE_UP).print("\x1b[?2004h prompt");
+    terminal.sees("prompt").press(PAGE_UP).loses("prompt");
 }
 
 #[test]

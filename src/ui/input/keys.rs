@@ -68,7 +68,7 @@ impl Handler<'_> {
         let command = match terminal {
             None => in_transcript,
             // Escape stops a `!` line as it does a turn, unless a full-screen program is using it.
-            Some(terminal) if terminal.is_alternate() => None,
+            Some(terminal) if terminal.is_full_screen() => None,
             Some(_) if focus.is_some_and(|tab| tab.running_line().is_some()) => in_transcript
                 .filter(|command| matches!(command, Command::Stop | Command::PageUp | Command::PageDown)),
             Some(_) => in_terminal,
