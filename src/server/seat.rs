@@ -295,6 +295,8 @@ impl Seat {
             self.painter = Painter::new(palette);
         }
         if self.has_mouse.replace(mouse) != Some(mouse) {
+            // Leaving hover turns clicks on, so it must come first.
+            self.follow_hover(workspace);
             self.terminal.write(tty::mouse_reports(mouse).as_bytes());
         }
     }
