@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use ratatui::layout::Position;
 
+use super::defaults::DefaultColours;
 use super::grid::Grid;
 use super::lexer::{Csi, Token, next_token};
 use super::modes::{Mode, SYNCHRONIZED_OUTPUT};
@@ -20,6 +21,7 @@ pub struct Emulator {
     pub screen: Screen,
     pub title: String,
     pub folder: Option<PathBuf>,
+    pub chosen_colours: DefaultColours,
     pub cursor_shape: u8,
     /// xterm's modifyOtherKeys level, from 0 to 2.
     pub modify_other_keys: u16,
@@ -43,6 +45,7 @@ impl Emulator {
             screen: Screen::new(grid),
             title: String::new(),
             folder: None,
+            chosen_colours: DefaultColours::default(),
             cursor_shape: 0,
             modify_other_keys: 0,
             replies: Vec::new(),
@@ -82,9 +85,13 @@ impl Emulator {
             Token::Osc { body, terminator } => match Osc::parse(body) {
                 Some(Osc::Title(title)) => self.set_title(title),
                 Some(Osc::Folder(folder)) => self.folder = Some(folder),
+                Some(Osc::Foreground(color)) => self.chosen_colours.foreground = color,
+                Some(Osc::Background(color)) => self.chosen_colours.background = color,
                 Some(Osc::Notification(text)) => self.notification = Some(text),
                 Some(Osc::Copy(text)) => self.copy = Some(text),
-                None => self.reply(queries::answer_osc(body, terminator, self.colours)),
+                None => {
+                    self.reply(queries::answer_osc(body, terminator, self.chosen_colours.or(self.colours)))
+                }
             },
             Token::Dcs(body) => self.reply(queries::answer_dcs(body)),
             Token::Title(title) => self.set_title(title),
@@ -133,7 +140,7 @@ impl Emulator {
             (None, b'M') => screen.reverse_line_feed(),
             (None, b'c') => {
                 screen.reset();
-                (self.cursor_shape, self.modify_other_keys) = (0, 0);
+                (self.chosen_colours, self.cursor_shape, self.modify_other_keys) = Default::default();
             }
             (None, b'g') => self.bell = true,
             (Some(b'('), set) => screen.charsets.graphics[0] = set == b'0',

@@ -7,6 +7,7 @@
 mod cells;
 mod charset;
 mod copy;
+mod defaults;
 mod emulator;
 mod glyph;
 mod grid;
@@ -182,11 +183,15 @@ impl Terminal {
     /// Sets every cell of `area`, clipping the picture or filling around it with blanks.
     pub fn draw(&self, scroll: Scroll, area: Rect, buf: &mut Buffer) {
         view::draw(&self.emulator.screen, scroll, area, buf);
+        self.emulator.chosen_colours.fill_in(area, buf);
     }
 
     /// Draws one row of what [`Self::draw`] would put in `area` for the live screen.
     pub fn draw_row(&self, row: u16, area: Rect, buf: &mut Buffer) {
         view::draw_row(&self.emulator.screen, row, area, buf);
+        if let Some(area) = area.rows().nth(row.into()) {
+            self.emulator.chosen_colours.fill_in(area, buf);
+        }
     }
 
     /// The view `rows` further down, or up into history if that is negative, as far as there is any.

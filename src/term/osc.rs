@@ -6,6 +6,8 @@ use base64::Engine;
 use base64::alphabet::STANDARD;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
+use super::defaults::{self, Rgb};
+
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &STANDARD,
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
@@ -14,19 +16,28 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 pub enum Osc<'a> {
     Title(&'a str),
     Folder(PathBuf),
+    /// `None` puts the default back.
+    Foreground(Option<Rgb>),
+    Background(Option<Rgb>),
     Notification(String),
     Copy(String),
 }
 
 impl<'a> Osc<'a> {
     pub fn parse(body: &'a str) -> Option<Self> {
-        let (command, rest) = body.split_once(';')?;
+        let (command, rest) = body.split_once(';').unwrap_or((body, ""));
         Some(match command {
             "0" | "2" => Self::Title(rest),
             "7" => Self::Folder(path_in(rest)?),
             // With a number first, OSC 9 is one of ConEmu's commands, such as a progress bar.
-            "9" if rest.split(';').next()?.parse::<u8>().is_err() => Self::Notification(rest.into()),
+            "9" if !rest.is_empty() && rest.split(';').next()?.parse::<u8>().is_err() => {
+                Self::Notification(rest.into())
+            }
+            "10" => Self::Foreground(Some(defaults::parse(rest)?)),
+            "11" => Self::Background(Some(defaults::parse(rest)?)),
             "52" => Self::Copy(copied_text(rest.split_once(';')?.1)?),
+            "110" => Self::Foreground(None),
+            "111" => Self::Background(None),
             "777" => Self::Notification(rest.strip_prefix("notify;")?.replacen(';', ": ", 1)),
             _ => return None,
         })

@@ -2,6 +2,7 @@
 //!
 //! An answer arrives as if typed, so none repeats text that the program's output chose.
 
+use super::defaults::{self, Rgb};
 use super::emulator::Emulator;
 use super::lexer::Csi;
 use super::modes::{Mode, SYNCHRONIZED_OUTPUT};
@@ -31,13 +32,12 @@ pub fn answer_csi(emulator: &Emulator, csi: Csi) -> Option<String> {
     })
 }
 
-pub fn answer_osc(body: &str, terminator: &str, [text, background]: [[u8; 3]; 2]) -> Option<String> {
-    let (number, [r, g, b]) = match body {
-        "10;?" => (10, text),
-        "11;?" => (11, background),
-        _ => return None,
-    };
-    Some(format!("\x1b]{number};rgb:{r:02x}{r:02x}/{g:02x}{g:02x}/{b:02x}{b:02x}{terminator}"))
+pub fn answer_osc(body: &str, terminator: &str, [text, background]: [Rgb; 2]) -> Option<String> {
+    match body {
+        "10;?" => Some(defaults::osc(10, text, terminator)),
+        "11;?" => Some(defaults::osc(11, background, terminator)),
+        _ => None,
+    }
 }
 
 /// Declines DECRQSS and XTGETTCAP, so that the program does not wait for them.

@@ -3,6 +3,7 @@
 use ratatui::layout::Position;
 
 use super::charset::Charsets;
+use super::defaults;
 use super::emulator::Emulator;
 use super::grid::Grid;
 use super::history::History;
@@ -25,6 +26,11 @@ pub fn snapshot(emulator: &Emulator, history_lines: usize) -> String {
     script.modes(screen);
     script.push(&format!("\x1b[{} q\x1b[>4;{}m", emulator.cursor_shape, emulator.modify_other_keys));
     script.push(&format!("\x1b]2;{}\x07", emulator.title));
+    for (number, color) in
+        [(10, emulator.chosen_colours.foreground), (11, emulator.chosen_colours.background)]
+    {
+        script.out.extend(color.map(|color| defaults::osc(number, color, "\x07")));
+    }
     script.out
 }
 

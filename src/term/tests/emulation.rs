@@ -118,6 +118,19 @@ fn colours_are_read_in_every_spelling() {
 }
 
 #[test]
+fn a_program_can_choose_the_default_colours_and_put_them_back() {
+    let chosen = "\x1b]10;rgb:f/80/1234\x07\x1b]11;#010203\x07a\x1b[31mb";
+    let colors = |output: &str, x| (cell(output, x, 0).fg, cell(output, x, 0).bg);
+    assert_eq!(colors(chosen, 0), (Color::Rgb(0xff, 0x80, 0x12), Color::Rgb(1, 2, 3)));
+    assert_eq!(colors(chosen, 1), (Color::Indexed(1), Color::Rgb(1, 2, 3)));
+    assert_eq!(colors(&format!("{chosen}\x1b]110\x07\x1b]111\x07"), 0), (Color::Reset, Color::Reset));
+    assert_eq!(
+        fed(9, 1, &format!("{chosen}\x1b]11;?\x07")).take_replies(),
+        b"\x1b]11;rgb:0101/0202/0303\x07"
+    );
+}
+
+#[test]
 fn fancy_underlines_degrade_without_touching_other_attributes() {
     assert_eq!(cell("\x1b[4:3;58;5;1;9mx", 0, 0).modifier, Modifier::UNDERLINED);
     assert_eq!(cell("\x1b[4m\x1b[4:0mx", 0, 0).modifier, Modifier::empty());

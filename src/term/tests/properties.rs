@@ -17,7 +17,8 @@ const ROW_EDITS: &str = "\r|\x08|\x07|\u{fe0f}|\u{200d}|\u{fffd}|\x1b[1K|\x1b[2K
 const SCREEN_EDITS: &str = "\n|\x1b[A|\x1b[2B|\x1b[H|\x1b[2;3H|\x1b[99;99H|\x1b[J|\x1b[1J|\x1b[2J|\x1b[3J|\x1b[L|\
     \x1b[2M|\x1b[S|\x1b[2T|\x1bM|\x1bE|\x1b7|\x1b8|\x1b[r|\x1b[1;2r|\x1b[2;4r|\x1b[4h|\x1b[4l|\x1b[?6h|\x1b[?6l|\
     \x1b[?7l|\x1b[?7h|\x1b[?25l|\x1b[?1049h|\x1b[?1049l|\x1b[?47h|\x1b[?47l|\x1b)0|\x1bH|\x1b[3g|\x1b[!p|\x1bc|\
-    \x1b[?1002;1006;2004h|\x1b[>1u|\x1b[3 q|\x1b=|\x1b]2;é\x07|\x1bkt\x1b\\|\x1b[6n|\x1b[1\nC";
+    \x1b[?1002;1006;2004h|\x1b[>1u|\x1b[3 q|\x1b=|\x1b]2;é\x07|\x1bkt\x1b\\|\x1b[6n|\x1b[1\nC|\
+    \x1b]11;#102030\x07|\x1b]111\x07";
 
 fn pieces(list: &'static str) -> impl Strategy<Value = &'static str> {
     select(list.split('|').collect::<Vec<_>>())

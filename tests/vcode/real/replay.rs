@@ -11,8 +11,10 @@ use crate::rig::{Devbox, Puppet, Running, Terminal, patiently};
 /// How many times a replay stops for a comparison.
 const CUTS: usize = 60;
 /// This tmux ends with its client, and its status line names the last cut that it has reached.
+/// The overrides have it draw only in ways that vt100 reads rightly.
 const TMUX_SETTINGS: &str = "set -g exit-unattached on
     set -g default-command sh
+    set -g terminal-overrides '*:RGB:bce@:Smulx@:Setulc@'
     set -g status-format[0] '#{pane_title}'";
 /// The letters that `capture-pane` gives for lines, between shift out and shift in.
 const LINE_DRAWING: [&str; 2] = ["jklmnqtuvwx", "┘┐┌└┼─├┤┴┬│"];
@@ -53,7 +55,7 @@ impl Recording {
             in_tmux.print(&output);
             tmux.sees(&format!("cut-{number}."));
             let theirs = captured(&devbox, (columns, rows));
-            let difference = || first_difference(&vcode.screen(), corner, &theirs);
+            let difference = || first_difference(&vcode.screen(), corner, &theirs, &tmux.screen());
             if patiently(|| difference().is_none().then_some(())).is_none() {
                 panic!("{}\nafter: {}", difference().unwrap_or_default(), piece.escape_ascii());
             }
@@ -102,11 +104,16 @@ fn with_lines_drawn(cells: &str) -> String {
 }
 
 /// Compares all of tmux's screen with the pane that starts at `left` and `top` in VCode's.
-fn first_difference(vcode: &Screen, (left, top): (u16, u16), tmux: &Screen) -> Option<String> {
+fn first_difference(
+    vcode: &Screen,
+    (left, top): (u16, u16),
+    tmux: &Screen,
+    as_drawn: &Screen,
+) -> Option<String> {
     let (rows, columns) = tmux.size();
     for (x, y) in (0..rows.get()).flat_map(|y| (0..columns.get()).map(move |x| (x, y))) {
-        let [ours, theirs] =
-            [vcode.cell(top + y, left + x), tmux.cell(y, x)].map(|cell| Look::of(cell.unwrap()));
+        let ours = Look::of(vcode.cell(top + y, left + x).unwrap());
+        let theirs = Look::of(tmux.cell(y, x).unwrap()).with_defaults_from(as_drawn.cell(y, x).unwrap());
         if ours != theirs {
             return Some(format!("column {x}, row {y}\nVCode: {ours:?}\ntmux:  {theirs:?}"));
         }
@@ -126,6 +133,13 @@ struct Look<'a> {
 }
 
 impl<'a> Look<'a> {
+    /// A capture omits the defaults that a program chose, and before tmux 3.4 a row's erased end too.
+    fn with_defaults_from(self, drawn: &Cell) -> Self {
+        let or = |color, default| if color == Color::Default { default } else { color };
+        let foreground = self.foreground.map(|color| or(color, drawn.fgcolor()));
+        Self { foreground, background: or(self.background, drawn.bgcolor()), ..self }
+    }
+
     fn of(cell: &'a Cell) -> Self {
         let text = cell.contents().trim_matches(' ');
         let has_ink = !text.is_empty() || cell.inverse() || cell.underline();
