@@ -3,7 +3,6 @@
 use std::fs;
 use std::num::NonZero;
 
-use memchr::memmem;
 use vt100::{Cell, Color, Screen};
 
 use crate::rig::{Devbox, Puppet, Running, Terminal, patiently};
@@ -62,9 +61,16 @@ impl Recording {
         }
     }
 
-    /// Each ends just before a sequence. The last sequence is left out, since it may be unfinished.
+    /// Each ends just before a line end or a sequence, and never amid a run of text. That may leave half of
+    /// a wide character, on whose colours terminals disagree.
     fn pieces(&self) -> impl Iterator<Item = &[u8]> {
-        let starts = Vec::from_iter(memmem::find_iter(&self.0, b"\x1b["));
+        let is_boundary = |&at: &usize| match &self.0[at..] {
+            [0x1b, b'[', rest @ ..] => {
+                rest.iter().find(|byte| **byte >= b'@').is_some_and(|end| *end != b'm')
+            }
+            rest => rest.starts_with(b"\r"),
+        };
+        let starts = Vec::from_iter((0..self.0.len()).filter(is_boundary));
         let mut cuts = Vec::from_iter((1..=CUTS).map(|cut| starts[(starts.len() - 1) * cut / CUTS]));
         cuts.dedup();
         cuts.into_iter().scan(0, |from, to| Some(&self.0[std::mem::replace(from, to)..to]))
