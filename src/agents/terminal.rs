@@ -18,21 +18,38 @@ pub struct Plain {
     typist: Typist,
     /// What goes ahead of the first prompt.
     instructions: Option<String>,
+    /// For an interface that takes an Enter right behind a paste for part of it.
+    pub(super) pauses_before_enter: bool,
 }
 
 /// An unknown program gets no instructions, since it may take each of their lines for a prompt.
 pub(super) fn start(_: &Launch<'_>, startup: &mut Startup) -> Session {
-    Plain::start(None, startup)
+    Session::Terminal(Box::new(Plain::start(None, startup)))
 }
 
 pub(super) fn start_instructed(launch: &Launch<'_>, startup: &mut Startup) -> Session {
-    Plain::start(Some(instructions::as_block(&launch.instructions)), startup)
+    Session::Terminal(Box::new(Plain::start(Some(&launch.instructions), startup)))
 }
 
 impl Plain {
-    fn start(instructions: Option<String>, startup: &mut Startup) -> Session {
+    pub(super) fn start(instructions: Option<&str>, startup: &mut Startup) -> Self {
         startup.output.set_alarm(SILENT_START);
-        Session::Terminal(Box::new(Self { instructions, ..Self::default() }))
+        Self { instructions: instructions.map(instructions::as_block), ..Self::default() }
+    }
+
+    pub(super) fn is_working(&self) -> bool {
+        self.typist.is_working() && !self.typist.is_holding()
+    }
+
+    /// Types nothing until it next draws.
+    pub(super) fn hold(&mut self, out: &mut Output) {
+        self.typist.set_listening(false, out);
+    }
+
+    pub(super) fn come_to_rest(&mut self, out: &mut Output) {
+        if self.is_working() {
+            self.typist.ended(Outcome::Done, out);
+        }
     }
 
     /// It gives no receipt, so what has been typed has been taken.
@@ -49,7 +66,12 @@ impl Driver for Plain {
             Op::Prompt { text, .. } => {
                 let preface = self.instructions.take_if(|_| !text.starts_with('/'));
                 let whole = preface.map(|block| block + "\n\n").unwrap_or_default() + &text;
-                self.typist.submit(&text, pasted(&whole) + "\r", out);
+                if self.pauses_before_enter {
+                    self.typist.submit(&text, pasted(&whole), out);
+                    self.typist.submit("", "\r".into(), out);
+                } else {
+                    self.typist.submit(&text, pasted(&whole) + "\r", out);
+                }
             }
             Op::Interrupt => {
                 self.typist.interrupt(CTRL_C, out);

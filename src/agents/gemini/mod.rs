@@ -3,6 +3,7 @@
 #[cfg(test)]
 mod tests;
 mod tools;
+mod tui;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -10,6 +11,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub(super) use self::tui::Tui;
 use super::acp::{Acp, Permission, Vendor};
 use super::wire::string;
 use super::{Launch, Output, Session, Startup, Update, terminal};
@@ -51,8 +53,8 @@ pub(super) fn start_tui(launch: &Launch<'_>, startup: &mut Startup) -> Session {
     startup.program.set_env(TRUST, "false");
     startup.program.args.extend(launch.resume.map(|session| format!("--resume={session}")));
     startup.program.args.extend(launch.model.map(|model| format!("--model={model}")));
-    let start = if launch.resume.is_some() { terminal::start } else { terminal::start_instructed };
-    start(launch, startup)
+    let instructions = launch.resume.is_none().then_some(&*launch.instructions);
+    Session::GeminiTui(Box::new(Tui::new(terminal::Plain::start(instructions, startup))))
 }
 
 impl Vendor for Gemini {

@@ -53,3 +53,15 @@ fn a_plan_is_written_unasked_and_shown_on_its_card() {
     tab.send("%% fail 401").failure().has("scripted 401");
     tab.send("%% run touch made").card().has("touch made");
 }
+
+#[test]
+#[ignore = "needs Gemini CLI"]
+fn its_own_interface_gets_a_message_sent_while_it_starts_and_its_title_ends_the_turn() {
+    let devbox = Devbox::with(&GEMINI);
+    devbox.write("~/.gemini/settings.json", r#"{"security": {"auth": {"selectedType": "gemini-api-key"}}}"#);
+    let tab = devbox.new_tab("--agent gemini --terminal --model gemini-2.5-pro");
+    tab.send("%% say Hello").reply();
+    devbox.model_heard("say Hello");
+    tab.send("%% say Again").reply();
+    devbox.model_heard("say Again");
+}
