@@ -67,8 +67,7 @@ impl Driver for Plain {
                 let preface = self.instructions.take_if(|_| !text.starts_with('/'));
                 let whole = preface.map(|block| block + "\n\n").unwrap_or_default() + &text;
                 if self.pauses_before_enter {
-                    self.typist.submit(&text, pasted(&whole), out);
-                    self.typist.submit("", "\r".into(), out);
+                    self.typist.submit_slowly(&text, pasted(&whole), out);
                 } else {
                     self.typist.submit(&text, pasted(&whole) + "\r", out);
                 }

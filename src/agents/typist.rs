@@ -63,6 +63,13 @@ impl Typist {
         self.type_held(out);
     }
 
+    /// The same, with Enter pressed a moment after `keys`.
+    pub fn submit_slowly(&mut self, text: &str, keys: String, out: &mut Output) {
+        self.unconfirmed.push(text.into());
+        self.held.push(keys);
+        self.submit("", "\r".into(), out);
+    }
+
     /// Whether keys would reach the agent's box now, rather than a dialog or a program that is starting.
     pub fn set_listening(&mut self, is_listening: bool, out: &mut Output) {
         self.is_listening = is_listening;
