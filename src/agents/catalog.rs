@@ -241,7 +241,7 @@ impl Agent {
             };
             format!(
                 "{} is not installed: there is no `{}` on the server's PATH.{how} If your own PATH has it, \
-                 `vcode server stop` lets the next server see that.",
+                 `vcode server stop`, which ends every shell and agent, lets the next server see that.",
                 self.label, self.command[0]
             )
         })

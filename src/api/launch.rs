@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use anyhow::{Context, bail};
+use rustix::process::{Pid, Signal, kill_process};
 
 use super::env;
 use crate::config::Paths;
@@ -57,6 +58,13 @@ pub fn check_started(paths: &Paths) -> anyhow::Result<()> {
         Ok(reason) => bail!("the server cannot start: {reason}"),
         Err(_) => Ok(()),
     }
+}
+
+/// For a server that does not answer. The keeper starts another.
+pub fn kill_server(paths: &Paths) -> anyhow::Result<()> {
+    let pid = fs::read_to_string(paths.lock())?.parse().ok().and_then(Pid::from_raw);
+    kill_process(pid.context("the keeper has not started a server")?, Signal::KILL)
+        .context("the server does not answer, and cannot be ended")
 }
 
 /// Returns once the keeper has ended its children and gone.

@@ -8,7 +8,7 @@ mod reply;
 mod request;
 
 pub use self::client::{CallError, Client};
-pub use self::launch::{await_stop, check_started, connect, connect_or_start};
+pub use self::launch::{await_stop, check_started, connect, connect_or_start, kill_server};
 pub use self::reply::*;
 pub use self::request::*;
 

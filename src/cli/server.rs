@@ -1,11 +1,15 @@
 //! `vcode server`.
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::bail;
 
 use super::output::{Output, table};
 use crate::api::{self, CallError, Client, ServerInfo, ServerRequest};
+
+/// A server that takes this long to say how it stands never will.
+const STUCK: Duration = Duration::from_secs(10);
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -21,6 +25,15 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
     let status = || out.print(&client.call(ServerRequest::Status {})?, describe);
     if matches!(command, Command::Status) && client.is_sandboxed() {
         return status();
+    }
+    if is_stuck(&client)? {
+        if matches!(command, Command::Status) {
+            bail!("the server does not answer; `vcode server restart` replaces it, and your tabs run on");
+        }
+        api::kill_server(client.paths())?;
+        if matches!(command, Command::Restart) {
+            return status();
+        }
     }
     match (command, api::connect(client.paths())?) {
         (Command::Status, None) => bail!("no server is running; `vcode` starts one"),
@@ -42,6 +55,13 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
             out.quiet(&stopped)
         }
     }
+}
+
+fn is_stuck(client: &Client) -> anyhow::Result<bool> {
+    let Some(socket) = api::connect(client.paths())? else { return Ok(false) };
+    let probe = Client::new(client.paths().clone()).within(Some(STUCK));
+    let answer = probe.call_on::<ServerInfo>(socket, &ServerRequest::Status {}.into());
+    Ok(answer.is_err_and(|error| matches!(error.downcast_ref(), Some(CallError::TimedOut))))
 }
 
 fn describe(server: &ServerInfo) -> String {

@@ -28,6 +28,7 @@ pub(super) fn set(text: &str) {
         && let Ok(mut tmux) = Command::new("tmux")
             .args(["load-buffer", "-w", "-"])
             .stdin(Stdio::piped())
+            .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()
     {

@@ -1,64 +1,69 @@
 //! The user's terminal, and putting it back as it was however the client ends.
 
-use std::fs::File;
 use std::io::{self, IsTerminal, Write};
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
 use anyhow::{Context, bail};
 use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
-use rustix::fs::{OFlags, fcntl_getfl, fcntl_setfl};
+use rustix::fs::{Mode, OFlags, open};
+use rustix::termios::ttyname;
 
 use crate::tty;
 
-pub(super) struct Terminal {
-    file: File,
-    /// The server makes the terminal non-blocking, and the user's shell shares that flag.
-    flags: OFlags,
-}
+/// Opened anew for the server alone. Any program that shared the descriptor could make it block.
+pub(super) struct Terminal(OwnedFd);
 
-pub(super) struct TakenOver<'a>(&'a Terminal);
+pub(super) struct TakenOver;
 
 impl Terminal {
     /// The terminal that we were started in, if VCode can be shown there.
     pub fn find() -> anyhow::Result<Self> {
         let (stdin, stdout) = (io::stdin(), io::stdout());
-        let is_two_way =
-            |fd: &BorrowedFd<'_>| fcntl_getfl(fd).is_ok_and(|flags| flags & OFlags::RWMODE == OFlags::RDWR);
-        let two_way = [stdin.as_fd(), stdout.as_fd()].into_iter().find(is_two_way);
-        let Some(fd) = two_way.filter(|_| stdin.is_terminal() && stdout.is_terminal()) else {
+        if !stdin.is_terminal() || !stdout.is_terminal() {
             bail!(
                 "vcode needs a terminal. Over SSH use `ssh -t`; from a script use `vcode tab`, which `vcode help tab` explains"
             );
-        };
+        }
         if std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
             bail!(
                 "this terminal cannot move its cursor (TERM=dumb); use another, or set TERM to what it really is"
             );
         }
-        if let Some(plea) = tty::too_small(tty::size(fd)) {
+        if let Some(plea) = tty::too_small(tty::size(&stdout)) {
             bail!(plea);
         }
-        Ok(Self { file: fd.try_clone_to_owned()?.into(), flags: fcntl_getfl(fd)? })
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        ttyname(&stdout, Vec::new())
+            .and_then(|name| open(name, flags, Mode::empty()))
+            // After `su`, the device is someone else's.
+            .or_else(|_| open("/dev/tty", flags, Mode::empty()))
+            .map(Self)
+            .context("cannot open the terminal")
     }
 
-    pub fn take_over(&self) -> anyhow::Result<TakenOver<'_>> {
+    pub fn take_over(&self) -> anyhow::Result<TakenOver> {
         enable_raw_mode().context("cannot put the terminal in raw mode")?;
-        let taken = TakenOver(self);
-        (&self.file).write_all(tty::ENTER.as_bytes())?;
+        let taken = TakenOver;
+        send(tty::ENTER)?;
         Ok(taken)
     }
 }
 
 impl AsFd for Terminal {
     fn as_fd(&self) -> BorrowedFd<'_> {
-        self.file.as_fd()
+        self.0.as_fd()
     }
 }
 
-impl Drop for TakenOver<'_> {
+impl Drop for TakenOver {
     fn drop(&mut self) {
-        _ = fcntl_setfl(&self.0.file, self.0.flags);
-        _ = (&self.0.file).write_all(tty::LEAVE.as_bytes());
+        _ = send(tty::LEAVE);
         _ = disable_raw_mode();
     }
+}
+
+fn send(sequence: &str) -> io::Result<()> {
+    let mut stdout = io::stdout();
+    stdout.write_all(sequence.as_bytes())?;
+    stdout.flush()
 }

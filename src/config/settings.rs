@@ -107,9 +107,13 @@ pub const SETTINGS: &[Setting] = &[
         meaning: "Lines of history for each new terminal",
         show: |settings| settings.history_lines.to_string(),
         read: |settings, entry| {
-            let lines = Some(entry.value()?).filter(|lines| *lines <= MOST_HISTORY_LINES);
+            let lines = entry
+                .value::<i64>()
+                .ok()
+                .and_then(|lines| lines.try_into().ok())
+                .filter(|lines| *lines <= MOST_HISTORY_LINES);
             settings.history_lines =
-                lines.ok_or(format!("history_lines can be at most {MOST_HISTORY_LINES}"))?;
+                lines.ok_or(format!("history_lines is a whole number, at most {MOST_HISTORY_LINES}"))?;
             Ok(())
         },
     },

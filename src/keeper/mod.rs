@@ -10,6 +10,8 @@ mod terminal;
 pub mod warden;
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::{UnixListener, UnixStream};
@@ -49,7 +51,8 @@ struct Keeper {
     failure_file: PathBuf,
     unix: UnixListener,
     loopback: TcpListener,
-    lock: OwnedFd,
+    /// It holds the server's process id, for ending one that has stopped answering.
+    lock: File,
     events: Sender<Event>,
     server: Option<UnixStream>,
     children: BTreeMap<ChildId, Child>,
@@ -66,7 +69,7 @@ pub fn run(failure_file: PathBuf) -> io::Result<()> {
         failure_file,
         unix: io::stdin().as_fd().try_clone_to_owned()?.into(),
         loopback: TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?,
-        lock: io::stdout().as_fd().try_clone_to_owned()?,
+        lock: io::stdout().as_fd().try_clone_to_owned()?.into(),
         events,
         server: None,
         children: BTreeMap::new(),
@@ -129,6 +132,7 @@ impl Keeper {
             .stdout(Stdio::null())
             .spawn()?;
         self.server = Some(ours);
+        _ = self.lock.set_len(0).and_then(|()| self.lock.write_all(server.id().to_string().as_bytes()));
         thread::spawn(move || {
             let mut receiver = channel::Receiver::default();
             while let Ok(Some(order)) = receiver.receive(&orders) {

@@ -387,7 +387,6 @@ impl Seat {
             Parting::ClientKilled => {
                 // Nobody else is left to put the terminal back.
                 self.terminal.write(tty::LEAVE.as_bytes());
-                _ = rustix::io::ioctl_fionbio(&self.terminal, false);
                 return;
             }
         };

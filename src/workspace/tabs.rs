@@ -126,6 +126,15 @@ impl Tabs {
         self.all.values_mut().filter(|tab| tab.closed.is_some()).filter_map(|tab| tab.conversation.as_mut())
     }
 
+    /// Part of a title never names a tab, or a message for one that has closed could reach its namesake.
+    fn advice(&self, name: &TabName) -> String {
+        let part = name.0.trim().to_lowercase();
+        match self.iter().find(|tab| !part.is_empty() && tab.title.to_lowercase().contains(&part)) {
+            Some(tab) => format!("did you mean {} ({})?", tab.id, tab.title),
+            None => "`vcode tab list` shows them".into(),
+        }
+    }
+
     pub fn find(&self, name: &TabName) -> Result<&Tab, Refusal> {
         if let Some(tab) = name.0.parse().ok().and_then(|id| self.get(id)) {
             return Ok(tab);
@@ -134,9 +143,7 @@ impl Tabs {
             [tab] => Ok(tab),
             [] => Err(RefusalKind::NotFound.because(match self.find_closed(Some(name)) {
                 Ok(tab) => format!("tab {} is closed; `vcode tab reopen {0}` brings it back", tab.id),
-                Err(_) => {
-                    format!("there is no tab `{}`; `vcode tab list` shows them", text::one_line(&name.0, 80))
-                }
+                Err(_) => format!("there is no tab `{}`; {}", text::one_line(&name.0, 80), self.advice(name)),
             })),
             ref several => {
                 let choices: Vec<_> =

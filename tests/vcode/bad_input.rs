@@ -119,3 +119,12 @@ fn misuse_exits_with_2() {
         assert_eq!(devbox.vcode(line).exits(2), "");
     }
 }
+
+#[test]
+fn near_misses_and_impossible_settings_are_explained() {
+    let devbox = Devbox::new();
+    devbox.new_tab("--shell --title Fix-the-login");
+    devbox.vcode("tab read fix").refused().has("did you mean").has("(Fix-the-login)?");
+    devbox.vcode("settings set shell /nope").refused().has("there is no program `/nope`");
+    devbox.vcode("settings set history_lines -3").refused().has("history_lines is a whole number");
+}

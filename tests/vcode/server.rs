@@ -131,3 +131,27 @@ fn a_shell_whose_folder_is_gone_returns_in_the_nearest_one() {
     fs::remove_dir(devbox.path("build")).unwrap();
     devbox.attach("").sees("build is gone").sees("sh ── ~/site ─");
 }
+
+#[test]
+fn a_server_that_hangs_is_reported_and_replaced() {
+    let devbox = Devbox::new();
+    let (terminal, server) = (working_shell(&devbox), devbox.server());
+    server.signal(rustix::process::Signal::STOP);
+    devbox.vcode("server status").refused().has("does not answer; `vcode server restart`");
+    devbox.vcode("server restart").ok();
+    server.ends();
+    terminal.enter("echo after-$kept").sees("after-42");
+}
+
+#[test]
+fn a_draft_outlives_a_crash() {
+    let devbox = Devbox::new();
+    let terminal = devbox.attach("");
+    for (typed, whole) in [("my", "my"), (" draft", "my draft")] {
+        terminal.press(typed).sees(whole);
+        // Longer than a change that nobody waits for may stay unstored.
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        devbox.server().kill();
+        devbox.attach("").sees(whole);
+    }
+}

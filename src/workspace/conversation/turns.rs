@@ -173,7 +173,11 @@ impl Conversation {
             self.briefing.splice(..0, turn.briefing);
         }
         if outcome == Outcome::Failed {
-            self.record(Event::info(format!("Failed after {}.", text::duration(elapsed))));
+            let cause = self.transcript.answer().to_lowercase();
+            let is_limited =
+                ["429", "rate limit", "usage limit", "quota"].iter().any(|sign| cause.contains(sign));
+            let advice = if is_limited { " `/handoff` carries on with another agent." } else { "" };
+            self.record(Event::info(format!("Failed after {}.{advice}", text::duration(elapsed))));
         }
         self.record(Event::TurnEnded { outcome });
         (self.outcome, self.unread) = (Some(outcome), !turn.stopping);

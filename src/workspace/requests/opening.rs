@@ -33,6 +33,7 @@ impl Workspace {
             let usual = self.host.config.settings.permission_mode;
             let mode = new.mode.unwrap_or(opener.map_or(usual, |opener| opener.mode().min(usual)));
             let agent = self.choose_agent(new.agent.as_deref())?;
+            self.check_effort(&agent.name, new.effort.as_deref())?;
             let face = if new.terminal { Face::Terminal } else { agent.first_face() };
             let chosen = |choice: &Option<String>| choice.clone().filter(|choice| choice != "default");
             let settings = Settings {

@@ -11,6 +11,9 @@ impl Workspace {
             if name == "agent" && !value.is_empty() {
                 self.host.agents.named(&value).map_err(invalid)?;
             }
+            if name == "shell" && !value.is_empty() && which::which_global(&value).is_err() {
+                return Err(invalid(format!("there is no program `{value}`")));
+            }
             Setting::named(&name)
                 .and_then(|setting| setting.write(&value, &self.host.paths))
                 .map_err(invalid)?;

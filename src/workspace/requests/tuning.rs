@@ -1,5 +1,7 @@
 //! Changing how a tab's agent runs: its model, its face, or the agent itself.
 
+use std::collections::BTreeSet;
+
 use super::opening::invalid;
 use crate::api::{Refusal, TabName};
 use crate::model::{Face, TabId};
@@ -15,6 +17,7 @@ impl Workspace {
         effort: Option<String>,
     ) -> Result<(), Refusal> {
         let (tab, conversation) = self.agent_tab(name)?;
+        self.check_effort(conversation.agent(), effort.as_deref())?;
         let chosen = |new: Option<String>, old: Option<&str>| {
             new.or(old.map(Into::into)).filter(|choice| choice != "default")
         };
@@ -22,6 +25,19 @@ impl Workspace {
             (chosen(model, conversation.chosen_model()), chosen(effort, conversation.effort()));
         self.converse(tab.id, |conversation| conversation.set_model(model, effort));
         Ok(())
+    }
+
+    /// Until an agent has listed its efforts, any word is passed on.
+    pub(super) fn check_effort(&self, agent: &str, effort: Option<&str>) -> Result<(), Refusal> {
+        let models = self.offers(agent).into_iter().flat_map(|offers| &offers.models);
+        let known: BTreeSet<_> = models.flat_map(|model| &model.efforts).map(String::as_str).collect();
+        match effort.filter(|effort| *effort != "default" && !known.is_empty() && !known.contains(effort)) {
+            Some(effort) => {
+                let known = Vec::from_iter(known).join(", ");
+                Err(invalid(format!("{agent} has no effort `{effort}`; choose from: {known}")))
+            }
+            None => Ok(()),
+        }
     }
 
     pub(super) fn set_face(&mut self, name: &TabName, face: Face) -> Result<(), Refusal> {

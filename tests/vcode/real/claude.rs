@@ -159,6 +159,7 @@ fn the_model_and_effort_change_in_the_running_process_and_usage_is_counted() {
     let tab = devbox.new_tab("");
     tab.send("%% say One").reply();
     let agent = devbox.agent();
+    tab.run("model sonnet --effort bogus").refused().has("has no effort `bogus`; choose from: high");
     tab.run("model sonnet --effort max").ok();
     tab.send("%% say Two").reply();
     devbox.model_heard("say Two").has(r#""model":"claude-sonnet"#).has(r#""effort":"max""#);
