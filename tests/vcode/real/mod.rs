@@ -21,6 +21,5 @@ mod replay;
 mod rights;
 mod ssh;
 mod sshd;
-mod terminal_conformance;
 mod transcript;
 mod waiting;

@@ -1,5 +1,8 @@
 //! One attached client, as the server holds it: its terminal, its view, and what it has been sent.
 
+mod input;
+mod output;
+
 use std::collections::BTreeSet;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
@@ -14,15 +17,12 @@ use crate::api::{Refusal, RefusalKind};
 use crate::model::{Arrangement, TabId};
 use crate::sys::channel;
 use crate::sys::stream::{Stream, Waker};
-use crate::tty::{self, Decoder, Input, Pacer, Painter};
+use crate::tty::{self, Decoder, Pacer, Painter};
 use crate::ui::{Frame, View, Wish};
 use crate::workspace::{Caller, Changes, Credentials, Workspace};
 
 /// How long a parting waits for the terminal's last answer: less than a client waits for the parting.
 const LAST_ANSWER: Duration = Duration::from_millis(800);
-
-/// What the socket to a client takes without our having to wait for it.
-const LARGEST_COPY: usize = 64 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct SeatId(pub u64);
@@ -122,69 +122,8 @@ impl Seat {
         &self.terminal_sizes
     }
 
-    pub fn read(&mut self, workspace: &mut Workspace) -> Result<(), Parting> {
-        self.receive(&mut [0; 4096])?.into_iter().try_for_each(|input| self.handle(input, workspace))
-    }
-
-    fn receive(&mut self, buffer: &mut [u8]) -> Result<Vec<Input>, Parting> {
-        let count = self.terminal.read(buffer).ok_or(Parting::TerminalClosed)?;
-        let inputs = if count > 0 { self.decoder.feed(&buffer[..count], Instant::now()) } else { Vec::new() };
-        if self.decoder.take_status_report() {
-            self.pacer.answered();
-        }
-        Ok(inputs)
-    }
-
-    fn handle(&mut self, input: Input, workspace: &mut Workspace) -> Result<(), Parting> {
-        if let Input::Answer(answer) = &input {
-            let has_changed = self.view.learn(answer, workspace);
-            self.lend_colours(workspace);
-            return self.grant(if has_changed { Wish::Draw } else { Wish::Nothing });
-        }
-        let now = Instant::now();
-        if input != Input::Focus(false) {
-            self.lend_colours(workspace);
-            self.last_used = now;
-            self.pacer.key_pressed();
-        }
-        if matches!(input, Input::Key(_) | Input::Paste(_)) {
-            self.fit_terminals(workspace);
-        }
-        let wish = self.view.handle(input, &self.frame, workspace, now);
-        if let Some(text) = self.view.take_copied() {
-            copy(text, &mut self.terminal, &self.socket);
-        }
-        self.grant(wish)
-    }
-
-    fn lend_colours(&self, workspace: &mut Workspace) {
-        if let Some(colours) = self.view.look().ink_and_paper() {
-            workspace.set_colours(colours);
-        }
-    }
-
     pub fn ssh_agent(&self) -> Option<(SeatId, &Path)> {
         Some((self.id, self.ssh_agent.as_deref()?))
-    }
-
-    pub fn paste(
-        &mut self,
-        pasted: Result<String, String>,
-        workspace: &mut Workspace,
-    ) -> Result<(), Parting> {
-        match pasted {
-            Ok(text) => return self.handle(Input::Paste(text), workspace),
-            Err(why) => self.view.notify(why),
-        }
-        self.grant(Wish::Draw)
-    }
-
-    /// A program must have this client's size before it has its key, since the key may start one that asks.
-    fn fit_terminals(&mut self, workspace: &mut Workspace) {
-        if self.moved {
-            self.terminal_sizes = self.view.terminal_sizes(workspace);
-        }
-        self.terminal_sizes.iter().for_each(|&(tab, size)| workspace.resize_terminal(tab, size));
     }
 
     fn grant(&mut self, wish: Wish) -> Result<(), Parting> {
@@ -208,32 +147,6 @@ impl Seat {
     pub fn adopt(&mut self, workspace: &Workspace) {
         self.view.adopt(workspace);
         (self.moved, self.stale) = (true, true);
-    }
-
-    fn input_deadline(&self, workspace: &Workspace) -> Option<Instant> {
-        // An Escape may be the start of the answer, whose rest would then be typed into the shell.
-        let expects_answer = self.pacer.answer_due().is_some_and(|due| due > Instant::now());
-        self.decoder.deadline(!expects_answer && self.view.types_into_shell(workspace))
-    }
-
-    pub fn deadline(&self, workspace: &Workspace) -> Option<Instant> {
-        [self.input_deadline(workspace), self.view.deadline(), self.frame_due].into_iter().flatten().min()
-    }
-
-    pub fn mind_the_time(&mut self, workspace: &mut Workspace) -> Result<(), Parting> {
-        let now = Instant::now();
-        let is_overdue = |seat: &Self, workspace: &Workspace| {
-            seat.input_deadline(workspace).is_some_and(|deadline| deadline <= now)
-        };
-        if is_overdue(self, workspace) {
-            // If it was we who were slow, the rest of the sequence is waiting already.
-            self.read(workspace)?;
-            if let Some(input) = is_overdue(self, workspace).then(|| self.decoder.give_up()).flatten() {
-                self.handle(input, workspace)?;
-            }
-        }
-        let wish = self.view.tick(now);
-        self.grant(wish)
     }
 
     pub fn notice(&mut self, changes: &Changes, workspace: &mut Workspace) -> Result<(), Parting> {
@@ -280,90 +193,6 @@ impl Seat {
         }
     }
 
-    /// Every move of the pointer is traffic, so it is reported only while the focused program wants it.
-    fn follow_hover(&mut self, workspace: &Workspace) {
-        let pty = self.focus.and_then(|tab| workspace.pty(tab));
-        let wanted = workspace.config().settings.mouse && pty.is_some_and(|pty| pty.terminal().wants_hover());
-        if std::mem::replace(&mut self.reports_hover, wanted) != wanted {
-            self.terminal.write(tty::hover_reports(wanted).as_bytes());
-        }
-    }
-
-    fn follow_settings(&mut self, workspace: &Workspace) {
-        let (palette, mouse) = (self.view.look().palette, workspace.config().settings.mouse);
-        if self.painter.palette() != palette {
-            self.painter = Painter::new(palette);
-        }
-        if self.has_mouse.replace(mouse) != Some(mouse) {
-            // Leaving hover turns clicks on, so it must come first.
-            self.follow_hover(workspace);
-            self.terminal.write(tty::mouse_reports(mouse).as_bytes());
-        }
-    }
-
-    /// Sends the newest state if the terminal has taken the last frame. Frames are never queued.
-    pub fn paint(&mut self, workspace: &Workspace) -> Result<(), Parting> {
-        self.frame_due = None;
-        if self.terminal.backlog() > 0 || self.is_up_to_date() {
-            return Ok(());
-        }
-        let now = Instant::now();
-        let typed_in = self.view.focus(workspace).filter(|tab| self.stale_terminals.contains(tab));
-        let is_echo = (typed_in.is_some() || self.stale) && self.pacer.take_echo(now);
-        let due = self.pacer.next_frame(now);
-        match typed_in {
-            Some(tab) if is_echo && !self.stale => {
-                self.stale_terminals.remove(&tab);
-                self.send(&[tab], workspace);
-            }
-            _ if is_echo || due <= now => {
-                let tabs = Vec::from_iter(std::mem::take(&mut self.stale_terminals));
-                self.send(&tabs, workspace);
-                self.pacer.frame_sent(now);
-            }
-            _ => {}
-        }
-        self.frame_due = (!self.is_up_to_date()).then_some(due);
-        Ok(())
-    }
-
-    fn is_up_to_date(&self) -> bool {
-        !self.stale && self.stale_terminals.is_empty() && !self.bell && self.copied.is_none()
-    }
-
-    /// Redraws just these tabs' terminals where that is enough, else the whole frame.
-    fn send(&mut self, tabs: &[TabId], workspace: &Workspace) {
-        let refresh = |tab: &TabId| self.frame.refresh(*tab, workspace);
-        let refreshed = if std::mem::take(&mut self.stale) {
-            None
-        } else {
-            tabs.iter().map(refresh).collect::<Option<Vec<_>>>()
-        };
-        let rows = match refreshed {
-            Some(ranges) => {
-                ranges.into_iter().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0)
-            }
-            None => {
-                self.view.draw(workspace, &mut self.frame);
-                0..self.frame.buffer.area.height
-            }
-        };
-        self.follow_hover(workspace);
-        let bytes = self.painter.paint(&self.frame.buffer, rows, self.frame.cursor);
-        if !bytes.is_empty() {
-            self.terminal.write(bytes);
-            if self.pacer.ask_after(bytes.len(), Instant::now()) {
-                self.terminal.write(tty::STATUS_QUERY);
-            }
-        }
-        if std::mem::take(&mut self.bell) {
-            self.terminal.write(b"\x07");
-        }
-        if let Some(text) = self.copied.take() {
-            copy(&text, &mut self.terminal, &self.socket);
-        }
-    }
-
     /// Takes the answer to the last status query, which the user's own shell would get otherwise.
     async fn collect_answer(&mut self) {
         let Some(due) = self.pacer.answer_due() else { return };
@@ -394,14 +223,6 @@ impl Seat {
         drop(self.terminal);
         _ = channel::send(&self.socket, &last_word, &[]);
         _ = self.socket.shutdown(Shutdown::Both);
-    }
-}
-
-/// The terminal's own clipboard is the one that is there over SSH; some terminals have none.
-fn copy(text: &str, terminal: &mut Stream<SeatId>, client: &UnixStream) {
-    terminal.write(tty::copy(text).as_bytes());
-    if text.len() <= LARGEST_COPY && channel::has_room(client) {
-        _ = channel::send(client, &ToClient::Copy(text.into()), &[]);
     }
 }
 

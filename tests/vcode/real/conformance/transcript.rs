@@ -1,14 +1,10 @@
-//! What must hold on every agent. A new one gets a line at the end of this file.
+//! What must hold on every agent behind our transcript. A new one gets a line at the end of this file.
 
-use crate::rig::{Agent, Devbox, Tab, Text};
+use super::*;
 
-fn open<'a>(devbox: &'a Devbox, agent: &Agent, mode: &str) -> Tab<'a> {
-    devbox.new_tab(&format!("--agent {} --permission-mode {mode}", agent.name))
-}
-
-fn a_reply_streams_in_and_ends_the_turn(agent: &Agent) {
-    let devbox = Devbox::with(agent);
-    let (tab, latch) = (open(&devbox, agent, "ask"), devbox.latch("reply"));
+fn a_reply_streams_in_and_ends_the_turn(subject: Subject) {
+    let devbox = Devbox::with(subject.agent);
+    let (tab, latch) = (subject.open(&devbox, "ask"), devbox.latch("reply"));
     tab.send(&format!("%% say Hello\n%% await {latch}\n%% say  there")).prints("Hello");
     assert_eq!(tab.info()["status"], "working");
     latch.open();
@@ -16,27 +12,17 @@ fn a_reply_streams_in_and_ends_the_turn(agent: &Agent) {
     assert_eq!(tab.info()["status"], "done");
 }
 
-fn a_read_in_the_project_needs_no_card_and_gets_a_row(agent: &Agent) {
-    let devbox = Devbox::with(agent);
+fn a_read_in_the_project_needs_no_card_and_gets_a_row(subject: Subject) {
+    let devbox = Devbox::with(subject.agent);
     devbox.write("notes.txt", "forty-two\n");
-    let tab = open(&devbox, agent, "ask");
+    let tab = subject.open(&devbox, "ask");
     tab.send(&format!("%% read {}", devbox.path("notes.txt").display())).reply().has("forty-two");
     assert!(tab.read().lines().any(|row| row.starts_with("  ✓ ") && row.contains("notes.txt")));
 }
 
-fn a_command_runs_only_once_it_is_allowed(agent: &Agent) {
-    let devbox = Devbox::with(agent);
-    let tab = open(&devbox, agent, "ask");
-    tab.send("%% run touch made").card().has("Run a command").has("touch made");
-    assert_eq!(devbox.read("made"), None);
-    tab.run("approve").ok();
-    tab.reply();
-    assert_eq!(devbox.read("made").unwrap(), "");
-}
-
-fn an_edit_shows_its_lines_and_is_made_once_it_is_allowed(agent: &Agent) {
-    let devbox = Devbox::with(agent);
-    let tab = open(&devbox, agent, "ask");
+fn an_edit_shows_its_lines_and_is_made_once_it_is_allowed(subject: Subject) {
+    let devbox = Devbox::with(subject.agent);
+    let tab = subject.open(&devbox, "ask");
     tab.send(&format!(r"%% write {} one\ntwo\n", devbox.path("new.txt").display()));
     tab.card().has("Create new.txt").has("+one\n+two");
     assert_eq!(devbox.read("new.txt"), None);
@@ -45,31 +31,9 @@ fn an_edit_shows_its_lines_and_is_made_once_it_is_allowed(agent: &Agent) {
     assert_eq!(devbox.read("new.txt").unwrap(), "one\ntwo\n");
 }
 
-fn a_denial_and_its_reason_reach_the_model(agent: &Agent) {
-    let devbox = Devbox::with(agent);
-    let tab = open(&devbox, agent, "ask");
-    tab.send("%% run touch made").card();
-    tab.run("approve --deny --reason 'use pnpm'").ok();
-    tab.reply();
-    devbox.model_heard("use pnpm");
-    assert_eq!(devbox.read("made"), None);
-}
-
-fn stop_ends_the_running_command_and_the_tab_takes_a_new_message(agent: &Agent) {
-    let devbox = Devbox::with(agent);
-    let tab = open(&devbox, agent, "full");
-    tab.send("%% run sh -c 'echo $$ > pid; exec sleep 600'");
-    let command = devbox.process_in("pid");
-    tab.run("stop").ok();
-    tab.failure();
-    assert_eq!(tab.info()["status"], "stopped");
-    command.ends();
-    assert_eq!(tab.send("%% say Again").reply(), "Again");
-}
-
-fn a_steering_message_joins_the_running_turn(agent: &Agent) {
-    let devbox = Devbox::with(agent);
-    let tab = open(&devbox, agent, "ask");
+fn a_steering_message_joins_the_running_turn(subject: Subject) {
+    let devbox = Devbox::with(subject.agent);
+    let tab = subject.open(&devbox, "ask");
     tab.send("%% run touch made\n%% say Unsteered").card();
     tab.run("send --steer 'Turn left'").ok();
     assert_eq!(tab.info()["queued"], 0);
@@ -79,22 +43,22 @@ fn a_steering_message_joins_the_running_turn(agent: &Agent) {
     assert_eq!(tab.read().matches("Turn left").count(), 1);
 }
 
-fn its_shell_reaches_its_own_tab_through_v_code(agent: &Agent) {
-    let devbox = Devbox::with(agent);
-    let (terminal, tab) = (devbox.attach(""), open(&devbox, agent, "ask"));
+fn its_shell_reaches_its_own_tab_through_v_code(subject: Subject) {
+    let devbox = Devbox::with(subject.agent);
+    let (terminal, tab) = (devbox.attach(""), subject.open(&devbox, "ask"));
     tab.send("%% run v-code todo add Find Fix Ship && v-code todo next").reply().has("Plan 0/3 ● Find");
     terminal.sees(" Plan 0/3 ● Find");
 }
 
-fn the_model_sees_our_instructions(agent: &Agent) {
-    let devbox = Devbox::with(agent);
-    open(&devbox, agent, "ask").send("%% say Hi").reply();
+fn the_model_sees_our_instructions(subject: Subject) {
+    let devbox = Devbox::with(subject.agent);
+    subject.open(&devbox, "ask").send("%% say Hi").reply();
     devbox.model_heard("You are running in a tab of VCode").has("v-code todo add").lacks("Agent Commander");
 }
 
-fn the_conversation_resumes_after_the_agent_is_killed(agent: &Agent) {
-    let devbox = Devbox::with(agent);
-    let (tab, latch) = (open(&devbox, agent, "ask"), devbox.latch("never"));
+fn the_conversation_resumes_after_the_agent_is_killed(subject: Subject) {
+    let devbox = Devbox::with(subject.agent);
+    let (tab, latch) = (subject.open(&devbox, "ask"), devbox.latch("never"));
     tab.send("The password is swordfish.\n%% say Noted").reply();
     tab.send(&format!("%% say Working\n%% await {latch}")).prints("Working");
     devbox.agent().kill();
@@ -103,9 +67,9 @@ fn the_conversation_resumes_after_the_agent_is_killed(agent: &Agent) {
     devbox.model_heard("say Recalled").has("swordfish");
 }
 
-fn the_conversation_resumes_after_the_server_is_stopped(agent: &Agent) {
-    let devbox = Devbox::with(agent);
-    let tab = open(&devbox, agent, "acceptEdits");
+fn the_conversation_resumes_after_the_server_is_stopped(subject: Subject) {
+    let devbox = Devbox::with(subject.agent);
+    let tab = subject.open(&devbox, "acceptEdits");
     tab.send("The password is swordfish.\n%% say Noted").reply();
     let state = || (["title", "mode", "model", "status"].map(|fact| tab.info()[fact].clone()), tab.read());
     let before = state();
@@ -115,18 +79,18 @@ fn the_conversation_resumes_after_the_server_is_stopped(agent: &Agent) {
     devbox.model_heard("say Recalled").has("swordfish");
 }
 
-fn a_failed_request_fails_the_turn_and_not_the_tab(agent: &Agent) {
-    let devbox = Devbox::with(agent);
-    let tab = open(&devbox, agent, "ask");
+fn a_failed_request_fails_the_turn_and_not_the_tab(subject: Subject) {
+    let devbox = Devbox::with(subject.agent);
+    let tab = subject.open(&devbox, "ask");
     tab.send("%% fail 400").failure().has("scripted 400");
     assert_eq!(tab.info()["status"], "failed");
     assert_eq!(tab.send("%% say Better").reply(), "Better");
 }
 
-fn closing_the_tab_leaves_no_descendant(agent: &Agent) {
-    let devbox = Devbox::with(agent);
+fn closing_the_tab_leaves_no_descendant(subject: Subject) {
+    let devbox = Devbox::with(subject.agent);
     devbox.write("daemon", "trap '' TERM HUP; echo $$ > pid; exec sleep 600");
-    let tab = open(&devbox, agent, "full");
+    let tab = subject.open(&devbox, "full");
     tab.send("%% say Hi").reply();
     let agent = devbox.agent();
     tab.send("%% run setsid -f sh daemon >/dev/null 2>&1").reply();
@@ -139,7 +103,7 @@ fn closing_the_tab_leaves_no_descendant(agent: &Agent) {
 
 macro_rules! conforms {
     ($module:ident, $agent:ident) => {
-        conforms!($module, $agent:
+        cases!($module, $agent, "":
             a_reply_streams_in_and_ends_the_turn
             a_read_in_the_project_needs_no_card_and_gets_a_row
             a_command_runs_only_once_it_is_allowed
@@ -155,22 +119,11 @@ macro_rules! conforms {
             closing_the_tab_leaves_no_descendant
         );
     };
-    ($module:ident, $agent:ident: $($case:ident)+) => {
-        mod $module {
-            $(
-                #[test]
-                #[ignore = "needs the agent"]
-                fn $case() {
-                    super::$case(&crate::real::agents::$agent);
-                }
-            )+
-        }
-    };
 }
 
 conforms!(claude, CLAUDE);
 conforms!(codex, CODEX);
-conforms!(codex_with_a_current_model, CURRENT_CODEX:
+cases!(codex_with_a_current_model, CURRENT_CODEX, "":
     a_command_runs_only_once_it_is_allowed
     an_edit_shows_its_lines_and_is_made_once_it_is_allowed
     a_denial_and_its_reason_reach_the_model

@@ -1,0 +1,65 @@
+//! The cases that hold on both faces, and the means to run a case on each agent.
+
+use crate::rig::{Agent, Devbox, Tab, Text};
+
+macro_rules! cases {
+    ($module:ident, $agent:ident, $face:literal: $($case:ident)+) => {
+        mod $module {
+            $(
+                #[test]
+                #[ignore = "needs the agent"]
+                fn $case() {
+                    super::$case(super::Subject { agent: &crate::real::agents::$agent, face: $face });
+                }
+            )+
+        }
+    };
+}
+
+mod terminal;
+mod transcript;
+
+#[derive(Clone, Copy)]
+struct Subject {
+    agent: &'static Agent,
+    face: &'static str,
+}
+
+impl Subject {
+    fn open<'a>(self, devbox: &'a Devbox, mode: &str) -> Tab<'a> {
+        devbox.new_tab(&format!("--agent {} --permission-mode {mode} {}", self.agent.name, self.face))
+    }
+}
+
+fn a_command_runs_only_once_it_is_allowed(subject: Subject) {
+    let devbox = Devbox::with(subject.agent);
+    let tab = subject.open(&devbox, "ask");
+    tab.send("%% run touch made").card().has("Run a command").has("touch made");
+    assert_eq!(devbox.read("made"), None);
+    tab.run("approve").ok();
+    tab.reply();
+    assert_eq!(devbox.read("made").unwrap(), "");
+    assert!(tab.read().lines().any(|row| row.starts_with("  ✓ ") && row.contains("touch made")));
+}
+
+fn a_denial_and_its_reason_reach_the_model(subject: Subject) {
+    let devbox = Devbox::with(subject.agent);
+    let tab = subject.open(&devbox, "ask");
+    tab.send("%% run touch made").card();
+    tab.run("approve --deny --reason 'use pnpm'").ok();
+    tab.reply();
+    devbox.model_heard("use pnpm");
+    assert_eq!(devbox.read("made"), None);
+}
+
+fn stop_ends_the_running_command_and_the_tab_takes_a_new_message(subject: Subject) {
+    let devbox = Devbox::with(subject.agent);
+    let tab = subject.open(&devbox, "full");
+    tab.send("%% run sh -c 'echo $$ > pid; exec sleep 600'");
+    let command = devbox.process_in("pid");
+    tab.run("stop").ok();
+    tab.failure();
+    assert_eq!(tab.info()["status"], "stopped");
+    command.ends();
+    assert_eq!(tab.send("%% say Again").reply(), "Again");
+}
