@@ -44,6 +44,11 @@ impl<'a> Card<'a> {
         self.question.queries.get(self.state.answers.len())
     }
 
+    /// A plan is the only thing that is put to the user as Markdown.
+    pub fn is_plan(self) -> bool {
+        matches!(self.question.detail, Detail::Markdown(_))
+    }
+
     pub fn title(self) -> String {
         match self.question.queries.len() {
             0 | 1 => self.question.title.clone(),
@@ -54,10 +59,12 @@ impl<'a> Card<'a> {
     pub fn choices(self) -> Vec<(Choice, String)> {
         let Some(query) = self.query() else {
             let always = self.question.always.as_ref().map(|grant| (Choice::Always, grant.offer()));
-            return [(Choice::Once, "Allow once".into())]
+            let (yes, no) =
+                if self.is_plan() { ("Approve", "Keep planning…") } else { ("Allow once", "Deny…") };
+            return [(Choice::Once, yes.into())]
                 .into_iter()
                 .chain(always)
-                .chain([(Choice::Deny, "Deny…".into())])
+                .chain([(Choice::Deny, no.into())])
                 .collect();
         };
         let options = query.options.iter().enumerate().map(|(at, option)| {

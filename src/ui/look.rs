@@ -49,11 +49,15 @@ impl Look {
 
     /// The keys to press on this terminal for a command.
     pub fn key(&self, keymap: &Keymap, scope: Scope, command: Command) -> Option<String> {
-        let keys = keymap.shortest(scope, command)?;
-        Some(if self.traits.inside_tmux && keys.starts_with(TMUX_PREFIX) {
+        keymap.shortest(scope, command).map(|keys| self.as_pressed(keys))
+    }
+
+    /// A keymap's keys as they must be pressed on this terminal.
+    pub fn as_pressed(&self, keys: String) -> String {
+        if self.traits.inside_tmux && keys.starts_with(TMUX_PREFIX) {
             format!("{TMUX_PREFIX}{keys}")
         } else {
             keys
-        })
+        }
     }
 }

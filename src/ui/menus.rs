@@ -13,7 +13,7 @@ use crate::workspace::{Conversation, Tab, Workspace};
 const MOST_TO_COPY: usize = 40;
 
 fn entry(label: impl Into<String>, note: impl Into<String>, deed: Deed) -> Entry {
-    Entry { label: label.into(), note: note.into(), deed }
+    Entry { badge: None, label: label.into(), note: note.into(), deed }
 }
 
 impl View {
@@ -48,27 +48,26 @@ impl View {
                 Overlay::question("Rename the tab", tab()?.title(), Purpose::Rename(tab()?.id()))
             }
             Command::Settings => settings_menu("", workspace),
-            Command::Palette => Overlay::commands("Run a command", keymap),
-            Command::Help => Overlay::commands("Keys", keymap),
+            Command::Palette => Overlay::commands("Commands", keymap, &self.look),
+            Command::Help => Overlay::commands("Keys", keymap, &self.look),
             _ => return None,
         };
         Some(Overlay { opened_by: Some(command), ..menu })
     }
 
     fn tab_menu(&self, workspace: &Workspace) -> Overlay {
-        let tabs = workspace
-            .projects()
-            .iter()
-            .flat_map(|project| workspace.strip(project.id).iter().map(move |id| (project, *id)));
-        let tabs: Vec<_> = tabs.filter_map(|(project, id)| Some((project, workspace.tab(id)?))).collect();
-        let selected = tabs.iter().position(|(_, tab)| Some(tab.id()) == self.arrangement.focus());
-        let row = |(project, tab): (&Project, &Tab)| {
-            let state = tab.conversation().map_or("shell", |_| tab.status().name());
-            entry(
-                format!("{} {}", glyph(tab).0, tab.title()),
-                format!("{} · {state}", project.name),
-                Deed::ShowTab(tab.id()),
-            )
+        let tabs = workspace.projects().iter().flat_map(|project| {
+            workspace.strip(project.id).iter().zip(1..).map(move |(id, number)| (project, number, *id))
+        });
+        let tabs: Vec<_> =
+            tabs.filter_map(|(project, number, id)| Some((project, number, workspace.tab(id)?))).collect();
+        let selected = tabs.iter().position(|(.., tab)| Some(tab.id()) == self.arrangement.focus());
+        let row = |(project, number, tab): (&Project, usize, &Tab)| {
+            let state = tab
+                .conversation()
+                .map_or("shell".into(), |open| format!("{} · {}", open.agent(), tab.status().name()));
+            let note = format!("{state} · {}", project.name);
+            Entry { badge: Some((number, glyph(tab))), ..entry(tab.title(), note, Deed::ShowTab(tab.id())) }
         };
         Overlay::list(
             "Tabs and projects",
@@ -96,7 +95,7 @@ fn project_rows(workspace: &Workspace) -> impl Iterator<Item = Entry> {
 
 pub(super) fn settings_menu(selected: &str, workspace: &Workspace) -> Overlay {
     let row = |setting: &'static Setting| {
-        let value = text::one_line(&(setting.show)(&workspace.config().settings), 16);
+        let value = text::one_line(&(setting.show)(&workspace.config().settings), 60);
         entry(format!("{}: {value}", setting.name), setting.meaning, Deed::Setting(setting))
     };
     let selected = SETTINGS.iter().position(|setting| setting.name == selected);

@@ -5,8 +5,9 @@ use termina::event::{KeyCode, KeyEvent, Modifiers};
 use super::View;
 use super::composer::Composer;
 use super::fuzzy;
+use super::look::Look;
 use crate::api::{Decision, NewTab, TabRequest};
-use crate::config::{Command, Keymap, Scope, Setting};
+use crate::config::{Command, Keymap, Role, Scope, Setting};
 use crate::model::{ProjectId, TabId};
 
 pub struct Overlay {
@@ -36,9 +37,18 @@ pub enum Body {
 }
 
 pub struct Entry {
+    /// A tab's number and status glyph, as the strip has them.
+    pub badge: Option<(usize, (&'static str, Role))>,
     pub label: String,
     pub note: String,
     pub deed: Deed,
+}
+
+impl Entry {
+    /// The note only explains the label, so it gets the room that the label leaves.
+    pub fn is_note_optional(&self) -> bool {
+        matches!(self.deed, Deed::Setting(_))
+    }
 }
 
 pub enum Purpose {
@@ -102,11 +112,15 @@ impl Overlay {
     }
 
     /// Every command with its keys. Choosing one runs it, so help and the palette are the same list.
-    pub fn commands(title: &str, keymap: &Keymap) -> Self {
+    pub fn commands(title: &str, keymap: &Keymap, look: &Look) -> Self {
         let entry = |&(command, _, meaning): &(Command, &str, &str)| {
             let scopes = [Scope::Global, Scope::Prefixed, Scope::Transcript];
-            let keys: Vec<_> = scopes.into_iter().flat_map(|scope| keymap.keys(scope, command)).collect();
-            Entry { label: meaning.into(), note: keys.join(", "), deed: Deed::Run(command) }
+            let keys: Vec<_> = scopes
+                .into_iter()
+                .flat_map(|scope| keymap.keys(scope, command))
+                .map(|keys| look.as_pressed(keys))
+                .collect();
+            Entry { badge: None, label: meaning.into(), note: keys.join(", "), deed: Deed::Run(command) }
         };
         Self::list(title, Command::TABLE.iter().map(entry).collect(), 0)
     }
@@ -159,6 +173,8 @@ impl Overlay {
             }
             (Body::Confirmation { .. }, KeyCode::Char('n' | 'N')) => return Verdict::Leave,
             (Body::Confirmation { .. } | Body::Text { .. }, _) => {}
+            (Body::Question { answer, purpose: Purpose::Answer { .. } }, KeyCode::Enter)
+                if answer.text().trim().is_empty() => {}
             (Body::Question { answer, purpose }, KeyCode::Enter) => {
                 return Verdict::Do(purpose.deed(answer.text().trim()).into());
             }

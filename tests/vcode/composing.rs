@@ -100,3 +100,10 @@ fn the_editor_takes_the_pane_and_its_text_comes_back_unless_it_fails() {
     terminal.press(ENTER).sees("Fine");
     heard(&devbox, "polished");
 }
+
+#[test]
+fn the_slash_menu_counts_the_entries_out_of_sight() {
+    let devbox = Devbox::with(&FAKE);
+    let terminal = devbox.attach("--agent claude");
+    terminal.press("/").sees(" more ─╯").press(&crate::rig::keys::DOWN.repeat(8)).sees("↑ 1 more");
+}

@@ -79,3 +79,10 @@ fn the_settings_screen_and_the_command_line_change_the_same_file() {
         .has("history_lines = 500000")
         .has("theme = \"dark\"");
 }
+
+#[test]
+fn narrow_settings_keep_names_and_values_whole() {
+    let devbox = Devbox::new();
+    devbox.write("~/.vcode/config.toml", "permission_mode = 'acceptEdits'");
+    devbox.attach("").resize((40, 15)).sees(" ◆ │").prefixed("S").sees("permission_mode: acceptEdits");
+}

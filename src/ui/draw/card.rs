@@ -44,12 +44,16 @@ impl Canvas<'_> {
         let is_box_free = self.workspace.pty(tab.id()).is_none()
             && tab.conversation().is_some_and(|open| open.draft().is_empty());
         let way_in = if is_box_free { "Tab".into() } else { key(Command::Answer).unwrap_or_default() };
+        let verb = if card.is_plan() { "approves" } else { "allows" };
         let allow =
-            key(Command::Allow).filter(|_| card.query().is_none()).map(|key| format!(" · {key} allows"));
+            key(Command::Allow).filter(|_| card.query().is_none()).map(|key| format!(" · {key} {verb}"));
         let advice = match (state.focused, has_more) {
             (false, true) => format!(" more below · {way_in} to read on "),
             (false, false) => format!(" {way_in} to answer{} ", allow.unwrap_or_default()),
             (true, true) => " ↓ more below ".into(),
+            (true, false) if card.query().is_some_and(|query| query.multiple) => {
+                " Space ticks · Done answers ".into()
+            }
             (true, false) => " Enter chooses ".into(),
         };
         let bottom = area.inner(Margin::new(2, 0)).rows().next_back().unwrap_or_default();
@@ -70,6 +74,18 @@ impl Canvas<'_> {
         self.cover(area);
         let inside = self.boxed(area, "", Role::Border);
         let first = (menu.selected + 1).saturating_sub(inside.height.into());
+        let last = first + usize::from(inside.height);
+        let mut borders = area.inner(Margin::new(2, 0)).rows();
+        let hidden = [
+            (borders.next(), '↑', first),
+            (borders.next_back(), '↓', menu.suggestions.len().saturating_sub(last)),
+        ];
+        for (border, arrow, count) in hidden.into_iter().filter(|(.., count)| *count > 0) {
+            self.line_right(
+                border.unwrap_or_default(),
+                self.span(format!(" {arrow} {count} more "), Role::Muted),
+            );
+        }
         for (row, (at, suggestion)) in inside.rows().zip(menu.suggestions.iter().enumerate().skip(first)) {
             let width = usize::from(row.width);
             let name = Span::raw(format!("{:<12}  ", text::one_line(&suggestion.text, width)));

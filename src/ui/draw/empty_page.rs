@@ -75,11 +75,13 @@ impl Canvas<'_> {
             (Command::Commander, "the Commander"),
             (Command::PickProject, "another project"),
         ];
-        for (command, what) in ways {
-            let key = self.key(Scope::Prefixed, command);
-            rows.extend(
-                key.map(|key| Row::from(vec![Span::raw(format!("{key:<10}")), self.span(what, Role::Muted)])),
-            );
+        let ways: Vec<_> = ways
+            .into_iter()
+            .filter_map(|(command, what)| Some((self.key(Scope::Prefixed, command)?, what)))
+            .collect();
+        let widest = ways.iter().map(|(key, _)| key.chars().count()).max().unwrap_or(0);
+        for (key, what) in ways {
+            rows.push(Row::from(vec![Span::raw(format!("{key:<widest$}  ")), self.span(what, Role::Muted)]));
         }
         rows
     }

@@ -7,6 +7,7 @@ use super::Canvas;
 use crate::config::{Command, Role, Scope};
 use crate::model::{Usage, text};
 use crate::ui::Chord;
+use crate::ui::card::Card;
 use crate::ui::frame::Target;
 use crate::ui::overlay::Body;
 use crate::workspace::{Conversation, Tab};
@@ -93,6 +94,13 @@ impl Canvas<'_> {
             });
         }
         let pane = focus.and_then(|tab| self.view.panes.get(&tab.id()));
+        let card = focus.and_then(|tab| self.view.card(tab.id(), self.workspace));
+        let query = card.and_then(Card::query);
+        let allow = match card {
+            _ if query.is_some() => "answer",
+            Some(card) if card.is_plan() => "approve",
+            _ => "allow",
+        };
         let in_transcript = |hints| bound(Scope::Transcript, hints);
         let mut hints = match focus.map(|tab| (tab, tab.conversation())) {
             _ if pane.is_some_and(|pane| pane.copying.is_some()) => {
@@ -111,7 +119,13 @@ impl Canvas<'_> {
                 return fixed(&[("Enter ↑", "older"), ("↓", "newer"), ("Esc", "close")]);
             }
             _ if pane.is_some_and(|pane| pane.card.focused) => {
-                return fixed(&[("Enter", "choose"), ("←→", "move"), ("↑↓", "scroll"), ("Esc", "back")]);
+                return fixed(match query {
+                    Some(query) if query.multiple => {
+                        &[("Space", "tick"), ("↑↓", "move"), ("Enter", "choose"), ("Esc", "back")]
+                    }
+                    Some(_) => &[("Enter", "choose"), ("↑↓", "move"), ("Esc", "back")],
+                    None => &[("Enter", "choose"), ("←→", "move"), ("↑↓", "scroll"), ("Esc", "back")],
+                });
             }
             _ if pane.is_some_and(|pane| !pane.history.is_live()) => {
                 return fixed(&[("PgUp PgDn ↑↓", "scroll"), ("?", "find"), ("q", "back")]);
@@ -122,9 +136,10 @@ impl Canvas<'_> {
             }
             Some((tab, Some(open))) => match open.card() {
                 _ if tab.running_line().is_some() => in_transcript(&[(Stop, "stop")]),
-                Some(_) if tab.is_terminal() => {
-                    bound(Scope::Prefixed, &[(Allow, "allow"), (Answer, "answer")])
+                Some(_) if tab.is_terminal() && query.is_some() => {
+                    bound(Scope::Prefixed, &[(Answer, "answer")])
                 }
+                Some(_) if tab.is_terminal() => bound(Scope::Prefixed, &[(Allow, allow), (Answer, "answer")]),
                 None if tab.is_shell() => {
                     bound(Scope::Prefixed, &[(SwitchShell, "agent"), (Detach, "detach")])
                 }
@@ -136,7 +151,7 @@ impl Canvas<'_> {
                     hints.extend(fixed(&[("↑", "edit queued")]));
                     hints
                 }
-                Some(_) => in_transcript(&[(Allow, "allow"), (Stop, "stop")]),
+                Some(_) => in_transcript(&[(Allow, allow), (Stop, "stop")]),
                 None if open.is_busy() && !open.is_stopping() => {
                     in_transcript(&[(Stop, "stop"), (Send, "queue"), (Steer, "steer"), (PageUp, "scroll")])
                 }

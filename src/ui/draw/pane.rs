@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
 
 use super::Canvas;
 use crate::config::{Command, Role};
@@ -14,6 +15,10 @@ use crate::ui::geometry::PaneAreas;
 use crate::workspace::{Pty, Tab};
 
 const BLOCK_CURSOR: u8 = 2;
+/// The details give way before a title is cut shorter than this.
+const SHORTEST_TITLE: usize = 12;
+/// The rules and spaces around a title and its details.
+const HEADING_TRIM: usize = 7;
 
 impl Canvas<'_> {
     pub(super) fn pane(&mut self, areas: &PaneAreas) {
@@ -22,10 +27,10 @@ impl Canvas<'_> {
         let role =
             if is_focused && self.view.arrangement.shown().len() > 1 { Role::Accent } else { Role::Border };
         self.line(areas.whole, self.span("─".repeat(areas.whole.width.into()), role));
-        let details = self.details(tab);
-        let room = usize::from(areas.whole.width).saturating_sub(details.width() + 8).max(12);
+        let room = usize::from(areas.whole.width).saturating_sub(HEADING_TRIM);
+        let details = self.details(tab, room.saturating_sub(tab.title().width().min(SHORTEST_TITLE)));
         let title = Span::styled(
-            text::one_line(tab.title(), room),
+            text::one_line(tab.title(), room.saturating_sub(details.width())),
             if is_focused { Style::reset().bold() } else { Style::reset() },
         );
         let heading = [self.span("─ ", role), title, self.span(" ── ", role)]
@@ -47,7 +52,7 @@ impl Canvas<'_> {
         corner.width -= close.width;
         let details: Line<'_> = [self.span("── ", Role::Accent)]
             .into_iter()
-            .chain(self.details(tab))
+            .chain(self.details(tab, usize::from(corner.width).saturating_sub(4)))
             .chain([" ".into()])
             .collect();
         if details.width() <= corner.width.into() {
@@ -57,38 +62,41 @@ impl Canvas<'_> {
     }
 
     /// What follows a pane's title: the agent, model and mode, or the shell's job and folder.
-    fn details(&self, tab: &Tab) -> Line<'static> {
+    /// The mode says what the agent may do, so it stays whole even where `room` is too small.
+    fn details(&self, tab: &Tab, room: usize) -> Line<'static> {
+        let is_zoomed = !tab.is_commander() && self.view.arrangement.layout().is_some_and(Layout::is_zoomed);
+        let zoomed = if is_zoomed { " · zoomed" } else { "" };
+        let room = room.saturating_sub(zoomed.width());
         let muted = |text: String| Span::styled(text, Style::reset().patch(self.style(Role::Muted)));
         let mut details = match tab.conversation().filter(|_| !tab.is_shell()) {
             Some(open) => {
                 let model = open.model().map(|model| model.trim_start_matches(&format!("{}-", open.agent())));
-                let names: String = [open.agent()]
+                let mut names: Vec<_> = [open.agent()]
                     .into_iter()
                     .chain(model)
                     .chain(open.effort())
                     .map(|name| text::one_line(name, 24) + " · ")
                     .collect();
-                let mode = if open.mode() == Mode::Full || !open.is_gated() {
+                let mode = if open.is_gated() { open.mode().name() } else { "not gated" };
+                while !names.is_empty() && names.concat().width() + mode.width() > room {
+                    names.pop();
+                }
+                let style = if open.mode() == Mode::Full || !open.is_gated() {
                     Style::reset().patch(self.style(Role::Attention))
                 } else {
                     muted(String::new()).style
                 };
-                Line::from(vec![
-                    muted(names),
-                    Span::styled(if open.is_gated() { open.mode().name() } else { "not gated" }, mode),
-                ])
+                Line::from(vec![muted(names.concat()), Span::styled(mode, style)])
             }
             None => {
                 let folder = text::from_home(tab.folder(), self.workspace.host().paths.user_home());
                 let job =
                     self.workspace.pty(tab.id()).and_then(Pty::title).or(tab.conversation().map(|_| "shell"));
                 let job = job.filter(|job| *job != tab.title()).map(|job| format!("{job} · "));
-                muted(text::one_line(&(job.unwrap_or_default() + &folder), 60)).into()
+                muted(text::one_line(&(job.unwrap_or_default() + &folder), room.min(60))).into()
             }
         };
-        if !tab.is_commander() && self.view.arrangement.layout().is_some_and(Layout::is_zoomed) {
-            details.push_span(muted(" · zoomed".into()));
-        }
+        details.push_span(muted(zoomed.into()));
         details
     }
 

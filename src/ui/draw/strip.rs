@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
 
 use super::{Canvas, glyph};
 use crate::config::{Command, Role};
@@ -12,8 +13,7 @@ use crate::workspace::{Conversation, Tab};
 
 /// Titles are cut to the first of these at which all tabs fit. Past the last, the strip scrolls.
 const TITLE_WIDTHS: [usize; 4] = [28, 20, 14, 10];
-/// What the arrows to tabs out of sight and the `+` need.
-const ARROWS_WIDTH: usize = 8;
+const NEW_TAB: &str = " + ";
 /// A number and a glyph, with their spaces.
 const NARROWEST_LABEL: usize = 6;
 const NEARLY_SPENT: u8 = 90;
@@ -55,35 +55,56 @@ impl Canvas<'_> {
         let labels = |width| -> Vec<_> {
             tabs.iter().enumerate().map(|(at, tab)| self.label(at + 1, tab, width)).collect()
         };
-        let fits = |labels: &[Line<'_>], spare: usize| {
-            labels.iter().map(Line::width).sum::<usize>() + spare <= room.width.into()
-        };
+        let width = |labels: &[Line<'_>]| labels.iter().map(Line::width).sum::<usize>();
+        let space = usize::from(room.width).saturating_sub(NEW_TAB.len());
         let may_fit = tabs.len() * NARROWEST_LABEL <= room.width.into();
-        let roomy = TITLE_WIDTHS.into_iter().filter(|_| may_fit).map(labels).find(|labels| fits(labels, 3));
-        let spare = if roomy.is_some() { 3 } else { ARROWS_WIDTH };
-        let labels = roomy.unwrap_or_else(|| labels(TITLE_WIDTHS[TITLE_WIDTHS.len() - 1]));
+        let roomy =
+            TITLE_WIDTHS.into_iter().filter(|_| may_fit).map(labels).find(|labels| width(labels) <= space);
+        let narrowest = TITLE_WIDTHS[TITLE_WIDTHS.len() - 1];
+        let mut labels = roomy.unwrap_or_else(|| labels(narrowest));
+        let arrows = |start: usize, end: usize| {
+            [self.hidden(&tabs[..start], [" ‹", ""]), self.hidden(&tabs[end..], ["", "›"])]
+        };
+        let excess =
+            |start, end| (width(&labels[start..end]) + width(&arrows(start, end))).saturating_sub(space);
 
         // The tabs in sight grow outward from the focused one.
         let focus = tabs.iter().position(|tab| Some(tab.id()) == arrangement.focus()).unwrap_or(0);
         let (mut start, mut end) = (focus, (focus + 1).min(tabs.len()));
         loop {
             let before = (start, end);
-            end += usize::from(end < tabs.len() && fits(&labels[start..=end], spare));
-            start -= usize::from(start > 0 && fits(&labels[start - 1..end], spare));
+            end += usize::from(end < tabs.len() && excess(start, end + 1) == 0);
+            start -= usize::from(start > 0 && excess(start - 1, end) == 0);
             if (start, end) == before {
                 break;
             }
         }
-        if start > 0 {
-            self.put(&mut room, self.span(" ‹", Role::Muted).into(), Some(Target::Tab(tabs[start - 1].id())));
+        let [left, right] = arrows(start, end);
+        // Where even one tab is too wide, its title gives way to the arrows: the pane's heading repeats it.
+        if let excess @ 1.. = excess(start, end) {
+            let title = tabs[focus].title().width().min(narrowest);
+            labels[focus] = self.label(focus + 1, tabs[focus], title.saturating_sub(excess));
         }
+        self.put(&mut room, left, tabs[..start].last().map(|tab| Target::Tab(tab.id())));
         for (tab, label) in tabs.iter().zip(labels).take(end).skip(start) {
             self.put(&mut room, label, Some(Target::Tab(tab.id())));
         }
-        if let Some(next) = tabs.get(end) {
-            self.put(&mut room, self.span("› ", Role::Muted).into(), Some(Target::Tab(next.id())));
+        self.put(&mut room, right, tabs.get(end).map(|tab| Target::Tab(tab.id())));
+        self.put(&mut room, self.span(NEW_TAB, Role::Muted).into(), Some(Target::Command(Command::NewAgent)));
+    }
+
+    /// How many tabs are out of sight on one side, and the most urgent status among them.
+    fn hidden(&self, tabs: &[&Tab], [before, after]: [&str; 2]) -> Line<'static> {
+        if tabs.is_empty() {
+            return Line::default();
         }
-        self.put(&mut room, self.span(" + ", Role::Muted).into(), Some(Target::Command(Command::NewAgent)));
+        let urgent = [Status::NeedsYou, Status::Failed]
+            .into_iter()
+            .find_map(|status| tabs.iter().find(|tab| tab.status() == status));
+        let mut line = Line::from(self.span(format!("{before}{}", tabs.len()), Role::Muted));
+        line.extend(urgent.map(|tab| glyph(tab)).map(|(sign, role)| self.span(sign, role)));
+        line.push_span(self.span(after, Role::Muted));
+        line
     }
 
     /// Draws at the start of `room`, and takes that much from it.
@@ -121,6 +142,8 @@ impl Canvas<'_> {
         if let Some((sign, role)) =
             self.workspace.commander().filter(|tab| tab.conversation().is_some_and(has_news)).map(glyph)
         {
+            // Inside the highlight, as in the focused tab's label.
+            let role = if arrangement.commander_open { Role::Selected } else { role };
             mark.push_span(self.span(format!("{sign} "), role));
         }
         mark

@@ -4,6 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
 
 use super::Canvas;
 use crate::config::{Command, Role, Scope};
@@ -18,6 +19,8 @@ const WIDEST: u16 = 84;
 /// With fewer rows than this, a list of tabs has no room for a preview.
 const PREVIEW_FROM: u16 = 16;
 const CHOICE_WIDTH: u16 = 38;
+/// A note cut shorter than this says nothing.
+const SHORTEST_NOTE: usize = 12;
 
 impl Canvas<'_> {
     pub(super) fn overlay(&mut self, overlay: &Overlay, body: Rect) {
@@ -90,16 +93,29 @@ impl Canvas<'_> {
     }
 
     fn entries(&mut self, entries: &[&Entry], selected: usize, area: Rect) {
+        if entries.is_empty() {
+            self.line(area, self.span("Nothing matches", Role::Muted));
+        }
         let first = (selected + 1).saturating_sub(area.height.into());
         for (row, (at, entry)) in area.rows().zip(entries.iter().enumerate().skip(first)) {
-            let note = self.line_right(
-                row,
-                self.span(text::one_line(&entry.note, usize::from(row.width) / 2), Role::Muted),
-            );
-            self.line(
-                row,
-                text::one_line(&entry.label, usize::from(row.width - note.width).saturating_sub(1)),
-            );
+            let width = usize::from(row.width);
+            let note_room = match width.saturating_sub(entry.label.width() + 2) {
+                _ if !entry.is_note_optional() => width / 2,
+                left if left >= SHORTEST_NOTE => left,
+                _ => 0,
+            };
+            let note = self.line_right(row, self.span(text::one_line(&entry.note, note_room), Role::Muted));
+            let mut label = Line::default();
+            if let Some((number, (sign, role))) = entry.badge {
+                label.extend([
+                    self.span(format!("{number} "), Role::Muted),
+                    self.span(sign, role),
+                    " ".into(),
+                ]);
+            }
+            let room = usize::from(row.width - note.width).saturating_sub(label.width() + 1);
+            label.push_span(text::one_line(&entry.label, room));
+            self.line(row, label);
             if at == selected {
                 self.frame.buffer.set_style(row, Style::reset().patch(self.view.look.theme[Role::Selected]));
             }
@@ -121,7 +137,10 @@ impl Canvas<'_> {
                 .next()
                 .filter(|_| !matches!(command, Command::Tab(2..)))?;
             let key = chord.split_once(' ')?.1;
-            Some(Line::from(vec![self.span(format!("{key:>5}  "), Role::Accent), Span::raw(meaning)]))
+            let key = self.span(format!("{key:>5}  "), Role::Accent);
+            // The last cell stays empty, to part it from the next column.
+            let meaning = text::one_line(meaning, usize::from(CHOICE_WIDTH).saturating_sub(key.width() + 1));
+            Some(Line::from(vec![key, meaning.into()]))
         };
         let choices: Vec<_> = Command::TABLE.iter().filter_map(choice).collect();
         let rows = choices.len().div_ceil(usize::from((body.width - 4) / CHOICE_WIDTH).max(1));

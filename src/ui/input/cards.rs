@@ -62,8 +62,11 @@ impl Handler<'_> {
             (Choice::Once, _) => self.decide(tab, id, Decision::Once),
             (Choice::Always, _) => self.decide(tab, id, Decision::Always),
             (Choice::Deny, _) => {
-                self.view.overlay =
-                    ask("Deny: tell the agent why, or just press Enter", Purpose::Deny { tab, card: id })
+                let title = match card.is_plan() {
+                    true => "Keep planning: say what to change, or just press Enter",
+                    false => "Deny: tell the agent why, or just press Enter",
+                };
+                self.view.overlay = ask(title, Purpose::Deny { tab, card: id })
             }
             (Choice::OwnWords, _) => {
                 self.view.overlay = ask("Your answer", Purpose::Answer { tab, card: id })

@@ -23,6 +23,13 @@ while read -r line; do
   *please-die*) say 'Half a'; echo 'out of memory' >&2; exit 7 ;;
   *please-hang*) trap '' TERM; say Hanging; continue ;;
   *please-ask*) ask '{"subtype":"can_use_tool","tool_name":"Teleport","input":{"to":"Mars"}}'; continue ;;
+  *please-plan*) ask '{"subtype":"can_use_tool","tool_name":"ExitPlanMode","input":{"plan":"Dig"}}'; continue ;;
+  *please-quiz*)
+    options='"options":[{"label":"Red"},{"label":"Blue"}]'
+    questions='[{"question":"Which?",'$options'},{"question":"Which ones?","multiSelect":true,'$options'}]'
+    ask '{"subtype":"can_use_tool","tool_name":"AskUserQuestion","input":{"questions":'"$questions"'}}'
+    continue
+    ;;
   *please-babble*) printf 'Update available!\n\377\376\n[1]\n{"type":"novelty"}\n'; say Fine ;;
   *please-riddle*) ask '{"subtype":"riddle"}'; read -r answer; printf '%s\n' "$answer" >>heard; say Fine ;;
   *please-escape*) say 'a\u001b[?1049l\u001b[2Jb' ;;

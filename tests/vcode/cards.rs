@@ -1,0 +1,30 @@
+//! The cards that are not plain approvals: questions and plans.
+
+use crate::rig::keys::{DOWN, ENTER, RIGHT, TAB};
+use crate::rig::{Devbox, FAKE};
+
+#[test]
+fn an_answer_in_ones_own_words_cannot_be_empty() {
+    let devbox = Devbox::with(&FAKE);
+    let terminal = devbox.attach("--prompt please-quiz");
+    terminal.sees("Question 1 of 2").click("Other…").sees("Your answer");
+    terminal.press(ENTER).press(" ").press(ENTER).press("Green").sees("│  Green").sees("Question 1 of 2");
+    terminal.press(ENTER).sees("Question 2 of 2");
+}
+
+#[test]
+fn a_questions_hints_name_the_keys_that_answer_it() {
+    let devbox = Devbox::with(&FAKE);
+    let terminal = devbox.attach("--prompt please-quiz");
+    terminal.sees("^B y answer").press(TAB).sees("Enter choose · ↑↓ move · Esc back");
+    terminal.press(DOWN).sees("▸ Blue").press(ENTER).sees("Space tick · ↑↓ move").sees("Done answers");
+    terminal.press(" ").sees("[x] Red");
+}
+
+#[test]
+fn a_plan_is_approved_or_planned_further() {
+    let devbox = Devbox::with(&FAKE);
+    let terminal = devbox.attach("--permission-mode plan --prompt please-plan");
+    terminal.sees("^B y approves").press(TAB).sees("▸ Approve").press(RIGHT).sees("▸ Keep planning…");
+    terminal.press(ENTER).sees("say what to change");
+}
