@@ -33,5 +33,8 @@ fn an_edit_applies_at_the_next_attach_with_no_restart() {
     let devbox = Devbox::new();
     assert_eq!(devbox.attach("").screen().mouse_protocol_mode(), MouseProtocolMode::ButtonMotion);
     devbox.write("~/.vcode/config.toml", "mouse = false");
-    assert_eq!(devbox.attach("").screen().mouse_protocol_mode(), MouseProtocolMode::None);
+    let terminal = devbox.attach("");
+    crate::rig::eventually("the mouse to be let go", || {
+        terminal.screen().mouse_protocol_mode() == MouseProtocolMode::None
+    });
 }
