@@ -34,7 +34,7 @@ fn no_agent_opens_a_tab_at_a_higher_mode() {
 fn closing_another_tab_raises_one_card_in_the_agents_own() {
     let devbox = Devbox::with(&CLAUDE);
     let (tab, other) = (devbox.new_tab("--title Agent"), devbox.new_tab("--title Other"));
-    tab.send("%% run v-code tab close Other").card().has("tab close Other");
+    tab.send("%% run v-code tab close Other").card().has("tab close").has("(ask) Other");
     assert_eq!(other.info()["status"], "idle");
     tab.run("approve").ok();
     tab.reply();
@@ -72,7 +72,12 @@ fn the_commander_approves_a_card_only_through_one_of_its_own() {
     let devbox = Devbox::with(&CLAUDE);
     let (tab, commander) = (devbox.new_tab("--title Task"), devbox.tab("commander"));
     tab.send("%% run touch made").card();
-    commander.send("%% run v-code tab approve Task").card().has("tab approve Task").has("touch made");
+    commander
+        .send("%% run v-code tab approve Task")
+        .card()
+        .has("tab approve")
+        .has("(ask) Task")
+        .has("touch made");
     assert_eq!(devbox.read("made"), None);
     commander.run("approve").ok();
     tab.run("wait --through-cards").ok();
