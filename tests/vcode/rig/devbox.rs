@@ -213,6 +213,7 @@ impl Devbox {
 impl Drop for Devbox {
     fn drop(&mut self) {
         let stopped = self.start("server stop").try_finish();
+        Process::kill_all_installed_in(&self.root);
         let log = Path::new(&self.env["VCODE_HOME"]).join("state/server.log");
         let log = fs::read_to_string(log).unwrap_or_default();
         if thread::panicking() {

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Seek};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
@@ -120,10 +121,25 @@ impl Process {
         test_kill_process(self.0).is_ok() && !self.status().contains("\nState:\tZ")
     }
 
-    pub(super) fn children(self) -> Vec<Self> {
+    fn all() -> impl Iterator<Item = Self> {
         let names = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name());
-        let all = names.filter_map(|name| name.to_str()?.parse().ok()).map(Self::new);
-        all.filter(|other| other.status().contains(&format!("\nPPid:\t{}\n", self.0.as_raw_pid()))).collect()
+        names.filter_map(|name| name.to_str()?.parse().ok()).map(Self::new)
+    }
+
+    pub(super) fn children(self) -> Vec<Self> {
+        Self::all()
+            .filter(|other| other.status().contains(&format!("\nPPid:\t{}\n", self.0.as_raw_pid())))
+            .collect()
+    }
+
+    /// Codex, run outside VCode, installs a daemon in the home folder and leaves it running.
+    pub(super) fn kill_all_installed_in(folder: &Path) {
+        let program = |process: &Self| fs::read_link(format!("/proc/{}/exe", process.0.as_raw_pid()));
+        for process in
+            Self::all().filter(|process| program(process).is_ok_and(|path| path.starts_with(folder)))
+        {
+            _ = kill_process(process.0, Signal::KILL);
+        }
     }
 
     /// The most memory that it has had, in megabytes.
