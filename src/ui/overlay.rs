@@ -6,7 +6,7 @@ use super::View;
 use super::composer::Composer;
 use super::fuzzy;
 use super::look::Look;
-use crate::api::{Decision, NewTab, TabRequest};
+use crate::api::{NewTab, TabRequest};
 use crate::config::{Command, Keymap, Role, Scope, Setting};
 use crate::model::{ProjectId, TabId};
 
@@ -65,6 +65,11 @@ pub enum Deed {
     Request(TabRequest),
     Open(NewTab),
     Answer {
+        tab: TabId,
+        card: u64,
+        words: String,
+    },
+    Deny {
         tab: TabId,
         card: u64,
         words: String,
@@ -198,14 +203,12 @@ impl Overlay {
 
 impl Purpose {
     fn deed(&self, answer: &str) -> Deed {
-        Deed::Request(match *self {
-            Self::Rename(tab) => TabRequest::Rename { tab: tab.into(), title: answer.into() },
-            Self::Set(name) => return Deed::Set { name, value: answer.into() },
-            Self::Answer { tab, card } => return Deed::Answer { tab, card, words: answer.into() },
-            Self::Deny { tab, card } => {
-                let reason = Some(answer.to_owned()).filter(|reason| !reason.is_empty());
-                TabRequest::Approve { tab: tab.into(), card: Some(card), decision: Decision::Deny { reason } }
-            }
-        })
+        let words = answer.to_owned();
+        match *self {
+            Self::Rename(tab) => Deed::Request(TabRequest::Rename { tab: tab.into(), title: words }),
+            Self::Set(name) => Deed::Set { name, value: words },
+            Self::Answer { tab, card } => Deed::Answer { tab, card, words },
+            Self::Deny { tab, card } => Deed::Deny { tab, card, words },
+        }
     }
 }

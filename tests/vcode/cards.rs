@@ -28,3 +28,12 @@ fn a_plan_is_approved_or_planned_further() {
     terminal.sees("^B y approves").press(TAB).sees("▸ Approve").press(RIGHT).sees("▸ Keep planning…");
     terminal.press(ENTER).sees("say what to change");
 }
+
+#[test]
+fn a_reason_typed_for_a_card_that_has_expired_goes_to_the_message_box() {
+    let devbox = Devbox::with(&FAKE);
+    let terminal = devbox.attach("--prompt please-ask");
+    terminal.sees("Allow once").click("Deny…").sees("tell the agent why").press("too far").sees("too far");
+    devbox.process_in("pid").kill();
+    terminal.sees("1 ✗ please-ask").press(ENTER).sees("That card is gone").press("!").sees("too far!");
+}

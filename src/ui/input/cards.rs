@@ -101,7 +101,11 @@ impl Handler<'_> {
         }
     }
 
-    fn decide(&mut self, tab: TabId, card: u64, decision: Decision) {
+    pub(super) fn is_open(&self, tab: TabId, id: u64) -> bool {
+        self.view.card(tab, self.workspace).is_some_and(|card| card.state.card == id)
+    }
+
+    pub(super) fn decide(&mut self, tab: TabId, card: u64, decision: Decision) {
         self.request(TabRequest::Approve { tab: tab.into(), card: Some(card), decision });
     }
 

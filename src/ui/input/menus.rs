@@ -1,7 +1,7 @@
 //! Opening lists and questions, and acting on what is chosen in them.
 
 use super::Handler;
-use crate::api::{Request, SettingsRequest, TabRequest};
+use crate::api::{Decision, Request, SettingsRequest, TabRequest};
 use crate::config::Command;
 use crate::ui::overlay::{Deed, Verdict};
 use crate::ui::{Wish, menus};
@@ -26,6 +26,17 @@ impl Handler<'_> {
         let Verdict::Do(deed) = verdict else { return Wish::Draw };
         match *deed {
             Deed::Run(command) => return self.run(command),
+            Deed::Answer { tab, card, words } | Deed::Deny { tab, card, words }
+                if !self.is_open(tab, card) =>
+            {
+                self.view.notify("That card is gone. Your words are in the message box.");
+                self.edit(|composer| composer.insert(&words));
+            }
+            Deed::Deny { tab, card, words } => self.decide(
+                tab,
+                card,
+                Decision::Deny { reason: Some(words).filter(|words| !words.is_empty()) },
+            ),
             Deed::Request(request) => _ = self.request(request),
             Deed::Open(new) => _ = self.open_tab(new, None),
             Deed::Answer { tab, card, words } => self.answer_query(tab, card, Some(words)),
