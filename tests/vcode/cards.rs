@@ -35,5 +35,5 @@ fn a_reason_typed_for_a_card_that_has_expired_goes_to_the_message_box() {
     let terminal = devbox.attach("--prompt please-ask");
     terminal.sees("Allow once").click("Deny…").sees("tell the agent why").press("too far").sees("too far");
     devbox.process_in("pid").kill();
-    terminal.sees("1 ✗ please-ask").press(ENTER).sees("That card is gone").press("!").sees("too far!");
+    terminal.sees("1 ✗ please-ask").press(ENTER).sees("That card is gone").sees("too far");
 }

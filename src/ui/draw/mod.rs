@@ -24,6 +24,9 @@ use crate::model::{Status, text};
 use crate::tty;
 use crate::workspace::{Tab, Workspace};
 
+/// The fewest rows above the message box in which a notice is shown.
+const NOTICE_ROOM: u16 = 6;
+
 struct Canvas<'a> {
     frame: &'a mut Frame,
     view: &'a View,
@@ -55,7 +58,8 @@ impl View {
         if let Some(areas) = &geometry.popup {
             canvas.popup(areas);
         }
-        if let Some(areas) = self.focus(workspace).and_then(|tab| geometry.pane(tab)) {
+        let focused = self.focus(workspace).and_then(|tab| geometry.pane(tab));
+        if let Some(areas) = focused {
             canvas.suggestions(areas.entry, areas.whole);
         }
         canvas.hints(geometry.hints);
@@ -66,7 +70,10 @@ impl View {
             canvas.choices_after_prefix(geometry.body);
         }
         if let Some(notice) = &self.notice {
-            canvas.notice(notice, geometry.body);
+            // It is often about what is in the message box, which must stay in sight.
+            let entry = focused.map(|areas| areas.entry).filter(|entry| !entry.is_empty());
+            let room = entry.map(|entry| entry.y - geometry.body.y).filter(|room| *room >= NOTICE_ROOM);
+            canvas.notice(notice, Rect { height: room.unwrap_or(geometry.body.height), ..geometry.body });
         }
     }
 }
