@@ -54,7 +54,9 @@ impl<'a> Tab<'a> {
     /// Waits for a whole line, which tells a reply or a command's output from the words that asked for it.
     #[track_caller]
     pub fn prints(&self, line: &str) -> &Self {
-        eventually(&format!("the line {line:?}"), || self.read().lines().any(|each| each.trim() == line));
+        // What is typed before a shell's first prompt is echoed ahead of it, so the output follows the prompt.
+        let is_it = |each: &str| each.trim_start_matches("sh> ").trim() == line;
+        eventually(&format!("the line {line:?}"), || self.read().lines().any(is_it));
         self
     }
 
