@@ -1,6 +1,7 @@
 //! What must hold on every agent behind our transcript. A new one gets a line at the end of this file.
 
 use super::*;
+use crate::rig::eventually;
 
 fn a_reply_streams_in_and_ends_the_turn(subject: Subject) {
     let devbox = Devbox::with(subject.agent);
@@ -87,6 +88,22 @@ fn a_failed_request_fails_the_turn_and_not_the_tab(subject: Subject) {
     assert_eq!(tab.send("%% say Better").reply(), "Better");
 }
 
+/// Some vendors retry for minutes, so the row must not wait for the end of the turn.
+fn a_limit_or_an_outage_gets_a_row_and_can_be_stopped(subject: Subject) {
+    let devbox = Devbox::with(subject.agent);
+    for status in [429, 500] {
+        let tab = subject.open(&devbox, "ask");
+        tab.send(&format!("%% fail {status}"));
+        let tells =
+            |rows: String| rows.matches(&status.to_string()).count() > 1 || rows.contains("request failed");
+        eventually("a row about it", || tells(tab.read()));
+        tab.run("stop").ok();
+        tab.failure();
+        assert_eq!(tab.send("%% say Better").reply(), "Better");
+        tab.run("close").ok();
+    }
+}
+
 fn closing_the_tab_leaves_no_descendant(subject: Subject) {
     let devbox = Devbox::with(subject.agent);
     devbox.write("daemon", "trap '' TERM HUP; echo $$ > pid; exec sleep 600");
@@ -116,6 +133,7 @@ macro_rules! conforms {
             the_conversation_resumes_after_the_agent_is_killed
             the_conversation_resumes_after_the_server_is_stopped
             a_failed_request_fails_the_turn_and_not_the_tab
+            a_limit_or_an_outage_gets_a_row_and_can_be_stopped
             closing_the_tab_leaves_no_descendant
         );
     };
