@@ -84,14 +84,8 @@ fn each_client_has_its_own_tab_and_a_shell_fits_the_one_that_typed_last() {
 #[test]
 fn a_program_that_shares_the_terminal_cannot_make_the_server_block_on_it() {
     let devbox = Devbox::new();
-    devbox.add_tools(&["perl"]);
-    // As a tmux client does to the terminal that it inherits.
-    let unblock =
-        "use Fcntl; sleep 1 until -e 'go'; fcntl STDOUT, F_SETFL, 0; open F, '>done'; print F 1, $/";
-    devbox.write("meddle.pl", unblock);
-    let terminal = devbox.terminal(["sh", "-c", "perl meddle.pl & exec vcode --shell"]);
-    terminal.sees("sh>").enter("echo > go");
-    devbox.line_in("done");
+    let terminal = devbox.attach("--shell");
+    terminal.sees("sh>").make_blocking();
     terminal.enter("echo $((6 * 7))").sees("42").press("\x1b");
     devbox.vcode("server status").ok();
 }

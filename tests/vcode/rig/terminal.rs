@@ -145,6 +145,11 @@ impl Terminal<'_> {
         self.link.lock().unwrap()
     }
 
+    /// As a tmux client does to the terminal that it inherits.
+    pub fn make_blocking(&self) {
+        rustix::io::ioctl_fionbio(&self.tty, false).unwrap();
+    }
+
     pub fn screen(&self) -> vt100::Screen {
         self.display.lock().unwrap().screen().clone()
     }
