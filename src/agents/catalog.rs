@@ -27,6 +27,16 @@ pub const SETTINGS_NAMES: &[&str] = &[
     "opencode.jsonc",
 ];
 
+/// For each vendor, the files and folders from which it takes a repository's hooks, plug-ins, permissions
+/// and MCP servers.
+pub const PROJECT_FILES: &[&[&str]] = &[
+    super::claude::PROJECT_FILES,
+    super::codex::PROJECT_FILES,
+    super::opencode::PROJECT_FILES,
+    super::copilot::PROJECT_FILES,
+    super::gemini::PROJECT_FILES,
+];
+
 /// One way to run an agent.
 #[derive(Clone, Copy)]
 pub(super) struct Way {

@@ -112,6 +112,8 @@ pub enum Update {
     /// The agent waits for an [`Op::Answer`]. If it `insists`, only `full` mode spares the user a card.
     Ask {
         id: String,
+        /// The id in the events of the call's row, by which its end is known. Empty if it has no row.
+        call: String,
         action: Action,
         insists: bool,
     },

@@ -21,10 +21,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::catalog::{Agent, Catalog, SETTINGS_NAMES};
+pub use self::catalog::{Agent, Catalog, PROJECT_FILES, SETTINGS_NAMES};
 pub use self::driver::{Answer, Author, Driver, Hook, Image, Op, Output, Sign, Update};
 use crate::keeper::Program;
-use crate::model::Mode;
+use crate::model::{McpServers, Mode};
 
 /// How long a vendor is told to wait for our hook, and so how long a card may stay open.
 pub const HOOK_SECONDS: u64 = 86_400;
@@ -37,6 +37,9 @@ pub struct Launch<'a> {
     pub model: Option<&'a str>,
     pub effort: Option<&'a str>,
     pub mode: Mode,
+    pub mcp_servers: &'a McpServers,
+    /// The user trusts all of the repository's [`PROJECT_FILES`], so the agent may load its own.
+    pub is_trusted: bool,
     /// The vendor's id of the conversation to resume.
     pub resume: Option<&'a str>,
     /// It must start no turn by itself, and its commands may wait for hours.
@@ -69,6 +72,8 @@ impl Launch<'_> {
             model: None,
             effort: None,
             mode: Mode::Ask,
+            mcp_servers: const { &McpServers::new() },
+            is_trusted: false,
             resume: None,
             is_commander: false,
             vcode: Path::new("/bin/v-code"),

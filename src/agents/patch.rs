@@ -23,7 +23,7 @@ pub fn action(patch: &str, folder: &Path) -> Action {
             None => diff += &format!("{line}\n"),
         }
     }
-    Action::Patch { paths, diff }
+    Action::Patch { paths, diff, deleted: Vec::new() }
 }
 
 /// The path and the text of a patch that adds one file and does nothing else.
@@ -50,6 +50,6 @@ mod tests {
         let patch = "*** Begin Patch\n*** Update File: a\n*** Move to: /b\n@@\n-x\n+y\n  *** Delete File: c\n*** End Patch";
         let paths = ["/p/a", "/b", "/p/c"].map(Into::into).into();
         let diff = "@@ Update File: a\n@@ Move to: /b\n-x\n+y\n@@ Delete File: c\n".into();
-        assert_eq!(action(patch, Path::new("/p")), Action::Patch { paths, diff });
+        assert_eq!(action(patch, Path::new("/p")), Action::Patch { paths, diff, deleted: Vec::new() });
     }
 }

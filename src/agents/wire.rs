@@ -64,12 +64,12 @@ pub fn row(action: &Action, folder: &Path) -> Option<ToolCall> {
     };
     let (name, subject, diff) = match action {
         Action::ReadFile { path } => ("Read", shown(path), None),
-        Action::Search { path } => ("Search", shown(path), None),
+        Action::Search { path, .. } => ("Search", shown(path), None),
         Action::WriteFile { path, content } => ("Write", shown(path), diff("", content)),
         Action::UpdateFile { path, replacements } => {
             ("Edit", shown(path), replacements.iter().map(|edit| diff(&edit.old, &edit.new)).collect())
         }
-        Action::Patch { paths, diff } => {
+        Action::Patch { paths, diff, .. } => {
             let names: Vec<_> = paths.iter().map(|path| shown(path)).collect();
             ("Edit", names.join(", "), (diff.len() <= DIFFED_BYTES).then(|| diff.clone()))
         }

@@ -11,9 +11,11 @@ pub enum Action {
     ReadFile {
         path: PathBuf,
     },
-    /// Lists or searches everything under `path`.
+    /// Lists or searches what is under `path`.
     Search {
         path: PathBuf,
+        #[serde(default)]
+        reach: Reach,
     },
     /// Creates the file, or replaces all of it.
     WriteFile {
@@ -27,6 +29,9 @@ pub enum Action {
     /// Creates, changes, moves or deletes each of `paths` at once. `diff` is for people to read.
     Patch {
         paths: Vec<PathBuf>,
+        /// Those of `paths` that it deletes or moves away.
+        #[serde(default)]
+        deleted: Vec<PathBuf>,
         diff: String,
     },
     RunCommand {
@@ -42,11 +47,22 @@ pub enum Action {
     },
     /// Touches nothing outside the agent itself, such as its own notes or starting a gated subagent.
     Internal,
-    /// An MCP tool, or one that we do not know. `input` is for people to read.
+    /// An MCP tool, named `mcp__server__tool`, or one that we do not know. `input` is its JSON.
     Other {
         name: String,
         input: String,
     },
+}
+
+/// How much a search can reveal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reach {
+    Names,
+    /// The content of files that git does not ignore.
+    Unignored,
+    #[default]
+    Everything,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

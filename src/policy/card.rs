@@ -11,12 +11,12 @@ pub fn question(action: &Action, scope: &Scope, always: Option<Grant>) -> Questi
     let look = |verb, path: &Path| (format!("{verb} {}", scope.label(path)), plain(&path.to_string_lossy()));
     let (title, detail) = match action {
         Action::ReadFile { path } => look("Read", path),
-        Action::Search { path } => look("Search", path),
+        Action::Search { path, .. } => look("Search", path),
         Action::WriteFile { path, content } => edit(path, scope, |old| diff::of_write(old, content)),
         Action::UpdateFile { path, replacements } => {
             edit(path, scope, |old| diff::of_update(old, replacements))
         }
-        Action::Patch { paths, diff } => {
+        Action::Patch { paths, diff, .. } => {
             let names: Vec<_> = paths.iter().map(|path| scope.label(path)).collect();
             (format!("Edit {}", names.join(", ")), Detail::Diff(diff.clone()))
         }

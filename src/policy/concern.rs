@@ -32,7 +32,7 @@ impl Concern {
         let touching = |access, path: &Path| Vec::from_iter(Self::of_path(access, path, scope));
         match action {
             Action::ReadFile { path } => touching(Access::Read, path),
-            Action::Search { path } => touching(Access::Search, path),
+            Action::Search { path, .. } => touching(Access::Search, path),
             Action::WriteFile { path, .. } | Action::UpdateFile { path, .. } => touching(Access::Edit, path),
             // A patch that names no file is one that we could not read.
             Action::Patch { paths, .. } if paths.is_empty() => vec![Self::EditOutside],

@@ -4,6 +4,7 @@
 //! grants then settle each one. Judging reads the file system, so it belongs on a worker thread.
 
 mod card;
+pub mod checkpoints;
 mod concern;
 mod diff;
 mod paths;

@@ -16,10 +16,12 @@ pub fn action(call: &Value, folder: &Path) -> Action {
     let text = |name: &str| input[name].as_str().map(String::from);
     let known = match string(&call["kind"]) {
         "read" if paths.len() == 1 => paths.pop().map(|path| Action::ReadFile { path }),
-        "search" if paths.len() == 1 => paths.pop().map(|path| Action::Search { path }),
+        "search" if paths.len() == 1 => {
+            paths.pop().map(|path| Action::Search { path, reach: Default::default() })
+        }
         "edit" | "delete" | "move" if !paths.is_empty() => {
             let hunks = |edit: &Value| wire::diff(string(&edit["oldText"]), string(&edit["newText"]));
-            Some(Action::Patch { paths, diff: diffs(call).filter_map(hunks).collect() })
+            Some(Action::Patch { paths, diff: diffs(call).filter_map(hunks).collect(), deleted: Vec::new() })
         }
         "execute" => text("command").map(|command| {
             let folder = resolve(folder, &text("cwd").or_else(|| text("workdir")).unwrap_or_default());

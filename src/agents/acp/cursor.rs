@@ -37,7 +37,7 @@ impl Vendor for Cursor {
             }
             "cursor/create_plan" => {
                 let action = Action::LeavePlan { plan: string(&params["plan"]).into() };
-                out.update(Update::Ask { id: ask.clone(), action, insists: true });
+                out.update(Update::Ask { id: ask.clone(), action, insists: true, call: String::new() });
                 self.open.insert(ask, (id, None));
             }
             "cursor/update_todos" => {

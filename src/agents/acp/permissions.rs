@@ -43,7 +43,12 @@ impl Permissions {
             return respond(&request.id, request.allow, out);
         }
         let ask = format!("permission-{}", request.id);
-        out.update(Update::Ask { id: ask.clone(), action, insists: how == Permission::Insist });
+        out.update(Update::Ask {
+            id: ask.clone(),
+            action,
+            insists: how == Permission::Insist,
+            call: String::new(),
+        });
         self.open.insert(ask, request);
     }
 

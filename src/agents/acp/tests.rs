@@ -164,7 +164,7 @@ fn a_huge_result_is_abridged() {
 fn cursors_plan_needs_a_card_and_its_refusal_has_a_reason() {
     let mut agent = Replay::new(cursor::start, |_| {});
     let out = agent.hear(json!({ "id": 0, "method": "cursor/create_plan", "params": { "plan": "Do it" } }));
-    let [Update::Ask { id, action: Action::LeavePlan { .. }, insists: true }] = &out.updates[..] else {
+    let [Update::Ask { id, action: Action::LeavePlan { .. }, insists: true, .. }] = &out.updates[..] else {
         panic!()
     };
     let out = agent.perform(Op::Answer { ask: id.clone(), answer: Answer::Denied("No".into()) });

@@ -48,6 +48,7 @@ impl Gate {
             id: id.into(),
             action: tools::hooked_action(hook, &self.folder),
             insists: false,
+            call: String::new(),
         });
         None
     }
@@ -65,6 +66,7 @@ impl Gate {
             id: id.into(),
             action: tools::action(tool, input, &self.folder),
             insists,
+            call: String::new(),
         };
         let (asked, update) = match tool {
             _ if self.approved.contains(call) => return Some(json!({ "behavior": "allow" })),

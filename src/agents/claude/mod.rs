@@ -15,4 +15,7 @@ pub(super) use self::launch::{start, start_tui};
 pub(super) use self::stream::Claude;
 pub(super) use self::tui::Tui;
 
+pub(super) const PROJECT_FILES: &[&str] =
+    &[".claude/settings.json", ".claude/settings.local.json", ".mcp.json"];
+
 const COMPACTED: &str = "The conversation was compacted.";

@@ -65,8 +65,11 @@ pub(super) fn action(tool: &str, input: &Value, folder: &Path) -> Action {
     let path = |name: &str| resolve(folder, string(&input[name]));
     match tool {
         "Read" => Action::ReadFile { path: path("file_path") },
-        "Grep" => Action::Search { path: path("path") },
-        "Glob" => Action::Search { path: glob_root(&path("path"), string(&input["pattern"])) },
+        "Grep" => Action::Search { path: path("path"), reach: Default::default() },
+        "Glob" => Action::Search {
+            path: glob_root(&path("path"), string(&input["pattern"])),
+            reach: Default::default(),
+        },
         "Write" => Action::WriteFile { path: path("file_path"), content: field("content") },
         "Edit" | "MultiEdit" => {
             Action::UpdateFile { path: path("file_path"), replacements: replacements(input) }
@@ -134,7 +137,7 @@ pub(super) fn edited_row(result: &Value, nested: bool, folder: &Path) -> Option<
     };
     let diff: String = list(&result["structuredPatch"]).iter().map(hunk).collect();
     let paths = vec![result["filePath"].as_str().filter(|_| !diff.is_empty())?.into()];
-    Some(ToolCall { nested, ..wire::row(&Action::Patch { paths, diff }, folder)? })
+    Some(ToolCall { nested, ..wire::row(&Action::Patch { paths, diff, deleted: Vec::new() }, folder)? })
 }
 
 /// The id of the subagent that a call has left at work in the background.

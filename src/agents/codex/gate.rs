@@ -79,7 +79,7 @@ impl Gate {
         };
         let thread = payload["agent_id"].as_str().unwrap_or(string(&payload["session_id"])).to_owned();
         self.asks.insert(id.clone(), Ask { thread: thread.clone(), call });
-        out.update(Update::Ask { id: id.clone(), action, insists });
+        out.update(Update::Ask { id: id.clone(), action, insists, call: String::new() });
         Some(thread)
     }
 

@@ -12,4 +12,6 @@ mod tui;
 pub(super) use self::server::{AppServer, start};
 pub(super) use self::tui::{Prelude, Tui, start as start_tui};
 
+pub(super) const PROJECT_FILES: &[&str] = &[".codex"];
+
 const COMPACTED: &str = "The conversation was compacted.";

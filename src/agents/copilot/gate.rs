@@ -62,7 +62,7 @@ impl Gate {
         let Some(action) = actions.pop() else {
             return out.answer_hook(id, json!({ "permissionDecision": "allow" }));
         };
-        out.update(Update::Ask { id: id.into(), action, insists: false });
+        out.update(Update::Ask { id: id.into(), action, insists: false, call: String::new() });
         self.open.insert(id.into(), actions);
     }
 }

@@ -12,3 +12,6 @@ mod tui;
 pub(super) use self::acp::Copilot;
 pub(super) use self::launch::{start, start_tui};
 pub(super) use self::tui::Tui;
+
+pub(super) const PROJECT_FILES: &[&str] =
+    &[".github/hooks", ".github/extensions", ".github/mcp.json", ".github/copilot"];

@@ -68,8 +68,9 @@ fn a_search_of_several_places_runs_only_once_each_is_allowed() {
     let ask = |path: &str| {
         [Update::Ask {
             id: "preToolUse".into(),
-            action: Action::Search { path: path.into() },
+            action: Action::Search { path: path.into(), reach: Default::default() },
             insists: false,
+            call: String::new(),
         }]
     };
     let answer = |answer| Op::Answer { ask: "preToolUse".into(), answer };

@@ -56,6 +56,7 @@ fn searches(tool: &str, input: &Value, folder: &Path) -> Vec<Action> {
     let pattern = input["pattern"].as_str().filter(|_| tool == "glob");
     let search = |root: PathBuf| Action::Search {
         path: pattern.map(|pattern| glob_root(&root, pattern)).unwrap_or(root),
+        reach: Default::default(),
     };
     roots.into_iter().map(search).collect()
 }

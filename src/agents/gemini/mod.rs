@@ -17,6 +17,8 @@ use super::wire::string;
 use super::{Launch, Output, Session, Startup, Update, terminal};
 use crate::model::{Action, Event, ToolCall};
 
+pub(super) const PROJECT_FILES: &[&str] = &[".gemini"];
+
 const TRUST: &str = "GEMINI_CLI_TRUST_WORKSPACE";
 const POLICY: &str = include_str!("policy.toml");
 /// In a folder that it does not trust, Gemini does not load them by itself.

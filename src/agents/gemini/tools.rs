@@ -65,7 +65,7 @@ pub(super) fn action(call: &Value, plan: Option<&str>, folder: &Path) -> Action 
         },
         "exit_plan_mode" => Action::LeavePlan { plan: plan.unwrap_or(title).into() },
         // Their titles shorten the path. Gemini itself keeps them inside the project's folders.
-        tool if SEARCHES.contains(&tool) => Action::Search { path: folder.into() },
+        tool if SEARCHES.contains(&tool) => Action::Search { path: folder.into(), reach: Default::default() },
         tool if INTERNAL.contains(&tool) || tool.starts_with("tracker_") => Action::Internal,
         tool => match calls::action(call, folder) {
             Action::Other { .. } if !tool.is_empty() => {

@@ -20,6 +20,8 @@ use super::wire::string;
 use super::{Answer, Hook, Output, Sign};
 use crate::model::{Action, Outcome, ToolCall};
 
+pub(super) const PROJECT_FILES: &[&str] = &[".opencode", "opencode.json", "opencode.jsonc"];
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Opencode {
     plugin: Plugin,

@@ -93,7 +93,10 @@ impl Plugin {
                 let action = tools::action(tool, &facts["args"], folder);
                 let call = Call { session: session.into(), action: action.clone(), is_approved: false };
                 self.calls.insert(string(&facts["callID"]).into(), call);
-                (waiting(Kind::Call, "callID"), Update::Ask { id: hook.clone(), action, insists: false })
+                (
+                    waiting(Kind::Call, "callID"),
+                    Update::Ask { id: hook.clone(), action, insists: false, call: String::new() },
+                )
             }
             "permission.asked" if is_shown => {
                 let (waiting, call) = (waiting(Kind::Permission, "id"), string(&facts["tool"]["callID"]));
@@ -101,7 +104,7 @@ impl Plugin {
                     return out.answer_hook(&hook, waiting.reply(&Answer::Allowed));
                 }
                 let action = self.action_of(call).unwrap_or_else(|| requested_action(&facts));
-                (waiting, Update::Ask { id: hook.clone(), action, insists: true })
+                (waiting, Update::Ask { id: hook.clone(), action, insists: true, call: String::new() })
             }
             "question.asked" => {
                 let queries = list(&facts["questions"]).iter().map(query).collect();

@@ -60,7 +60,10 @@ fn a_command_gets_a_row_once_it_is_known_then_its_output_once_then_its_exit_code
 fn a_call_that_waits_or_arrives_once_the_turn_is_cancelled_is_refused() {
     let mut agent = working();
     let action = Action::WriteFile { path: "/site/~/a".into(), content: "x".into() };
-    assert_eq!(write(&mut agent).updates, [Update::Ask { id: "tool".into(), action, insists: false }]);
+    assert_eq!(
+        write(&mut agent).updates,
+        [Update::Ask { id: "tool".into(), action, insists: false, call: String::new() }]
+    );
     agent.perform(Op::Interrupt);
     assert!(agent.result(3, json!({ "stopReason": "cancelled" })).hook_answers[0].1["reason"].is_string());
     let late = write(&mut agent);

@@ -17,8 +17,11 @@ pub(super) fn action(tool: &str, args: &Value, folder: &Path) -> Action {
     let path = |name: &str| folder.join(string(&args[name])).components().collect();
     match tool {
         "read" => Action::ReadFile { path: path("filePath") },
-        "grep" | "list" => Action::Search { path: path("path") },
-        "glob" => Action::Search { path: glob_root(&path("path"), string(&args["pattern"])) },
+        "grep" | "list" => Action::Search { path: path("path"), reach: Default::default() },
+        "glob" => Action::Search {
+            path: glob_root(&path("path"), string(&args["pattern"])),
+            reach: Default::default(),
+        },
         "write" => Action::WriteFile { path: path("filePath"), content: field("content") },
         "edit" => {
             let everywhere = args["replaceAll"] == true;

@@ -16,7 +16,7 @@ fn assert_paths(action: fn(&World, &str) -> Action, paths: &[&str], expected: [O
 }
 
 fn search(world: &World, path: &str) -> Action {
-    Action::Search { path: world.path(path) }
+    Action::Search { path: world.path(path), reach: Default::default() }
 }
 
 fn fetch(url: &str) -> Action {

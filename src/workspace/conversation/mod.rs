@@ -244,7 +244,7 @@ impl Conversation {
             // A message that is still being loaded belongs to this turn too.
             Update::Ended(_) if self.turn.as_ref().is_some_and(|turn| !turn.loading.is_empty()) => {}
             Update::Ended(outcome) => self.end_turn(outcome),
-            Update::Ask { id, action, insists } => self.agent_asks(id, action, insists),
+            Update::Ask { id, action, insists, .. } => self.agent_asks(id, action, insists),
             Update::Question { id, queries } => self.agent_wonders(id, queries),
             Update::Withdrawn(id) => self.asks.retain(|ask| !ask.is_agents(&id)),
             Update::Retrying(cause) => {

@@ -70,6 +70,8 @@ impl Workspace {
             model: settings.model.as_deref(),
             effort: settings.effort.as_deref(),
             mode: settings.mode,
+            mcp_servers: &Default::default(),
+            is_trusted: false,
             resume: conversation.resume.as_deref(),
             is_commander: tab.is_commander(),
             vcode: &self.host.paths.bin().join("v-code"),

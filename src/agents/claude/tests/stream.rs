@@ -188,8 +188,12 @@ fn a_withdrawn_request_gets_no_answer() {
     let mut claude = Replay::stream();
     let plan = permission("1", "ExitPlanMode", json!({ "plan": "Dig" }));
     let out = claude.hear(&[&plan, r#"{"type":"control_cancel_request","request_id":"1"}"#]);
-    let ask =
-        Update::Ask { id: "1".into(), action: Action::LeavePlan { plan: "Dig".into() }, insists: false };
+    let ask = Update::Ask {
+        id: "1".into(),
+        action: Action::LeavePlan { plan: "Dig".into() },
+        insists: false,
+        call: String::new(),
+    };
     assert_eq!(out.updates, [ask, Update::Withdrawn("1".into())]);
     assert!(claude.answer("1", Answer::Approved).lines.is_empty());
 }

@@ -158,7 +158,12 @@ impl AppServer {
         {
             self.plan = Some(Plan::Asked);
             let action = Action::LeavePlan { plan };
-            return out.update(Update::Ask { id: PLAN_ASK.into(), action, insists: false });
+            return out.update(Update::Ask {
+                id: PLAN_ASK.into(),
+                action,
+                insists: false,
+                call: String::new(),
+            });
         }
         // An interrupt leaves them running.
         for process in if stopped { self.items.take_foreground() } else { Vec::new() } {
