@@ -12,6 +12,7 @@ pub mod instructions;
 mod opencode;
 mod patch;
 pub mod prelude;
+mod repository;
 mod rpc;
 mod terminal;
 mod typist;

@@ -5,25 +5,33 @@ use std::path::Path;
 use super::wire::resolve;
 use crate::model::Action;
 
-const NAMING: [&str; 4] = ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
+const DELETE: &str = "*** Delete File:";
+const MOVE: &str = "*** Move to:";
+const NAMING: [&str; 4] = ["*** Add File:", "*** Update File:", DELETE, MOVE];
 
 pub fn action(patch: &str, folder: &Path) -> Action {
     if let Some((path, content)) = sole_new_file(patch) {
         return Action::WriteFile { path: resolve(folder, path), content };
     }
-    let (mut paths, mut diff) = (Vec::new(), String::new());
+    let (mut paths, mut deleted, mut diff) = (Vec::new(), Vec::new(), String::new());
     for line in patch.lines() {
         // Vendors forgive space around a heading, so one that is indented still names a file.
         match NAMING.iter().find_map(|heading| Some((heading, line.trim().strip_prefix(heading)?))) {
             Some((heading, path)) => {
-                paths.push(resolve(folder, path));
+                let named = resolve(folder, path);
+                deleted.extend(match *heading {
+                    DELETE => Some(named.clone()),
+                    MOVE => paths.last().cloned(),
+                    _ => None,
+                });
+                paths.push(named);
                 diff += &format!("@@ {} {}\n", &heading[4..], path.trim());
             }
             None if line.starts_with("***") || line == "@@" => {}
             None => diff += &format!("{line}\n"),
         }
     }
-    Action::Patch { paths, diff, deleted: Vec::new() }
+    Action::Patch { paths, diff, deleted }
 }
 
 /// The path and the text of a patch that adds one file and does nothing else.
@@ -50,6 +58,7 @@ mod tests {
         let patch = "*** Begin Patch\n*** Update File: a\n*** Move to: /b\n@@\n-x\n+y\n  *** Delete File: c\n*** End Patch";
         let paths = ["/p/a", "/b", "/p/c"].map(Into::into).into();
         let diff = "@@ Update File: a\n@@ Move to: /b\n-x\n+y\n@@ Delete File: c\n".into();
-        assert_eq!(action(patch, Path::new("/p")), Action::Patch { paths, diff, deleted: Vec::new() });
+        let deleted = ["/p/a", "/p/c"].map(Into::into).into();
+        assert_eq!(action(patch, Path::new("/p")), Action::Patch { paths, diff, deleted });
     }
 }

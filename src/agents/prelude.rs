@@ -2,6 +2,7 @@
 //! out. It runs in the agent's place, finds that out, and becomes the agent.
 
 use std::io;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,12 +12,18 @@ use crate::keeper::Program;
 #[derive(Serialize, Deserialize)]
 pub(super) enum Prelude {
     Codex(codex::Prelude),
+    /// Stands in for the server that this file describes, whose secrets must be on no command line.
+    McpServer(PathBuf),
 }
 
 impl Prelude {
     pub fn take_the_place_of(&self, program: &mut Program, launch: &Launch<'_>) {
         program.path = launch.vcode.into();
-        program.args = vec!["__prelude".into(), serde_json::to_string(self).unwrap_or_default()];
+        program.args = self.args();
+    }
+
+    pub fn args(&self) -> Vec<String> {
+        vec!["__prelude".into(), serde_json::to_string(self).unwrap_or_default()]
     }
 }
 
@@ -24,6 +31,7 @@ impl Prelude {
 pub fn run() -> io::Error {
     let failure = match serde_json::from_str(&std::env::args().nth(2).unwrap_or_default()) {
         Ok(Prelude::Codex(prelude)) => prelude.run(),
+        Ok(Prelude::McpServer(file)) => codex::become_server(&file),
         Err(error) => error.into(),
     };
     io::Error::other(format!("{failure:#}"))

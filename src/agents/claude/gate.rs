@@ -42,13 +42,14 @@ impl Gate {
         if [LEAVE_PLAN, ASK_USER].contains(&string(&hook["tool_name"])) {
             return Some(json!({}));
         }
-        let (event, call) = (string(&hook["hook_event_name"]).into(), string(&hook["tool_use_id"]).into());
-        self.open.insert(id.into(), Asked::Hook { event, call });
+        let (event, call) = (string(&hook["hook_event_name"]), string(&hook["tool_use_id"]));
+        self.open.insert(id.into(), Asked::Hook { event: event.into(), call: call.into() });
         out.update(Update::Ask {
             id: id.into(),
             action: tools::hooked_action(hook, &self.folder),
             insists: false,
-            call: String::new(),
+            // A shell line in a skill has no row.
+            call: if event == "PreToolUse" { call.into() } else { String::new() },
         });
         None
     }
@@ -66,7 +67,7 @@ impl Gate {
             id: id.into(),
             action: tools::action(tool, input, &self.folder),
             insists,
-            call: String::new(),
+            call: call.into(),
         };
         let (asked, update) = match tool {
             _ if self.approved.contains(call) => return Some(json!({ "behavior": "allow" })),

@@ -2,9 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Claude, Tui, tui};
-use crate::agents::{HOOK_SECONDS, Launch, Session, Startup};
-use crate::keeper::Program;
+use super::{Claude, PROJECT_FILES, Tui, mcp, tui};
+use crate::agents::{HOOK_SECONDS, Launch, Session, Startup, repository};
 use crate::model::Mode;
 
 /// The second is for shell lines inside commands and skills.
@@ -28,7 +27,7 @@ pub(super) fn vendor_mode(mode: Mode) -> &'static str {
 pub(in crate::agents) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
     startup.program.args.extend(STREAM_ARGS.iter().map(ToString::to_string));
     startup.program.set_env("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS", "1");
-    configure(launch, json!({}), &mut startup.program);
+    configure(launch, json!({}), startup);
 
     let callback = json!([{ "hookCallbackIds": ["gate"], "timeout": HOOK_SECONDS, "onFailure": "block" }]);
     let hooks = Value::from_iter(GATED_EVENTS.map(|event| (event, callback.clone())));
@@ -50,14 +49,31 @@ pub(in crate::agents) fn start_tui(launch: &Launch<'_>, startup: &mut Startup) -
     let hooks: Map<_, _> = GATED_EVENTS.iter().chain(tui::WATCHED_EVENTS).copied().map(hook).collect();
     // Sessions that are started from the agent view run elsewhere, beyond our hooks.
     let settings = json!({ "hooks": hooks, "disableAllHooks": false, "disableAgentView": true });
-    configure(launch, settings, &mut startup.program);
+    configure(launch, settings, startup);
     Session::ClaudeTui(Box::new(Tui::new(launch)))
 }
 
 /// What both faces have in common.
-fn configure(launch: &Launch<'_>, mut settings: Value, program: &mut Program) {
-    // Simple mode skips our hooks while claiming to have applied them.
-    settings["env"] = json!({ "CLAUDE_CODE_SIMPLE": "0" });
+fn configure(launch: &Launch<'_>, mut settings: Value, startup: &mut Startup) {
+    mcp::hand_over(launch, startup);
+    let instructions = launch.files.join("instructions.md");
+    startup.files.push((instructions.clone(), launch.instructions.clone()));
+    let program = &mut startup.program;
+    // These modes skip our hooks, the first while claiming to have applied them.
+    settings["env"] = json!({ "CLAUDE_CODE_SIMPLE": "0", "CLAUDE_CODE_SAFE_MODE": "0" });
+    let loads_project = repository::may_load(launch, PROJECT_FILES);
+    // `--add-dir` would load another folder's skills and plug-ins on the strength of this one's trust.
+    let (shut, added): (Vec<_>, Vec<_>) = (launch.project_folders.iter())
+        .partition(|folder| loads_project && repository::holds(folder, PROJECT_FILES));
+    if loads_project {
+        let shut = Value::from_iter(shut.iter().map(|folder| folder.to_string_lossy()));
+        settings["permissions"] = json!({ "additionalDirectories": shut });
+        settings["enableAllProjectMcpServers"] = true.into();
+        // Claude would follow the files as they change, but the trust was in what they held.
+        let refusal = json!({ "type": "command", "command": "exit 2" });
+        settings["hooks"]["ConfigChange"] =
+            json!([{ "matcher": "project_settings|local_settings", "hooks": [refusal] }]);
+    }
     // With `--add-dir`, this brings back the CLAUDE.md files that leaving out project settings drops.
     program.set_env("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1");
     if launch.is_commander {
@@ -66,22 +82,19 @@ fn configure(launch: &Launch<'_>, mut settings: Value, program: &mut Program) {
             program.set_env(limit, (HOOK_SECONDS * 1000).to_string());
         }
     }
-    let settings = settings.to_string();
+    let (settings, instructions) = (settings.to_string(), instructions.to_string_lossy());
     let options = [
         ("settings", Some(settings.as_str())),
-        // Any repository's hooks and MCP servers would run otherwise.
-        ("setting-sources", Some("user")),
+        ("setting-sources", Some(if loads_project { "user,project,local" } else { "user" })),
         // A resumed conversation would otherwise keep the instructions of its first run.
         ("system-prompt-snapshot", Some("off")),
         ("permission-mode", Some(vendor_mode(launch.mode))),
-        ("append-system-prompt", Some(&launch.instructions)),
+        ("append-system-prompt-file", Some(&instructions)),
         ("disallowed-tools", launch.is_commander.then_some("CronCreate,Monitor,ScheduleWakeup,Workflow")),
         ("resume", launch.resume),
         ("model", launch.model),
         ("effort", launch.effort),
     ];
     program.args.extend(options.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value?))));
-    program
-        .args
-        .extend(launch.project_folders.iter().map(|folder| format!("--add-dir={}", folder.display())));
+    program.args.extend(added.iter().map(|folder| format!("--add-dir={}", folder.display())));
 }

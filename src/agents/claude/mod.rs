@@ -3,6 +3,7 @@
 mod gate;
 mod keys;
 mod launch;
+mod mcp;
 mod narrator;
 mod offers;
 mod stream;
@@ -15,7 +16,15 @@ pub(super) use self::launch::{start, start_tui};
 pub(super) use self::stream::Claude;
 pub(super) use self::tui::Tui;
 
-pub(super) const PROJECT_FILES: &[&str] =
-    &[".claude/settings.json", ".claude/settings.local.json", ".mcp.json"];
+/// The front matter of a subagent, a command or a skill can hold hooks, and a skill can be a plug-in.
+pub(super) const PROJECT_FILES: &[&str] = &[
+    ".claude/agents",
+    ".claude/commands",
+    ".claude/hooks",
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".claude/skills",
+    ".mcp.json",
+];
 
 const COMPACTED: &str = "The conversation was compacted.";

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::gate::Gate;
 use super::launch::vendor_mode;
+use super::mcp::Faults;
 use super::narrator::{Narrator, is_nested};
 use super::offers;
 use crate::agents::wire::{self, list, string};
@@ -20,6 +21,7 @@ const HANDSHAKE: &str = "initialize";
 pub struct Claude {
     gate: Gate,
     narrator: Narrator,
+    mcp_faults: Faults,
     /// Our gate is in place, so prompts may go out.
     gated: bool,
     held_prompts: Vec<Value>,
@@ -168,7 +170,10 @@ impl Claude {
 
     fn system(&mut self, message: &Value, out: &mut Output) {
         match string(&message["subtype"]) {
-            "init" => self.runs_on(string(&message["model"]), out),
+            "init" => {
+                self.runs_on(string(&message["model"]), out);
+                self.mcp_faults.report(&message["mcp_servers"], out);
+            }
             "session_state_changed" => {
                 self.running = message["state"] != "idle";
                 if self.running { out.update(Update::Began) } else { self.end_if_idle(out) }

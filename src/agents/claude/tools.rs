@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::agents::wire::{self, glob_root, list, resolve, string};
-use crate::model::{Action, Query, QueryOption, Replacement, TOOL_OUTPUT_BYTES, ToolCall, text};
+use crate::model::{Action, Query, QueryOption, Reach, Replacement, TOOL_OUTPUT_BYTES, ToolCall, text};
 
 pub(super) const ASK_USER: &str = "AskUserQuestion";
 pub(super) const LEAVE_PLAN: &str = "ExitPlanMode";
@@ -65,11 +65,14 @@ pub(super) fn action(tool: &str, input: &Value, folder: &Path) -> Action {
     let path = |name: &str| resolve(folder, string(&input[name]));
     match tool {
         "Read" => Action::ReadFile { path: path("file_path") },
-        "Grep" => Action::Search { path: path("path"), reach: Default::default() },
-        "Glob" => Action::Search {
-            path: glob_root(&path("path"), string(&input["pattern"])),
-            reach: Default::default(),
-        },
+        "Grep" => {
+            // What a glob matches is searched even if git ignores it.
+            let reach = if field("glob").trim().is_empty() { Reach::Unignored } else { Reach::Everything };
+            Action::Search { path: path("path"), reach }
+        }
+        "Glob" => {
+            Action::Search { path: glob_root(&path("path"), string(&input["pattern"])), reach: Reach::Names }
+        }
         "Write" => Action::WriteFile { path: path("file_path"), content: field("content") },
         "Edit" | "MultiEdit" => {
             Action::UpdateFile { path: path("file_path"), replacements: replacements(input) }

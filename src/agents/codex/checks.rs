@@ -1,6 +1,6 @@
 //! What an app-server is asked before Codex gets a prompt in either face.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::launch::GATE_HOOKS;
 use crate::agents::wire::{list, string};
@@ -26,17 +26,24 @@ pub(super) fn sandbox_fault(probed: &Result<Value, Value>) -> Option<String> {
     Some(text::one_line(string(cause), 120))
 }
 
-/// The `hooks.state` that trusts our hooks in a `hooks/list`. Codex skips any other, and says nothing.
-pub(super) fn trust_in_our_hooks(listed: &Value) -> Result<Value, String> {
-    let ours = list(&listed["data"][0]["hooks"]).iter().filter(|hook| hook["source"] == "sessionFlags");
-    let trust = |hook: &Value| {
-        (string(&hook["key"]).into(), json!({ "enabled": true, "trusted_hash": hook["currentHash"] }))
-    };
-    let trusted = Map::from_iter(ours.map(trust));
-    if trusted.len() < GATE_HOOKS.len() {
+/// The `hooks.state` that trusts our hooks in a `hooks/list`, and the repository's if `with_project`.
+/// Codex skips any other, and says nothing.
+pub(super) fn trust_in_hooks(listed: Result<Value, Value>, with_project: bool) -> Result<Value, String> {
+    let listed = listed.unwrap_or_else(|error| json!({ "data": [{ "errors": [error] }] }));
+    let from = |source| list(&listed["data"][0]["hooks"]).iter().filter(move |hook| hook["source"] == source);
+    if from("sessionFlags").count() < GATE_HOOKS.len() {
+        if let Some(cause) = listed["data"][0]["errors"][0]["message"].as_str() {
+            return Err(format!("Codex cannot load its settings: {cause}"));
+        }
         return Err("Codex did not load VCode's permission gate, so it got no prompt. It may be too old, \
                     or a managed setting may forbid hooks."
             .into());
     }
-    Ok(trusted.into())
+    let trust = |hook: &Value| {
+        (string(&hook["key"]).to_owned(), json!({ "enabled": true, "trusted_hash": hook["currentHash"] }))
+    };
+    Ok(from("sessionFlags")
+        .chain(from("project").filter(|hook| with_project && hook["enabled"] == true))
+        .map(trust)
+        .collect())
 }

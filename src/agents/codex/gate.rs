@@ -4,14 +4,14 @@
 //! A call's row starts here too, since one that is denied, or that the sandbox refuses, shows nowhere else.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::tools;
 use crate::agents::wire::{list, string};
-use crate::agents::{Answer, Hook, Output, Update};
+use crate::agents::{Answer, Hook, Launch, Output, Update};
 use crate::model::{Action, Event, TOOL_OUTPUT_BYTES, ToolState, text};
 
 /// What a card calls leaving the sandbox. The hook before the call is not told that it will be asked for.
@@ -20,6 +20,9 @@ const OUTSIDE_SANDBOX: &str = "the shell outside the sandbox";
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Gate {
     folder: PathBuf,
+    /// The names of our MCP servers.
+    #[serde(default)]
+    servers: Vec<String>,
     /// Those whose row is open, by Codex's id.
     calls: BTreeMap<String, Call>,
     /// By the hook's id.
@@ -30,6 +33,8 @@ pub(super) struct Gate {
 struct Call {
     action: Action,
     allowed: bool,
+    #[serde(default)]
+    had_card: bool,
     result: String,
 }
 
@@ -41,36 +46,38 @@ struct Ask {
 }
 
 impl Gate {
-    pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.into(), ..Self::default() }
+    pub fn new(launch: &Launch<'_>) -> Self {
+        let servers = launch.mcp_servers.keys().cloned().collect();
+        Self { folder: launch.folder.into(), servers, ..Self::default() }
     }
 
     /// Returns the thread that now waits for an answer, if one does.
     pub fn hook(&mut self, hook: &Hook, out: &mut Output) -> Option<String> {
         let Hook { id, payload, .. } = hook;
-        let (call, action) = (&self.call_of(payload), tools::action(payload, &self.folder));
+        let (call, action) = (self.call_of(payload), tools::action(payload, &self.folder, &self.servers));
         let has_passed = |known: &Call| known.allowed && known.action == action;
-        let (call, action, insists) = match (string(&payload["hook_event_name"]), &action) {
-            ("PreToolUse", _) if !self.calls.get(call).is_some_and(has_passed) => {
-                let (id, row) = (call.to_owned(), tools::row(payload, &action, &self.folder));
-                let known = Call { action: action.clone(), allowed: false, result: String::new() };
+        let event = string(&payload["hook_event_name"]);
+        let (call, action, insists) = match (event, &action) {
+            ("PreToolUse", _) if !self.calls.get(&call).is_some_and(has_passed) => {
+                let (id, row) = (call.clone(), tools::row(payload, &action, &self.folder));
+                let known =
+                    Call { action: action.clone(), allowed: false, had_card: false, result: String::new() };
                 out.event(match self.calls.insert(id.clone(), known) {
                     Some(_) => Event::ToolChanged { id, call: row },
                     None => Event::ToolStarted { id, call: row },
                 });
-                (Some(call.into()), action, false)
+                (call, action, false)
             }
             ("PermissionRequest", Action::RunCommand { command, .. }) => {
-                let input = format!("{command}\n\n{}", string(&payload["tool_input"]["description"]));
-                (None, Action::Other { name: OUTSIDE_SANDBOX.into(), input: input.trim_end().into() }, false)
+                self.leaving_sandbox(command, string(&payload["tool_input"]["description"]))
             }
             ("PermissionRequest", _) if self.calls.values().any(has_passed) => {
                 out.answer_hook(id, permission(None));
                 return None;
             }
-            ("PermissionRequest", _) => (None, action, true),
-            (event, _) => {
-                if let Some(known) = self.calls.get_mut(call).filter(|_| event == "PostToolUse") {
+            ("PermissionRequest", _) => (call, action, true),
+            _ => {
+                if let Some(known) = self.calls.get_mut(&call).filter(|_| event == "PostToolUse") {
                     known.result = result_text(&payload["tool_response"]);
                 }
                 out.answer_hook(id, Value::Null);
@@ -78,9 +85,27 @@ impl Gate {
             }
         };
         let thread = payload["agent_id"].as_str().unwrap_or(string(&payload["session_id"])).to_owned();
-        self.asks.insert(id.clone(), Ask { thread: thread.clone(), call });
-        out.update(Update::Ask { id: id.clone(), action, insists, call: String::new() });
+        let held = (event == "PreToolUse").then(|| call.clone());
+        self.asks.insert(id.clone(), Ask { thread: thread.clone(), call: held });
+        out.update(Update::Ask { id: id.clone(), call, action, insists });
         Some(thread)
+    }
+
+    /// The call, the action and the insistence with which to ask. A rule that allows a command allows it
+    /// anywhere, as it does for agents with no sandbox, whereas a card said nothing of leaving it.
+    fn leaving_sandbox(&self, command: &str, why: &str) -> (String, Action, bool) {
+        let runs_it = |known: &Call| {
+            known.allowed
+                && matches!(&known.action, Action::RunCommand { command: line, .. } if line == command)
+        };
+        match self.calls.iter().find(|(_, known)| runs_it(known)) {
+            Some((call, known)) if !known.had_card => (call.clone(), known.action.clone(), true),
+            found => {
+                let input = format!("{command}\n\n{why}").trim_end().into();
+                let call = found.map(|(call, _)| call.clone()).unwrap_or_default();
+                (call, Action::Other { name: OUTSIDE_SANDBOX.into(), input }, false)
+            }
+        }
     }
 
     /// Returns the thread that was waiting, if the ask was the gate's.
@@ -91,7 +116,9 @@ impl Gate {
             (None, _) => out.answer_hook(id, permission(refusal)),
             // An explicit "allow" counts as a failure.
             (Some(call), None) => {
-                self.calls.entry(call).and_modify(|known| known.allowed = true);
+                self.calls.entry(call).and_modify(|known| {
+                    (known.allowed, known.had_card) = (true, *answer == Answer::Approved);
+                });
                 out.answer_hook(id, Value::Null);
             }
             (Some(call), Some(reason)) => {

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use crate::agents::{HOOK_SECONDS, Launch, Startup};
+use super::{PROJECT_FILES, instructions, mcp};
+use crate::agents::{HOOK_SECONDS, Launch, Startup, repository};
 use crate::api::env;
 use crate::model::Mode;
 
@@ -66,6 +67,7 @@ pub(super) fn flags(launch: &Launch<'_>, hooks: &[&str], startup: &mut Startup) 
     let roots: Map<_, _> = launch.project_folders.iter().map(|folder| (text(folder), true.into())).collect();
     flags.extend([
         flag("features.hooks", true),
+        flag("hooks.SessionStart", instructions::hooks(launch, startup)),
         // What the model types into a running program passes no hook.
         flag("features.unified_exec_tty", false),
         // Without the snapshot, a login shell resets `PATH`.
@@ -84,17 +86,14 @@ pub(super) fn flags(launch: &Launch<'_>, hooks: &[&str], startup: &mut Startup) 
     ]);
     flags.extend((!may_search(launch.mode)).then(|| flag("web_search", "disabled")));
     flags.extend(launch.is_commander.then(|| flag("features.goals", false)));
+    flags.extend(mcp::flags(launch, startup));
 
     if has_own_settings(launch.folder) {
-        let distrust = |folder| (text(folder), json!({ "trust_level": "untrusted" }));
-        flags.push(flag("projects", Map::from_iter(repository_folders(launch.folder).map(distrust))));
+        let level = if loads_project(launch) { "trusted" } else { "untrusted" };
+        let rate = |folder| (text(folder), json!({ "trust_level": level }));
+        flags.push(flag("projects", Map::from_iter(repository::folders(launch.folder).map(rate))));
     }
     flags.into_iter().flatten().collect()
-}
-
-pub(super) fn instructions(launch: &Launch<'_>) -> String {
-    let reminder = "\n\nThis project's AGENTS.md files are not loaded for you. Read those that apply first.";
-    format!("{}{}", launch.instructions, if has_own_settings(launch.folder) { reminder } else { "" })
 }
 
 /// What `v-code` needs, whatever the user's policy drops. Any user can read a flag, so no token is among them.
@@ -106,15 +105,16 @@ fn shell_variables(launch: &Launch<'_>, startup: &Startup) -> Value {
     Value::from_iter(passed.chain(ours).map(|(name, value)| (name, value.to_string_lossy())))
 }
 
-/// From `folder` up to its repository's root, which is where Codex looks for a project's settings.
-fn repository_folders(folder: &Path) -> impl Iterator<Item = &Path> {
-    let depth = folder.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
-    folder.ancestors().take(depth + 1)
+pub(super) fn loads_project(launch: &Launch<'_>) -> bool {
+    repository::may_load(launch, PROJECT_FILES)
 }
 
 /// Distrust keeps a repository's hooks, rules and MCP servers from running, even if the user has told Codex
 /// to trust it. It turns off AGENTS.md as well, so only a repository that could have any gets it.
+pub(super) fn hides_agents_file(launch: &Launch<'_>) -> bool {
+    has_own_settings(launch.folder) && !loads_project(launch)
+}
+
 fn has_own_settings(folder: &Path) -> bool {
-    let home = std::env::home_dir();
-    repository_folders(folder).any(|folder| Some(folder) != home.as_deref() && folder.join(".codex").exists())
+    repository::folders(folder).any(|folder| repository::holds(folder, &[".codex"]))
 }

@@ -2,16 +2,21 @@
 
 mod checks;
 mod gate;
+mod instructions;
 mod launch;
+mod mcp;
 mod server;
 #[cfg(test)]
 mod tests;
 mod tools;
 mod tui;
 
+pub(super) use self::mcp::become_server;
 pub(super) use self::server::{AppServer, start};
 pub(super) use self::tui::{Prelude, Tui, start as start_tui};
 
-pub(super) const PROJECT_FILES: &[&str] = &[".codex"];
+/// A subagent's role is a layer of settings, and `hooks` is where hooks' scripts usually lie.
+pub(super) const PROJECT_FILES: &[&str] =
+    &[".codex/agents", ".codex/config.toml", ".codex/hooks", ".codex/hooks.json", ".codex/rules"];
 
 const COMPACTED: &str = "The conversation was compacted.";

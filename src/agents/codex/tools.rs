@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::mcp;
 use crate::agents::patch;
 use crate::agents::wire::{self, resolve, string};
 use crate::model::{Action, ToolCall};
@@ -40,7 +41,7 @@ pub(super) fn name(hook: &Value) -> &str {
     GROUPS.iter().find_map(|group| name.strip_prefix(group)).unwrap_or(name)
 }
 
-pub(super) fn action(hook: &Value, start: &Path) -> Action {
+pub(super) fn action(hook: &Value, start: &Path, servers: &[String]) -> Action {
     let (input, folder) = (&hook["tool_input"], start.join(string(&hook["cwd"])));
     match (name(hook), input["command"].as_str()) {
         ("Bash", Some(command)) => match sole_patch(command) {
@@ -50,7 +51,9 @@ pub(super) fn action(hook: &Value, start: &Path) -> Action {
         ("apply_patch", Some(patch)) => patch::action(patch, &folder),
         ("view_image", _) => Action::ReadFile { path: resolve(&folder, string(&input["path"])) },
         (name, _) if INTERNAL.contains(&name) => Action::Internal,
-        (name, _) => Action::Other { name: name.into(), input: format!("{input:#}") },
+        (name, _) => {
+            Action::Other { name: mcp::with_servers_name(name, servers), input: format!("{input:#}") }
+        }
     }
 }
 
@@ -69,10 +72,11 @@ pub(super) fn row(hook: &Value, action: &Action, folder: &Path) -> ToolCall {
             [&input["message"], &input["questions"][0]["question"], &input["questions"][0]["title"]];
         let any = input.as_object().into_iter().flat_map(|fields| fields.values());
         let subject = telling.into_iter().chain(any).find_map(Value::as_str).unwrap_or_default();
-        let name = match name(hook) {
-            "spawn_agent" => "Agent",
-            QUESTION | "request_user_input_async" => "Ask",
-            name => name,
+        let name = match (name(hook), action) {
+            ("spawn_agent", _) => "Agent",
+            (QUESTION | "request_user_input_async", _) => "Ask",
+            (_, Action::Other { name, .. }) => name,
+            (name, _) => name,
         };
         wire::named_row(name, subject)
     });

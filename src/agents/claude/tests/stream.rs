@@ -192,7 +192,7 @@ fn a_withdrawn_request_gets_no_answer() {
         id: "1".into(),
         action: Action::LeavePlan { plan: "Dig".into() },
         insists: false,
-        call: String::new(),
+        call: "t".into(),
     };
     assert_eq!(out.updates, [ask, Update::Withdrawn("1".into())]);
     assert!(claude.answer("1", Answer::Approved).lines.is_empty());

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{AppServer, Purpose, reports};
-use crate::agents::codex::checks;
 use crate::agents::codex::gate::Gate;
 use crate::agents::codex::launch::{self, GATE_HOOKS};
+use crate::agents::codex::{checks, instructions};
 use crate::agents::wire::string;
 use crate::agents::{Launch, Output, Session, Startup, Update, rpc};
 use crate::model::{Event, Mode};
@@ -26,7 +26,7 @@ pub(in crate::agents) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Se
     let flags = launch::flags(launch, &GATE_HOOKS, startup);
     startup.program.args.extend(flags);
     // With a `cwd` here, Codex would write in the user's settings that they trust the folder.
-    let mut opening = json!({ "developerInstructions": launch::instructions(launch), "model": launch.model });
+    let mut opening = json!({ "developerInstructions": instructions::text(launch), "model": launch.model });
     if let Some(thread) = launch.resume {
         (opening["threadId"], opening["excludeTurns"]) = (thread.into(), true.into());
     }
@@ -34,7 +34,8 @@ pub(in crate::agents) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Se
         opening,
         mode: launch.mode,
         effort: launch.effort.map(Into::into),
-        gate: Gate::new(launch.folder),
+        gate: Gate::new(launch),
+        loads_project: launch::loads_project(launch),
         ..AppServer::default()
     };
     driver.peer.call(
@@ -93,7 +94,7 @@ impl AppServer {
             (Step::Hooks, result) => {
                 let mut opening = self.opening.take();
                 opening["config"] =
-                    json!({ "hooks.state": checks::trust_in_our_hooks(&result.unwrap_or_default())? });
+                    json!({ "hooks.state": checks::trust_in_hooks(result, self.loads_project)? });
                 opening["permissions"] = self.profile().into();
                 let is_new = opening["threadId"].is_null();
                 (Step::Thread, if is_new { "thread/start" } else { "thread/resume" }, opening)

@@ -29,6 +29,7 @@ pub struct AppServer {
     peer: Peer<Purpose>,
     /// The parameters that will open the thread.
     opening: Value,
+    loads_project: bool,
     /// Known once the thread is open with our gate in it, and work may go out.
     thread: Option<String>,
     mode: Mode,

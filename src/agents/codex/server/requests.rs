@@ -58,7 +58,12 @@ impl Requests {
         };
         self.0.insert(id.to_string(), Asked::Approval { yes, no });
         let action = Action::Other { name: params["serverName"].as_str().unwrap_or(method).into(), input };
-        out.update(Update::Ask { id: id.to_string(), action, insists: true, call: String::new() });
+        out.update(Update::Ask {
+            id: id.to_string(),
+            action,
+            insists: true,
+            call: string(&params["itemId"]).into(),
+        });
     }
 
     pub fn answer(&mut self, ask: &str, answer: Answer, out: &mut Output) {

@@ -11,7 +11,7 @@ use serde_json::Value;
 pub(in crate::agents) use self::prelude::Prelude;
 use super::gate::Gate;
 use super::launch::{self, GATE_HOOKS, flag};
-use super::{COMPACTED, tools};
+use super::{COMPACTED, instructions, tools};
 use crate::agents::typist::Typist;
 use crate::agents::wire::string;
 use crate::agents::{self, Driver, Hook, Launch, Op, Output, Session, Sign, Startup, Update};
@@ -56,14 +56,23 @@ pub(in crate::agents) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Se
     interface.push("--no-daemon".into());
     interface.push(format!("--ask-for-approval={}", launch::approval_policy(launch.mode)));
     interface.extend(launch.model.map(|model| format!("--model={model}")));
-    flags.extend(flag("developer_instructions", launch::instructions(launch)));
     flags.extend(flag("tui.terminal_title", screen::TITLE.as_slice()));
     flags.extend(launch.effort.into_iter().flat_map(|effort| flag("model_reasoning_effort", effort)));
 
+    let (instructions, text) = (launch.files.join("instructions.md"), instructions::text(launch));
+    startup.files.push((instructions.clone(), text));
+    let loads_project = launch::loads_project(launch);
     let (program, leading) = (startup.program.path.clone(), std::mem::take(&mut startup.program.args));
-    agents::prelude::Prelude::Codex(Prelude { program, leading, flags, interface })
-        .take_the_place_of(&mut startup.program, launch);
-    Session::CodexTui(Box::new(Tui { gate: Gate::new(launch.folder), mode: launch.mode, ..Tui::default() }))
+    agents::prelude::Prelude::Codex(Prelude {
+        program,
+        leading,
+        flags,
+        interface,
+        instructions,
+        loads_project,
+    })
+    .take_the_place_of(&mut startup.program, launch);
+    Session::CodexTui(Box::new(Tui { gate: Gate::new(launch), mode: launch.mode, ..Tui::default() }))
 }
 
 impl Driver for Tui {

@@ -22,6 +22,9 @@ pub struct Prelude {
     pub(super) flags: Vec<String>,
     /// The subcommand and options of the interface alone.
     pub(super) interface: Vec<String>,
+    /// A file, since quoting it once more could take it past the limit for an argument.
+    pub(super) instructions: PathBuf,
+    pub(super) loads_project: bool,
 }
 
 impl Prelude {
@@ -39,7 +42,7 @@ impl Prelude {
         codex
     }
 
-    /// The flags that trust our hooks, and that do without a sandbox that cannot start.
+    /// The flags that trust our hooks, give the instructions, and do without a sandbox that cannot start.
     fn findings(&self) -> anyhow::Result<Vec<String>> {
         let mut server = self.codex();
         server
@@ -67,9 +70,13 @@ impl Prelude {
         let complaint = server.wait_with_output()?.stderr;
         let (listed, probed) = answers.with_context(|| String::from_utf8_lossy(&complaint).into_owned())?;
 
-        let trust = checks::trust_in_our_hooks(&listed.unwrap_or_default()).map_err(|why| anyhow!(why))?;
+        let trust = checks::trust_in_hooks(listed, self.loads_project).map_err(|why| anyhow!(why))?;
         let unconfined =
             checks::sandbox_fault(&probed).map(|_| launch::flag("default_permissions", launch::NO_SANDBOX));
-        Ok(launch::flag("hooks.state", trust).into_iter().chain(unconfined.into_iter().flatten()).collect())
+        let instructions =
+            std::fs::read_to_string(&self.instructions).context("cannot read the instructions")?;
+        let flags =
+            [launch::flag("hooks.state", trust), launch::flag("developer_instructions", instructions)];
+        Ok(flags.into_iter().chain(unconfined).flatten().collect())
     }
 }
