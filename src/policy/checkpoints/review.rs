@@ -1,0 +1,147 @@
+//! Lists a tab's checkpoints, shows its changes, and takes them back.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use super::compare::Comparer;
+use super::db::Db;
+use super::ledger::{Point, REWIND, Window};
+use super::plan::Plan;
+use super::scan::real;
+use super::state::State;
+use super::{Timeline, restore};
+use crate::model::{Change, Checkpoint, CheckpointKind, FileChange, FileDiff, Obstacle, Rewind, Span};
+
+impl Timeline<'_> {
+    pub fn list(&self) -> Result<Vec<Checkpoint>> {
+        self.catch_up()?;
+        let (mut points, revisions) =
+            self.store.with(|db| Ok((db.points(&self.tab)?, db.revisions(&self.tab, 0)?)))?;
+        // Going back in time, each revision may add its file to those that differ from now, or take it away.
+        let mut shifts = Vec::new();
+        for revisions in revisions.values() {
+            let (now, mut own, mut counted) = (revisions[revisions.len() - 1].new, false, false);
+            for revision in revisions.iter().rev() {
+                own |= revision.own;
+                let counts = own && differ_as_files(revision.old, now);
+                shifts.push((revision.seq, isize::from(counts) - isize::from(counted)));
+                counted = counts;
+            }
+        }
+        shifts.sort_unstable();
+        points.sort_by_key(|point| Reverse(point.moment.seq));
+        let (mut list, mut files) = (Vec::new(), 0_usize);
+        for Point { number, kind, label, moment, .. } in points {
+            while let Some((_, shift)) = shifts.pop_if(|(seq, _)| *seq > moment.seq) {
+                files = files.saturating_add_signed(shift);
+            }
+            list.push(Checkpoint { number, kind, label, at: moment.at.cast_unsigned(), files });
+        }
+        list.sort_by_key(|checkpoint| checkpoint.number);
+        Ok(list)
+    }
+
+    pub fn preview(&self, to: u32) -> Result<Rewind> {
+        self.catch_up()?;
+        self.store.with(|db| Ok(self.plan(db, to, Some(Obstacle::ChangedSince))?.1))
+    }
+
+    /// Conflicts are left alone and keep their obstacle, unless `overwrite`.
+    pub fn rewind(&self, to: u32, overwrite: bool) -> Result<Rewind> {
+        self.catch_up()?;
+        // The way back is committed before the first file is touched.
+        let (plan, rewind) = self.store.with(|db| {
+            let (plan, mut rewind) = self.plan(db, to, (!overwrite).then_some(Obstacle::ChangedSince))?;
+            if plan.clear().next().is_some() {
+                let (opened, label) = (db.moment()?, format!("before rewind to {to}"));
+                rewind.undo = Some(db.add_point(&self.tab, CheckpointKind::Rewind, &label, opened)?);
+                let paths = Some(plan.clear().map(|(path, _)| path.clone()).collect());
+                db.open_window(&self.tab, &Window { id: REWIND, label: None, opened, paths })?;
+            }
+            Ok((plan, rewind))
+        })?;
+        let Some(undo) = rewind.undo else { return Ok(rewind) };
+        let failures = self.store.with(|db| Ok(restore::apply(db, &plan)))?;
+        self.close(|window| window.id == REWIND)?;
+        match failures.as_slice() {
+            [] => Ok(rewind),
+            [first, rest @ ..] => {
+                let more = if rest.is_empty() { String::new() } else { format!(", and {} more", rest.len()) };
+                bail!("could not restore {first}{more}. The rest is rewound; checkpoint {undo} undoes that")
+            }
+        }
+    }
+
+    pub fn diff(&self, span: Span) -> Result<Vec<FileDiff>> {
+        self.catch_up()?;
+        let home = self.home();
+        self.store.with(|db| {
+            if let Span::Turn(turn) = span {
+                let turns = db.turns(&self.tab)?;
+                ensure!((1..=turns).contains(&turn), "there is no turn {turn}; this tab has had {turns}");
+                let begins = |point: &Point| point.kind == CheckpointKind::Turn && point.turn == turn;
+                ensure!(
+                    db.points(&self.tab)?.iter().any(begins),
+                    "the checkpoints of turn {turn} have been pruned"
+                );
+            }
+            let mut comparer = Comparer::new(db);
+            let diff = |(path, old, new): (PathBuf, _, _)| {
+                Ok(FileDiff { path: shown(&path, &home), hunks: comparer.hunks(old, new)? })
+            };
+            self.net_changes(db, span)?.into_iter().map(diff).collect()
+        })
+    }
+
+    /// Each file that the tab changed in the span, as it found it and as it left it.
+    pub(super) fn net_changes(&self, db: &Db<'_>, span: Span) -> Result<Vec<(PathBuf, State, State)>> {
+        let turn = match span {
+            Span::LastTurn => Some(db.turns(&self.tab)?),
+            Span::Turn(turn) => Some(turn),
+            Span::Tab => None,
+        };
+        let start = db.number("SELECT min(seq) FROM points WHERE tab = ? AND turn = ?", (&self.tab, turn))?;
+        let changes = db.revisions(&self.tab, start)?.into_iter().filter_map(|(path, mut revisions)| {
+            revisions.retain(|revision| revision.own && (turn.is_none() || revision.turn == turn));
+            Some((path, revisions.first()?.old, revisions.last()?.new))
+        });
+        Ok(changes.filter(|(_, old, new)| differ_as_files(*old, *new)).collect())
+    }
+
+    /// Takes in what running actions have done so far, and a rewind that a crash cut short.
+    fn catch_up(&self) -> Result<()> {
+        self.settle(|_| true, |window| window.id == REWIND)
+    }
+
+    fn plan(&self, db: &Db<'_>, to: u32, conflict: Option<Obstacle>) -> Result<(Plan, Rewind)> {
+        let point = db.point(&self.tab, to)?;
+        let plan = Plan::new(db, &self.tab, point.moment.seq, conflict)?;
+        let (comparer, home, mut files) = (Comparer::new(db), self.home(), Vec::new());
+        for (path, step) in plan.0.iter().filter(|(path, step)| !plan.is_implied(path, step)) {
+            let change = match (step.from, step.to) {
+                (_, State::Absent) => Change::Delete,
+                (State::Absent, _) => Change::Recreate,
+                _ => Change::Restore,
+            };
+            let path = shown(path, &home) + if differ_as_files(step.from, step.to) { "" } else { "/" };
+            let (added, removed) = comparer.count(step.from, step.to)?;
+            files.push(FileChange { path, change, added, removed, obstacle: step.obstacle });
+        }
+        Ok((plan, Rewind { to, label: point.label, files, undo: None }))
+    }
+
+    fn home(&self) -> PathBuf {
+        self.folders.first().map(|folder| real(folder)).unwrap_or_default()
+    }
+}
+
+fn differ_as_files(old: State, new: State) -> bool {
+    old != new && (old.is_file() || new.is_file())
+}
+
+fn shown(path: &Path, home: &Path) -> String {
+    let relative = path.strip_prefix(home).ok().filter(|rest| !rest.as_os_str().is_empty());
+    relative.unwrap_or(path).to_string_lossy().into()
+}
