@@ -15,6 +15,8 @@ mod restore;
 mod review;
 mod scan;
 mod state;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 use std::collections::HashMap;

@@ -15,6 +15,7 @@ impl Timeline<'_> {
     /// The turn gets its checkpoint even if a folder is refused, since its edits are still covered.
     pub fn turn_begins(&self, label: &str) -> Result<()> {
         let closed = self.close(|_| true);
+        self.store.expire_refusals();
         let scanned = self.scan();
         self.store.with(|db| db.add_point(&self.tab, CheckpointKind::Turn, label, db.moment()?))?;
         self.store.prune().and(closed).and(scanned)

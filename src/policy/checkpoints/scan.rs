@@ -26,8 +26,13 @@ impl Checkpoints {
         mark_used().map(drop)
     }
 
+    /// Not for the middle of a turn, where all that changed during the refusal would pass for a command's work.
+    pub(super) fn expire_refusals(&self) {
+        lock(&self.refused).retain(|_, (at, _)| at.elapsed() < REFUSAL);
+    }
+
     fn walk(&self, root: &Path) -> Result<Vec<Listing>> {
-        if let Some((_, reason)) = lock(&self.refused).get(root).filter(|(at, _)| at.elapsed() < REFUSAL) {
+        if let Some((_, reason)) = lock(&self.refused).get(root) {
             bail!(reason.clone());
         }
         let known = self.with(|db| db.fingerprints(root))?;
