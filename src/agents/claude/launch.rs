@@ -70,6 +70,7 @@ fn configure(launch: &Launch<'_>, mut settings: Value, startup: &mut Startup) {
         settings["permissions"] = json!({ "additionalDirectories": shut });
         settings["enableAllProjectMcpServers"] = true.into();
         // Claude would follow the files as they change, but the trust was in what they held.
+        settings["disableAllHooks"] = false.into();
         let refusal = json!({ "type": "command", "command": "exit 2" });
         settings["hooks"]["ConfigChange"] =
             json!([{ "matcher": "project_settings|local_settings", "hooks": [refusal] }]);

@@ -244,3 +244,32 @@ fn an_earlier_turns_error_on_the_screen_does_not_fail_this_one() {
     let updates = run.draw("Ready", &format!("› Again\n■ New and\nlong\n{BOX}")).updates;
     assert_eq!(updates, [Update::Event(Event::error("New and long")), Update::Ended(Outcome::Failed)]);
 }
+
+#[test]
+fn a_servers_secret_and_the_instructions_are_on_no_command_line() {
+    let servers =
+        serde_json::from_value(json!({"db": {"command": "db", "env": {"KEY": "swordfish"}}})).unwrap();
+    let launch = Launch { mcp_servers: &servers, instructions: "Prefer tabs".into(), ..Launch::sample() };
+    for start in [super::start, super::start_tui] {
+        let mut startup = Startup::default();
+        start(&launch, &mut startup);
+        let line = startup.program.args.concat();
+        assert!(
+            line.contains("mcp_servers.db") && !line.contains("swordfish") && !line.contains("Prefer tabs")
+        );
+    }
+}
+
+#[test]
+fn leaving_the_sandbox_is_asked_about_the_same_call_and_is_the_rules_to_allow_unless_it_had_a_card() {
+    for (answer, is_for_rules) in [(Answer::Allowed, true), (Answer::Approved, false)] {
+        let mut run = Run::working();
+        assert!(matches!(run.command("make").updates.pop(), Some(Update::Ask { call, .. }) if call == "c"));
+        run.perform(Op::Answer { ask: "PreToolUse".into(), answer });
+        let out =
+            run.hook("PermissionRequest", json!({"tool_name": "Bash", "tool_input": {"command": "make"}}));
+        let [Update::Ask { call, action, insists, .. }] = &out.updates[..] else { panic!() };
+        assert_eq!((call.as_str(), *insists), ("c", is_for_rules));
+        assert_eq!(matches!(action, Action::RunCommand { .. }), is_for_rules);
+    }
+}

@@ -5,11 +5,11 @@ mod tui;
 
 use serde_json::{Value, json};
 
-use super::{keys, start, start_tui};
+use super::{keys, start, start_tui, tools};
 use crate::agents::{
     Answer, Author, Driver, Hook, Image, Launch, Op, Output, Session, Sign, Startup, Update,
 };
-use crate::model::{Action, Event, Level, Meter, Outcome, TOOL_OUTPUT_BYTES, ToolState, Voice};
+use crate::model::{Action, Event, Level, Meter, Outcome, Reach, TOOL_OUTPUT_BYTES, ToolState, Voice};
 
 const HANDSHAKE: &str = r#"{"type":"control_response","response":{"subtype":"success","request_id":"initialize","response":{"hooks_applied":true,"models":[{"value":"opus","displayName":"Opus","description":"For complex work","supportedEffortLevels":["low","max"]}],"commands":[{"name":"usage","description":"Show the cost"},{"name":"__remote-workflow"}]}}}"#;
 const RUNNING: &str = r#"{"type":"system","subtype":"session_state_changed","state":"running"}"#;
@@ -92,4 +92,44 @@ fn ending(out: &Output) -> Option<Outcome> {
 
 fn bash_hook(event: &str) -> Value {
     json!({ "hook_event_name": event, "tool_name": "Bash", "tool_input": { "command": "make" }, "tool_use_id": "t" })
+}
+
+#[test]
+fn a_servers_secret_is_on_no_command_line() {
+    let servers =
+        serde_json::from_value(json!({ "db": { "command": "db", "env": { "KEY": "swordfish" } } })).unwrap();
+    let mut startup = Startup::default();
+    start(&Launch { mcp_servers: &servers, ..Launch::sample() }, &mut startup);
+    assert!(!startup.program.args.concat().contains("swordfish"));
+    assert!(startup.files.iter().any(|(_, text)| text.contains("swordfish")));
+}
+
+#[test]
+fn only_a_search_with_a_glob_reaches_into_ignored_files() {
+    for (tool, input, reach) in [
+        ("Glob", json!({ "pattern": "*" }), Reach::Names),
+        ("Grep", json!({ "pattern": "key" }), Reach::Unignored),
+        ("Grep", json!({ "pattern": "key", "glob": ".env" }), Reach::Everything),
+    ] {
+        assert_eq!(tools::action(tool, &input, "/p".as_ref()), Action::Search { path: "/p".into(), reach });
+    }
+}
+
+#[test]
+fn trust_loads_the_tabs_own_files_and_those_of_no_other_folder() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folders = ["own", "other", "plain"].map(|name| scratch.path().join(name));
+    folders[..2].iter().for_each(|folder| std::fs::create_dir_all(folder.join(".claude/skills")).unwrap());
+    let args = |folder, is_trusted| {
+        let mut startup = Startup::default();
+        start(&Launch { folder, project_folders: &folders, is_trusted, ..Launch::sample() }, &mut startup);
+        startup.program.args
+    };
+    let loads = |args: Vec<String>| !args.contains(&"--setting-sources=user".into());
+    assert!(
+        loads(args(&folders[0], true)) && !loads(args(&folders[0], false)) && !loads(args(&folders[2], true))
+    );
+    let added =
+        Vec::from_iter(args(&folders[0], true).into_iter().filter(|arg| arg.starts_with("--add-dir")));
+    assert_eq!(added, [format!("--add-dir={}", folders[2].display())]);
 }
