@@ -45,28 +45,30 @@ impl Timeline<'_> {
 
     pub fn preview(&self, to: u32) -> Result<Rewind> {
         self.catch_up()?;
-        self.store.with(|db| Ok(self.plan(db, to, Some(Obstacle::ChangedSince))?.1))
+        let (point, plan) = self.store.with(|db| self.plan(db, to, Some(Obstacle::ChangedSince)))?;
+        Ok(self.describe(point, &plan, None))
     }
 
     /// Conflicts are left alone and keep their obstacle, unless `overwrite`.
     pub fn rewind(&self, to: u32, overwrite: bool) -> Result<Rewind> {
         self.catch_up()?;
         // The way back is committed before the first file is touched.
-        let (plan, rewind) = self.store.with(|db| {
-            let (plan, mut rewind) = self.plan(db, to, (!overwrite).then_some(Obstacle::ChangedSince))?;
-            if plan.clear().next().is_some() {
-                let (opened, label) = (db.moment()?, format!("before rewind to {to}"));
-                rewind.undo = Some(db.add_point(&self.tab, CheckpointKind::Rewind, &label, opened)?);
-                let paths = Some(plan.clear().map(|(path, _)| path.clone()).collect());
-                db.open_window(&self.tab, &Window { id: REWIND, label: None, opened, paths })?;
+        let (point, plan, undo) = self.store.with(|db| {
+            let (point, plan) = self.plan(db, to, (!overwrite).then_some(Obstacle::ChangedSince))?;
+            if plan.clear().next().is_none() {
+                return Ok((point, plan, None));
             }
-            Ok((plan, rewind))
+            let (opened, paths) = (db.moment()?, plan.clear().map(|(path, _)| path.clone()).collect());
+            db.open_window(&self.tab, &Window { id: REWIND, label: None, opened, paths: Some(paths) })?;
+            let undo =
+                db.add_point(&self.tab, CheckpointKind::Rewind, &format!("before rewind to {to}"), opened)?;
+            Ok((point, plan, Some(undo)))
         })?;
-        let Some(undo) = rewind.undo else { return Ok(rewind) };
+        let Some(undo) = undo else { return Ok(self.describe(point, &plan, None)) };
         let failures = self.store.with(|db| Ok(restore::apply(db, &plan)))?;
         self.close(|window| window.id == REWIND)?;
         match failures.as_slice() {
-            [] => Ok(rewind),
+            [] => Ok(self.describe(point, &plan, Some(undo))),
             [first, rest @ ..] => {
                 let more = if rest.is_empty() { String::new() } else { format!(", and {} more", rest.len()) };
                 bail!("could not restore {first}{more}. The rest is rewound; checkpoint {undo} undoes that")
@@ -76,8 +78,7 @@ impl Timeline<'_> {
 
     pub fn diff(&self, span: Span) -> Result<Vec<FileDiff>> {
         self.catch_up()?;
-        let home = self.home();
-        self.store.with(|db| {
+        let changes = self.store.with(|db| {
             if let Span::Turn(turn) = span {
                 let turns = db.turns(&self.tab)?;
                 ensure!((1..=turns).contains(&turn), "there is no turn {turn}; this tab has had {turns}");
@@ -87,12 +88,14 @@ impl Timeline<'_> {
                     "the checkpoints of turn {turn} have been pruned"
                 );
             }
-            let mut comparer = Comparer::new(db);
-            let diff = |(path, old, new): (PathBuf, _, _)| {
-                Ok(FileDiff { path: shown(&path, &home), hunks: comparer.hunks(old, new)? })
-            };
-            self.net_changes(db, span)?.into_iter().map(diff).collect()
-        })
+            self.net_changes(db, span)
+        })?;
+        let (mut comparer, home) = (Comparer::new(self.store), self.home());
+        let diff = |(path, old, new): (PathBuf, _, _)| FileDiff {
+            path: shown(&path, &home),
+            hunks: comparer.hunks(old, new),
+        };
+        Ok(changes.into_iter().map(diff).collect())
     }
 
     /// Each file that the tab changed in the span, as it found it and as it left it.
@@ -115,10 +118,15 @@ impl Timeline<'_> {
         self.settle(|_| true, |window| window.id == REWIND)
     }
 
-    fn plan(&self, db: &Db<'_>, to: u32, conflict: Option<Obstacle>) -> Result<(Plan, Rewind)> {
+    fn plan(&self, db: &Db<'_>, to: u32, conflict: Option<Obstacle>) -> Result<(Point, Plan)> {
         let point = db.point(&self.tab, to)?;
         let plan = Plan::new(db, &self.tab, point.moment.seq, conflict)?;
-        let (comparer, home, mut files) = (Comparer::new(db), self.home(), Vec::new());
+        Ok((point, plan))
+    }
+
+    /// Counting lines is slow, so a rewind does it last, and not while its plan goes stale.
+    fn describe(&self, point: Point, plan: &Plan, undo: Option<u32>) -> Rewind {
+        let (comparer, home, mut files) = (Comparer::new(self.store), self.home(), Vec::new());
         for (path, step) in plan.0.iter().filter(|(path, step)| !plan.is_implied(path, step)) {
             let change = match (step.from, step.to) {
                 (_, State::Absent) => Change::Delete,
@@ -126,10 +134,10 @@ impl Timeline<'_> {
                 _ => Change::Restore,
             };
             let path = shown(path, &home) + if differ_as_files(step.from, step.to) { "" } else { "/" };
-            let (added, removed) = comparer.count(step.from, step.to)?;
+            let (added, removed) = comparer.count(step.from, step.to);
             files.push(FileChange { path, change, added, removed, obstacle: step.obstacle });
         }
-        Ok((plan, Rewind { to, label: point.label, files, undo: None }))
+        Rewind { to: point.number, label: point.label, files, undo }
     }
 
     fn home(&self) -> PathBuf {
