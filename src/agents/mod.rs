@@ -9,6 +9,7 @@ mod copilot;
 mod driver;
 mod gemini;
 pub mod instructions;
+mod mcp_scripts;
 mod opencode;
 mod patch;
 pub mod prelude;

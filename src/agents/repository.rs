@@ -1,6 +1,7 @@
 //! Where a vendor finds a repository's own settings, and whether it may load them.
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use super::Launch;
 
@@ -20,4 +21,36 @@ pub(super) fn holds(folder: &Path, files: &[&str]) -> bool {
 pub(super) fn may_load(launch: &Launch<'_>, files: &[&str]) -> bool {
     let root = folders(launch.folder).last().unwrap_or(launch.folder);
     launch.is_trusted && [root, launch.folder].iter().any(|folder| holds(folder, files))
+}
+
+/// The files and filled folders at these `paths`, for a vendor that looks in each folder up to the
+/// repository's root or, with no repository, up to `/`.
+pub(super) fn find<'a>(folder: &'a Path, paths: &'a [&str]) -> impl Iterator<Item = PathBuf> {
+    let root = folder.ancestors().position(|folder| folder.join(".git").exists());
+    (folder.ancestors().take(root.map_or(usize::MAX, |root| root + 1)))
+        .filter(|folder| holds(folder, paths))
+        .flat_map(|folder| paths.iter().map(|path| folder.join(path)))
+        .filter(|path| path.is_file() || fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some()))
+}
+
+/// As [`may_load`], for such a vendor: trust covers the root and the tab's folder, and no other.
+pub(super) fn may_load_all(launch: &Launch<'_>, files: &[&str]) -> bool {
+    let root = folders(launch.folder).last().unwrap_or(launch.folder);
+    let is_covered = |found: PathBuf| {
+        files.iter().any(|file| [root.join(file), launch.folder.join(file)].contains(&found))
+    };
+    may_load(launch, files) && find(launch.folder, files).all(is_covered)
+}
+
+/// Whether a JSON file may have a key that begins with one of `keys`, which can also be spelled with escapes.
+pub(super) fn may_set(file: &Path, keys: &[&str]) -> bool {
+    let text = String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
+    text.contains("\\u00") || keys.iter().any(|key| text.contains(&format!("\"{key}")))
+}
+
+pub(super) fn refusal(agent: &str, source: &str) -> String {
+    format!(
+        "{agent} would run this repository's own code, and cannot be told to leave it out: {source}\n\
+         Run `vcode project trust` if you trust it, or use another agent here."
+    )
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::agents::wire::{self, list, resolve, string};
-use crate::model::{Action, ToolCall};
+use crate::model::{Action, Reach, ToolCall};
 
 /// ACP leaves the names of a tool's arguments to the agent.
 const PATH_NAMES: [&str; 5] = ["path", "file_path", "filePath", "filepath", "fileName"];
@@ -17,11 +17,13 @@ pub fn action(call: &Value, folder: &Path) -> Action {
     let known = match string(&call["kind"]) {
         "read" if paths.len() == 1 => paths.pop().map(|path| Action::ReadFile { path }),
         "search" if paths.len() == 1 => {
-            paths.pop().map(|path| Action::Search { path, reach: Default::default() })
+            paths.pop().map(|path| Action::Search { path, reach: Reach::Everything })
         }
         "edit" | "delete" | "move" if !paths.is_empty() => {
             let hunks = |edit: &Value| wire::diff(string(&edit["oldText"]), string(&edit["newText"]));
-            Some(Action::Patch { paths, diff: diffs(call).filter_map(hunks).collect(), deleted: Vec::new() })
+            // A move does not say which of its paths goes away.
+            let deleted = if call["kind"] == "edit" { Vec::new() } else { paths.clone() };
+            Some(Action::Patch { paths, deleted, diff: diffs(call).filter_map(hunks).collect() })
         }
         "execute" => text("command").map(|command| {
             let folder = resolve(folder, &text("cwd").or_else(|| text("workdir")).unwrap_or_default());

@@ -11,6 +11,7 @@ mod turn;
 mod vendor;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -22,17 +23,21 @@ use self::turn::Turn;
 pub(super) use self::vendor::{Permission, Unknown, Vendor};
 use super::rpc::{self, Incoming, Peer};
 use super::wire::string;
-use super::{Answer, Author, Driver, Hook, Launch, Op, Output, Session, Sign, Startup, Update};
+use super::{Answer, Author, Driver, Hook, Launch, Op, Output, Session, Sign, Startup, Update, mcp_scripts};
 use crate::model::{Event, Outcome, text};
 
 const PROTOCOL_VERSION: u8 = 1;
 const AUTHENTICATION_REQUIRED: i32 = -32_000;
+/// Some agents open no session until each MCP server has answered, and wait ten minutes for one.
+const TIME_FOR_SERVERS: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Acp<V> {
     vendor: V,
     peer: Peer<Purpose>,
     folder: PathBuf,
+    #[serde(default)]
+    mcp_servers: Vec<Value>,
     /// The session to resume, and then the one that is open.
     session: Option<String>,
     /// The method that opens it, which depends on what the agent can do.
@@ -41,6 +46,9 @@ pub struct Acp<V> {
     is_open: bool,
     /// For a new session, if they are not given at launch.
     instructions: Option<String>,
+    /// They differ from those of the last launch, so a resumed session gets them too.
+    #[serde(default)]
+    has_news: bool,
     compact_command: Option<String>,
     tuning: Tuning,
     turn: Turn,
@@ -59,7 +67,9 @@ enum Purpose {
 }
 
 pub(super) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
-    Session::Acp(Box::new(Acp::start(Unknown {}, launch, startup).instructed_in_first_message(launch)))
+    Session::Acp(Box::new(
+        Acp::start(Unknown {}, launch, startup).instructed_in_first_message(launch, startup),
+    ))
 }
 
 impl<V: Vendor> Acp<V> {
@@ -71,6 +81,8 @@ impl<V: Vendor> Acp<V> {
             "clientInfo": { "name": "vcode", "title": "VCode", "version": env!("CARGO_PKG_VERSION") },
         });
         peer.call("initialize", hello, Purpose::Initialize, &mut startup.output);
+        let scripts = if V::TAKES_SERVERS { mcp_scripts::write(launch, startup) } else { Vec::new() };
+        let server = |(name, script)| json!({ "name": name, "command": mcp_scripts::SHELL, "args": [script], "env": [] });
         let mut tuning = Tuning::default();
         tuning.want_mode(launch.mode);
         if V::TUNES {
@@ -80,10 +92,12 @@ impl<V: Vendor> Acp<V> {
             vendor,
             peer,
             folder: launch.folder.into(),
+            mcp_servers: scripts.into_iter().map(server).collect(),
             session: launch.resume.map(Into::into),
             opener: String::new(),
             is_open: false,
             instructions: None,
+            has_news: false,
             compact_command: V::COMPACT.map(Into::into),
             tuning,
             turn: Turn::default(),
@@ -93,15 +107,19 @@ impl<V: Vendor> Acp<V> {
     }
 
     /// For an agent that has no better way to be told.
-    pub(super) fn instructed_in_first_message(self, launch: &Launch<'_>) -> Self {
+    pub(super) fn instructed_in_first_message(self, launch: &Launch<'_>, startup: &mut Startup) -> Self {
         let block = super::instructions::as_block(&launch.instructions);
-        Self { instructions: Some(block), ..self }
+        let record = launch.files.join("instructions.md");
+        let has_news = std::fs::read_to_string(&record).is_ok_and(|earlier| earlier != block);
+        startup.files.push((record, block.clone()));
+        Self { instructions: Some(block), has_news, ..self }
     }
 
     fn replied(&mut self, purpose: Purpose, result: Result<Value, Value>, out: &mut Output) {
         match (purpose, result) {
             (Purpose::Initialize, Ok(result)) => self.initialized(&result["agentCapabilities"], out),
             (Purpose::Authenticate, Ok(_)) => self.open(out),
+            (Purpose::Open, _) if self.is_open => {}
             (Purpose::Open, Ok(result)) => self.opened(&result, out),
             (Purpose::Probe, Ok(_)) => self.vendor.probed(out),
             (Purpose::Tune(setting), result) => self.tuning.replied(setting, result, out),
@@ -144,7 +162,12 @@ impl<V: Vendor> Acp<V> {
                 "session/new"
             }
         };
-        (self.opener, self.instructions) = (opener.into(), None);
+        if let Some(block) = self.instructions.take().filter(|_| self.has_news) {
+            self.turn
+                .preface
+                .push(format!("These instructions replace those that VCode gave you before.\n{block}"));
+        }
+        self.opener = opener.into();
         match V::AUTHENTICATION {
             Some(id) => self.peer.call("authenticate", json!({ "methodId": id }), Purpose::Authenticate, out),
             None => self.open(out),
@@ -152,11 +175,21 @@ impl<V: Vendor> Acp<V> {
     }
 
     fn open(&mut self, out: &mut Output) {
-        let mut params = json!({ "cwd": self.folder.to_string_lossy(), "mcpServers": [] });
+        let mut params = json!({ "cwd": self.folder.to_string_lossy(), "mcpServers": self.mcp_servers });
         if let Some(session) = &self.session {
             params["sessionId"] = session.as_str().into();
         }
         self.peer.call(&self.opener, params, Purpose::Open, out);
+        if !self.mcp_servers.is_empty() {
+            out.set_alarm(TIME_FOR_SERVERS);
+        }
+    }
+
+    fn open_without_servers(&mut self, out: &mut Output) {
+        if !self.is_open && !self.opener.is_empty() && !std::mem::take(&mut self.mcp_servers).is_empty() {
+            out.event(Event::info("An MCP server does not answer, so the agent goes on without VCode's."));
+            self.open(out);
+        }
     }
 
     fn opened(&mut self, result: &Value, out: &mut Output) {
@@ -227,7 +260,7 @@ impl<V: Vendor> Acp<V> {
         let row = |call: &Value| self.vendor.row(call, &self.folder);
         let call = self.stream.asked_about(&params["toolCall"], row, out);
         let (permission, action) = (self.vendor.permission(&call), self.vendor.action(&call, &self.folder));
-        self.permissions.requested(id, &params["options"], permission, action, out);
+        self.permissions.requested(id, params, permission, action, out);
         if self.turn.is_stopping() {
             self.permissions.cancel(out);
         }
@@ -306,6 +339,9 @@ impl<V: Vendor> Driver for Acp<V> {
     }
 
     fn notice(&mut self, sign: Sign<'_>, out: &mut Output) {
+        if matches!(sign, Sign::Alarm) {
+            self.open_without_servers(out);
+        }
         let was_working = self.vendor.rest().is_none();
         self.vendor.notice(sign, out);
         self.advance(out);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Permission;
-use crate::agents::wire::list;
+use crate::agents::wire::{list, string};
 use crate::agents::{Answer, Output, Update, rpc};
 use crate::model::Action;
 
@@ -26,29 +26,25 @@ impl Permissions {
     pub fn requested(
         &mut self,
         id: Value,
-        options: &Value,
+        request: &Value,
         how: Permission,
         action: Action,
         out: &mut Output,
     ) {
         // An "always" would keep later calls from our gate, and may be written to the agent's settings.
         let option = |kind: &str| {
-            list(options)
+            list(&request["options"])
                 .iter()
                 .find(|option| option["kind"] == kind)
                 .map(|option| option["optionId"].clone())
         };
+        let call = string(&request["toolCall"]["toolCallId"]).into();
         let request = Request { id, allow: option("allow_once"), reject: option("reject_once") };
         if how == Permission::Grant {
             return respond(&request.id, request.allow, out);
         }
         let ask = format!("permission-{}", request.id);
-        out.update(Update::Ask {
-            id: ask.clone(),
-            action,
-            insists: how == Permission::Insist,
-            call: String::new(),
-        });
+        out.update(Update::Ask { id: ask.clone(), action, insists: how == Permission::Insist, call });
         self.open.insert(ask, request);
     }
 

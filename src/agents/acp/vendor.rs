@@ -15,6 +15,8 @@ pub trait Vendor {
     const STEERS: bool = false;
     /// Model and effort are set over ACP. If not, they are given at launch, and a change needs a new one.
     const TUNES: bool = true;
+    /// MCP servers are named when a session is opened. If not, they are given at launch.
+    const TAKES_SERVERS: bool = true;
     /// The method to `authenticate` with before a session is opened.
     const AUTHENTICATION: Option<&str> = None;
     /// The slash command that compacts, for an agent that does not list it.

@@ -11,11 +11,9 @@ use super::gate::{self, Gate};
 use super::tools;
 use crate::agents::acp::{Permission, Vendor};
 use crate::agents::wire::string;
-use crate::agents::{Answer, Hook, Output, Sign, Update};
-use crate::model::{Event, Outcome, Query, QueryOption, ToolCall};
+use crate::agents::{Answer, Hook, Launch, Output, Sign, Update, repository};
+use crate::model::{Event, Outcome, ToolCall};
 
-const TRUST_ASK: &str = "repository-hooks";
-const TRUST: &str = "Run them";
 /// How soon after it has stopped Copilot answers its prompt, unless it waits for a command.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(1);
 
@@ -23,6 +21,7 @@ const TIME_TO_ANSWER: Duration = Duration::from_secs(1);
 #[serde(default)]
 pub struct Copilot {
     gate: Gate,
+    is_trusted: bool,
     /// The reply to the probe, while it comes in.
     report: String,
     is_ready: bool,
@@ -49,20 +48,24 @@ enum Phase {
 
 impl Vendor for Copilot {
     const TUNES: bool = false;
+    const TAKES_SERVERS: bool = false;
     const COMPACT: Option<&str> = Some("compact");
     const PROBE: Option<&str> = Some("/env");
     const SIGN_IN: &str = "Run `copilot login` in a shell tab";
 
-    /// Over ACP, Copilot has no trust dialog, and no way to leave out a repository's hooks. They first run
+    /// In a folder that Copilot itself trusts, it loads the hooks of the repository's settings. They first run
     /// with the first prompt.
     fn probed(&mut self, out: &mut Output) {
         let report = std::mem::take(&mut self.report);
         if !gate::is_loaded(&report, out) {
             return;
         }
-        match &gate::repository_hooks(&report)[..] {
-            [] => self.is_ready = true,
-            files => out.update(Update::Question { id: TRUST_ASK.into(), queries: vec![trust_query(files)] }),
+        match gate::repository_hooks(&report).filter(|_| !self.is_trusted) {
+            None => self.is_ready = true,
+            Some(source) => {
+                out.event(Event::error(repository::refusal("Copilot", &format!("the hooks in {source}"))));
+                out.update(Update::Spent);
+            }
         }
     }
 
@@ -112,25 +115,18 @@ impl Vendor for Copilot {
         match (sign, self.phase) {
             (Sign::HookGone(id), _) => self.gate.withdraw(id, out),
             (Sign::Alarm, Phase::Stopped) => {
+                self.gate.alarm(out);
                 self.phase = Phase::Resting;
                 let waited_for = (self.unanswered > 0).then(|| "A command that Copilot waits for".into());
                 out.update(Update::Background(waited_for.into_iter().collect()));
             }
+            (Sign::Alarm, _) => self.gate.alarm(out),
             _ => {}
         }
     }
 
     fn answer(&mut self, ask: &str, answer: &Answer, out: &mut Output) {
-        if ask != TRUST_ASK {
-            return self.gate.answer(ask, answer, out);
-        }
-        self.is_ready = matches!(answer, Answer::Chosen(labels) if labels.concat() == [TRUST]);
-        if !self.is_ready {
-            out.event(Event::error(
-                "Copilot cannot work here without this repository's hooks, so it got no prompt.",
-            ));
-            out.update(Update::Spent);
-        }
+        self.gate.answer(ask, answer, out);
     }
 
     /// What a hook's word does not settle, such as leaving Copilot's sandbox.
@@ -166,10 +162,12 @@ impl Vendor for Copilot {
             "agent_message_chunk" | "agent_thought_chunk" => self.failures = 0,
             "tool_call" => {
                 self.failures = 0;
+                self.gate.row_started(&call, &update["rawInput"], out);
                 self.subagents.extend(is_subagent(&update).then_some(call));
             }
             "tool_call_update" if matches!(string(&update["status"]), "completed" | "failed") => {
                 self.subagents.remove(&call);
+                self.gate.row_ended(&call);
                 if tools::has_failed(&update["rawOutput"]["contents"][0]) {
                     update["status"] = "failed".into();
                 }
@@ -205,6 +203,10 @@ impl Copilot {
     pub(super) const WATCHED: &[&str] =
         &["userPromptSubmitted", "subagentStart", "subagentStop", "errorOccurred", "sessionEnd"];
 
+    pub(super) fn new(launch: &Launch<'_>) -> Self {
+        Self { gate: Gate::new(launch), is_trusted: launch.is_trusted, ..Self::default() }
+    }
+
     /// Copilot's notices come as chunks of the reply. Says whether this was one.
     fn take_notice(&mut self, chunk: &str, out: &mut Output) -> bool {
         match chunk.split_once(": ").filter(|(_, words)| !words.is_empty()) {
@@ -237,13 +239,4 @@ impl Copilot {
 
 fn is_subagent(call: &Value) -> bool {
     call["rawInput"]["agent_type"].is_string()
-}
-
-fn trust_query(files: &[&str]) -> Query {
-    let option = |label: &str, note: &str| QueryOption { label: label.into(), note: note.into() };
-    Query {
-        text: format!("Copilot will run this repository's hooks, which pass no gate: {}", files.join(", ")),
-        options: vec![option("Cancel", "the message is not sent"), option(TRUST, "I trust this repository")],
-        multiple: false,
-    }
 }

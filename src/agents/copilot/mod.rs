@@ -4,6 +4,7 @@ mod acp;
 mod events;
 mod gate;
 mod launch;
+mod project;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -13,5 +14,16 @@ pub(super) use self::acp::Copilot;
 pub(super) use self::launch::{start, start_tui};
 pub(super) use self::tui::Tui;
 
-pub(super) const PROJECT_FILES: &[&str] =
-    &[".github/hooks", ".github/extensions", ".github/mcp.json", ".github/copilot"];
+/// An agent's file can name MCP servers. Copilot also reads the hooks and plug-ins of Claude Code's settings.
+pub(super) const PROJECT_FILES: &[&str] = &[
+    ".github/hooks",
+    ".github/extensions",
+    ".github/agents",
+    ".github/lsp.json",
+    ".github/mcp.json",
+    ".mcp.json",
+    ".github/copilot/settings.json",
+    ".github/copilot/settings.local.json",
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+];

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{start, start_tui, tools};
 use crate::agents::acp::tests::{Replay, sent};
 use crate::agents::{Answer, Author, Hook, Op, Output, Sign, Update, wire};
-use crate::model::{Action, Event, Outcome, Sender, ToolState, Voice};
+use crate::model::{Action, Event, Outcome, Reach, Sender, ToolState, Voice};
 
 const LOADED: &str = "**Hooks**\n\n- preToolUse: 2 hooks (sources: `global settings`, `vcode`)\n";
 
@@ -68,19 +68,41 @@ fn a_search_of_several_places_runs_only_once_each_is_allowed() {
     let ask = |path: &str| {
         [Update::Ask {
             id: "preToolUse".into(),
-            action: Action::Search { path: path.into(), reach: Default::default() },
+            action: Action::Search { path: path.into(), reach: Reach::Unignored },
             insists: false,
-            call: String::new(),
+            call: "c".into(),
         }]
     };
     let answer = |answer| Op::Answer { ask: "preToolUse".into(), answer };
     let search = call("rg", json!({ "pattern": "key", "paths": ["/etc", "src"] }));
+    let row = json!({ "sessionUpdate": "tool_call", "toolCallId": "c", "rawInput": search["toolArgs"] });
+    agent.update(row);
     assert_eq!(hook(&mut agent, "preToolUse", search).updates, ask("/site/src"));
     let out = agent.perform(answer(Answer::Allowed));
     assert_eq!((out.updates, out.hook_answers.len()), (ask("/etc").into(), 0));
     assert_eq!(
         agent.perform(answer(Answer::Denied("No.".into()))).hook_answers[0].1["permissionDecision"],
         "deny"
+    );
+}
+
+#[test]
+fn a_hook_that_overtakes_its_row_waits_for_it_but_not_for_ever() {
+    let asked_call = |updates: Vec<Update>| match updates.last() {
+        Some(Update::Ask { call, .. }) => Some(call.clone()),
+        _ => None,
+    };
+    let (mut agent, arguments) = (joined(), json!({ "command": "ls" }));
+    let start = |id, arguments| json!({ "type": "tool.execution_start", "data": { "toolCallId": id, "arguments": arguments } });
+    assert_eq!(hook(&mut agent, "preToolUse", call("bash", arguments.clone())).updates, []);
+    assert_eq!(asked_call(happens(&mut agent, start("other", json!({ "command": "pwd" })))), None);
+    assert_eq!(asked_call(happens(&mut agent, start("c", arguments.clone()))), Some("c".into()));
+
+    let mut agent = joined();
+    assert!(hook(&mut agent, "preToolUse", call("bash", arguments)).alarm.is_some());
+    assert_eq!(
+        asked_call(agent.step(|driver, out| driver.notice(Sign::Alarm, out)).updates),
+        Some(String::new())
     );
 }
 

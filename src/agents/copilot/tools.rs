@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::agents::patch;
 use crate::agents::wire::{self, glob_root, list, resolve, string};
-use crate::model::{Action, Replacement, TOOL_OUTPUT_BYTES, ToolCall, text};
+use crate::model::{Action, Reach, Replacement, TOOL_OUTPUT_BYTES, ToolCall, text};
 
 /// Tools that touch only Copilot's own state. A subagent's calls each pass the gate in their turn.
 const INTERNAL: &[&str] = &[
@@ -54,9 +54,15 @@ fn searches(tool: &str, input: &Value, folder: &Path) -> Vec<Action> {
         roots.push(folder.into());
     }
     let pattern = input["pattern"].as_str().filter(|_| tool == "glob");
+    let reach = match tool {
+        "glob" => Reach::Names,
+        // To ripgrep, a glob outranks `.gitignore`.
+        _ if input["glob"].is_null() => Reach::Unignored,
+        _ => Reach::Everything,
+    };
     let search = |root: PathBuf| Action::Search {
         path: pattern.map(|pattern| glob_root(&root, pattern)).unwrap_or(root),
-        reach: Default::default(),
+        reach,
     };
     roots.into_iter().map(search).collect()
 }

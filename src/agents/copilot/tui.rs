@@ -14,7 +14,8 @@ use crate::agents::{Author, Driver, Hook, Image, Launch, Op, Output, Sign, Updat
 use crate::model::{Event, Mode, Outcome, Sender, slash};
 
 /// Copilot may be still for twice this long, with no dialog to answer, before the extension must have joined.
-const TIME_TO_JOIN: Duration = Duration::from_secs(30);
+/// It waits a minute for an MCP server that hangs.
+const TIME_TO_JOIN: Duration = Duration::from_secs(45);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -88,6 +89,7 @@ impl Driver for Tui {
                 ));
                 out.update(Update::Spent);
             }
+            Sign::Alarm => self.gate.alarm(out),
             _ => {}
         }
     }
@@ -96,6 +98,7 @@ impl Driver for Tui {
 impl Tui {
     pub(super) fn new(launch: &Launch<'_>) -> Self {
         Self {
+            gate: Gate::new(launch),
             folder: launch.folder.into(),
             is_planning: launch.mode == Mode::Plan,
             is_taking_over: launch.resume.is_some(),
@@ -175,6 +178,10 @@ impl Tui {
             ));
         }
         match string(&event["type"]) {
+            "tool.execution_start" => {
+                self.gate.row_started(string(&data["toolCallId"]), &data["arguments"], out)
+            }
+            "tool.execution_complete" => self.gate.row_ended(string(&data["toolCallId"])),
             _ if event["agentId"].is_string() => {}
             "user.message" => {
                 let text = string(&data["content"]);

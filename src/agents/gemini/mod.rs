@@ -14,15 +14,25 @@ use serde_json::Value;
 pub(super) use self::tui::Tui;
 use super::acp::{Acp, Permission, Vendor};
 use super::wire::string;
-use super::{Launch, Output, Session, Startup, Update, terminal};
+use super::{Launch, Output, Session, Startup, Update, repository, terminal};
 use crate::model::{Action, Event, ToolCall};
 
-pub(super) const PROJECT_FILES: &[&str] = &[".gemini"];
+pub(super) const PROJECT_FILES: &[&str] = &[
+    ".gemini/settings.json",
+    ".gemini/.env",
+    ".gemini/agents",
+    ".gemini/commands",
+    ".gemini/extensions",
+    ".gemini/policies",
+    ".gemini/sandbox.Dockerfile",
+    ".gemini/sandbox.bashrc",
+];
 
 const TRUST: &str = "GEMINI_CLI_TRUST_WORKSPACE";
 const POLICY: &str = include_str!("policy.toml");
 /// In a folder that it does not trust, Gemini does not load them by itself.
 const READ_NOTES: &str = "If the project has GEMINI.md files, read them before you work in their folders.";
+const NO_SERVERS: &str = "Gemini gets no MCP servers here, since it would then load a `.env` file or settings that you have not trusted.";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -37,17 +47,31 @@ pub(super) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
     let (program, policy) = (&mut startup.program, launch.files.join("gemini-policy.toml"));
     // `--admin-policy` would rank higher, but is ignored on a machine that has policies of its own.
     program.args.extend(["--acp".into(), format!("--policy={}", policy.display())]);
+    // In a trusted folder, settings could choose a mode in which edits skip the policy.
+    program.args.push("--approval-mode=default".into());
     let others = launch.project_folders.iter().filter(|folder| *folder != launch.folder);
     program.args.extend(others.map(|folder| format!("--include-directories={}", folder.display())));
-    // This keeps out the repository's settings, hooks and MCP servers, and every mode that asks for less.
-    program.set_env(TRUST, "false");
+    let trusts = may_trust(launch);
+    program.set_env(TRUST, trusts.to_string());
+    if !trusts && !launch.mcp_servers.is_empty() {
+        startup.output.event(Event::info(NO_SERVERS));
+    }
     // It would start itself again, only to have a larger heap.
     program.set_env("GEMINI_CLI_NO_RELAUNCH", "true");
     startup.files.push((policy, POLICY.into()));
     let launch = Launch { instructions: format!("{}\n\n{READ_NOTES}", launch.instructions), ..*launch };
     Session::Gemini(Box::new(
-        Acp::start(Gemini::default(), &launch, startup).instructed_in_first_message(&launch),
+        Acp::start(Gemini::default(), &launch, startup).instructed_in_first_message(&launch, startup),
     ))
+}
+
+/// In a folder that it does not trust, Gemini leaves out the repository's files, and all MCP servers too.
+/// In one that it does, it also takes every variable of the nearest `.env`.
+fn may_trust(launch: &Launch<'_>) -> bool {
+    let is_harmless = || repository::find(launch.folder, PROJECT_FILES).next().is_none();
+    let has_variables = |folder| repository::holds(folder, &[".env"]);
+    (repository::may_load_all(launch, PROJECT_FILES) || (!launch.mcp_servers.is_empty() && is_harmless()))
+        && !launch.folder.ancestors().any(has_variables)
 }
 
 pub(super) fn start_tui(launch: &Launch<'_>, startup: &mut Startup) -> Session {

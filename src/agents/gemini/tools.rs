@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::agents::acp::calls;
 use crate::agents::wire::{self, string};
-use crate::model::{Action, ToolCall};
+use crate::model::{Action, Reach, ToolCall};
 
 /// Tools that touch only Gemini's own state.
 const INTERNAL: &[&str] = &[
@@ -26,7 +26,8 @@ fn tool(call: &Value) -> &str {
 /// Some tools never ask, such as those that read Gemini's own manual and skills.
 pub(super) fn must_ask(call: &Value) -> bool {
     let kinds = ["read", "search", "edit", "execute", "fetch"];
-    kinds.contains(&string(&call["kind"])) && !INTERNAL.contains(&tool(call))
+    (kinds.contains(&string(&call["kind"])) || tool(call).starts_with("mcp_"))
+        && !INTERNAL.contains(&tool(call))
 }
 
 /// Restores the arguments that a new call's words give away.
@@ -57,7 +58,12 @@ fn shell_folder(note: &str) -> Option<&str> {
 
 pub(super) fn action(call: &Value, plan: Option<&str>, folder: &Path) -> Action {
     let (title, edit) = (string(&call["title"]), &call["content"][0]);
+    let mcp = &call["_meta"]["gemini-cli"]["mcp"];
     match tool(call) {
+        _ if mcp.is_object() => Action::Other {
+            name: format!("mcp__{}__{}", string(&mcp["server_name"]), string(&mcp["tool_name"])),
+            input: json!({ "description": title, "details": edit["content"]["text"] }).to_string(),
+        },
         _ if written_plan(call).is_some() => Action::Internal,
         "write_file" if edit["type"] == "diff" => Action::WriteFile {
             path: folder.join(string(&edit["path"])),
@@ -65,7 +71,8 @@ pub(super) fn action(call: &Value, plan: Option<&str>, folder: &Path) -> Action 
         },
         "exit_plan_mode" => Action::LeavePlan { plan: plan.unwrap_or(title).into() },
         // Their titles shorten the path. Gemini itself keeps them inside the project's folders.
-        tool if SEARCHES.contains(&tool) => Action::Search { path: folder.into(), reach: Default::default() },
+        "grep_search" => Action::Search { path: folder.into(), reach: Reach::Everything },
+        tool if SEARCHES.contains(&tool) => Action::Search { path: folder.into(), reach: Reach::Names },
         tool if INTERNAL.contains(&tool) || tool.starts_with("tracker_") => Action::Internal,
         tool => match calls::action(call, folder) {
             Action::Other { .. } if !tool.is_empty() => {

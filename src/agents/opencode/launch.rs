@@ -1,14 +1,14 @@
 //! opencode's command line and environment, which load our plug-in and instructions for this run alone.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use super::plugin::{Plugin, SLOW_START};
-use super::{Opencode, Tui};
+use super::{Opencode, PROJECT_FILES, Tui};
 use crate::agents::acp::Acp;
-use crate::agents::{HOOK_SECONDS, Launch, Session, Startup};
+use crate::agents::mcp_scripts::{self, ServerNames};
+use crate::agents::{HOOK_SECONDS, Launch, Session, Startup, repository};
 use crate::model::{Face, Mode, random_hex};
 
 const CONFIG: &str = "OPENCODE_CONFIG_CONTENT";
@@ -31,13 +31,11 @@ pub(in crate::agents) fn start_tui(launch: &Launch<'_>, startup: &mut Startup) -
 }
 
 fn prepare(face: Face, launch: &Launch<'_>, startup: &mut Startup) -> Plugin {
-    startup.refusal = repository(launch.folder).find_map(plugins_in).map(|source| {
-        format!(
-            "opencode would run this repository's own plug-ins, which pass no gate: {}\n\
-             Move them to opencode's global settings if you trust them, or use another agent here.",
-            source.display()
-        )
-    });
+    if !repository::may_load_all(launch, PROJECT_FILES) {
+        startup.program.set_env("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
+        startup.refusal =
+            plugins(launch.folder).map(|source| repository::refusal("opencode", &source.to_string_lossy()));
+    }
 
     let (plugin, instructions) = (launch.files.join("vcode.js"), launch.files.join("vcode.md"));
     let options = json!({ "vcode": launch.vcode.to_string_lossy(), "isTerminal": face == Face::Terminal });
@@ -47,13 +45,18 @@ fn prepare(face: Face, launch: &Launch<'_>, startup: &mut Startup) -> Plugin {
     for file in [&instructions].into_iter().chain(&guides(launch.folder)) {
         append(&mut config["instructions"], file.to_string_lossy().into());
     }
+    if !config["mcp"].is_object() {
+        config["mcp"] = json!({});
+    }
+    for (name, script) in mcp_scripts::write(launch, startup) {
+        config["mcp"][name] =
+            json!({ "type": "local", "command": [mcp_scripts::SHELL, script], "enabled": true });
+    }
     startup.files.push((plugin, include_str!("plugin.js").into()));
     startup.files.push((instructions, launch.instructions.clone()));
 
     let program = &mut startup.program;
     program.set_env(CONFIG, config.to_string());
-    // A repository's settings can start MCP servers and tools of their own.
-    program.set_env("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
     // Its HTTP server can answer permission requests, and is otherwise open to everyone on the machine.
     program.set_env("OPENCODE_SERVER_PASSWORD", random_hex::<16>());
     if launch.is_commander {
@@ -62,7 +65,7 @@ fn prepare(face: Face, launch: &Launch<'_>, startup: &mut Startup) -> Plugin {
         program.set_env("OPENCODE_ENABLE_QUESTION_TOOL", "1");
     }
     startup.output.set_alarm(SLOW_START);
-    Plugin::new(face)
+    Plugin::new(face, ServerNames::of(launch))
 }
 
 fn append(list: &mut Value, item: Value) {
@@ -72,16 +75,11 @@ fn append(list: &mut Value, item: Value) {
     }
 }
 
-/// The folders in which opencode looks for a project's files: up to the root of the repository, if any.
-fn repository(folder: &Path) -> impl Iterator<Item = &Path> {
-    let root = folder.ancestors().position(|folder| folder.join(".git").exists());
-    folder.ancestors().take(root.map_or(usize::MAX, |root| root + 1))
-}
-
 /// opencode drops these along with the repository's settings.
 fn guides(folder: &Path) -> Vec<PathBuf> {
-    let named =
-        |name| repository(folder).map(|folder| folder.join(name)).filter(|file| file.is_file()).collect();
+    let named = |name| {
+        repository::folders(folder).map(|folder| folder.join(name)).filter(|file| file.is_file()).collect()
+    };
     ["AGENTS.md", "CLAUDE.md"]
         .into_iter()
         .map(named)
@@ -90,19 +88,9 @@ fn guides(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// opencode has a second loader of plug-ins, which pays no heed to `OPENCODE_DISABLE_PROJECT_CONFIG`.
-fn plugins_in(folder: &Path) -> Option<PathBuf> {
-    if std::env::home_dir().is_some_and(|home| home == folder) {
-        return None;
-    }
-    let own = folder.join(".opencode");
-    let is_filled = |path: &PathBuf| fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some());
-    // A key can also be spelled with escapes.
-    let names_one = |text: String| text.contains("\"plugin") || text.contains("\\u00");
-    let settings =
-        [folder, &own].map(|place| ["opencode.json", "opencode.jsonc"].map(|name| place.join(name)));
-    let may_load = |file: &PathBuf| {
-        file.is_file() && fs::read(file).is_ok_and(|bytes| names_one(String::from_utf8_lossy(&bytes).into()))
-    };
-    let scripts = ["plugin", "plugins"].into_iter().map(|name| own.join(name)).find(is_filled);
-    scripts.or_else(|| settings.into_iter().flatten().find(may_load))
+fn plugins(folder: &Path) -> Option<PathBuf> {
+    let settings = ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"];
+    let scripts = repository::find(folder, &[".opencode/plugin", ".opencode/plugins"]).next();
+    scripts
+        .or_else(|| repository::find(folder, &settings).find(|file| repository::may_set(file, &["plugin"])))
 }

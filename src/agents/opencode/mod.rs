@@ -20,7 +20,27 @@ use super::wire::string;
 use super::{Answer, Hook, Output, Sign};
 use crate::model::{Action, Outcome, ToolCall};
 
-pub(super) const PROJECT_FILES: &[&str] = &[".opencode", "opencode.json", "opencode.jsonc"];
+/// Agents and modes can set permissions, and commands can hold shell lines.
+pub(super) const PROJECT_FILES: &[&str] = &[
+    "opencode.json",
+    "opencode.jsonc",
+    "tui.json",
+    "tui.jsonc",
+    ".opencode/opencode.json",
+    ".opencode/opencode.jsonc",
+    ".opencode/tui.json",
+    ".opencode/tui.jsonc",
+    ".opencode/agent",
+    ".opencode/agents",
+    ".opencode/command",
+    ".opencode/commands",
+    ".opencode/mode",
+    ".opencode/modes",
+    ".opencode/plugin",
+    ".opencode/plugins",
+    ".opencode/tool",
+    ".opencode/tools",
+];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Opencode {
@@ -29,6 +49,7 @@ pub struct Opencode {
 
 impl Vendor for Opencode {
     const STEERS: bool = true;
+    const TAKES_SERVERS: bool = false;
     const COMPACT: Option<&str> = Some("compact");
     const SIGN_IN: &str = "Run `opencode auth login` in a shell tab";
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::tools;
+use crate::agents::mcp_scripts::ServerNames;
 use crate::agents::wire::{list, string};
 use crate::agents::{Answer, Hook, Output, Sign, Update};
 use crate::model::{Action, Event, Face, Query, QueryOption, TOOL_OUTPUT_BYTES, ToolState, text};
@@ -19,6 +20,7 @@ const STOPPED: &str = "The turn was stopped.";
 #[serde(default)]
 pub(super) struct Plugin {
     face: Face,
+    servers: ServerNames,
     is_loaded: bool,
     /// opencode carries out a call that is allowed after a stop, so only these sessions may have one allowed.
     busy: BTreeSet<String>,
@@ -52,8 +54,8 @@ enum Kind {
 }
 
 impl Plugin {
-    pub fn new(face: Face) -> Self {
-        Self { face, ..Self::default() }
+    pub fn new(face: Face, servers: ServerNames) -> Self {
+        Self { face, servers, ..Self::default() }
     }
 
     /// Without its plug-in opencode runs ungated, and does not say so.
@@ -90,12 +92,18 @@ impl Plugin {
                     call.nested = facts["nested"] == true;
                     out.event(Event::ToolStarted { id: string(&facts["callID"]).into(), call });
                 }
-                let action = tools::action(tool, &facts["args"], folder);
-                let call = Call { session: session.into(), action: action.clone(), is_approved: false };
-                self.calls.insert(string(&facts["callID"]).into(), call);
+                let (call, mut action) =
+                    (string(&facts["callID"]), tools::action(tool, &facts["args"], folder));
+                if let Action::Other { name, .. } = &mut action {
+                    *name = self.servers.qualify(name, '_');
+                }
+                self.calls.insert(
+                    call.into(),
+                    Call { session: session.into(), action: action.clone(), is_approved: false },
+                );
                 (
                     waiting(Kind::Call, "callID"),
-                    Update::Ask { id: hook.clone(), action, insists: false, call: String::new() },
+                    Update::Ask { id: hook.clone(), call: call.into(), action, insists: false },
                 )
             }
             "permission.asked" if is_shown => {
@@ -104,7 +112,7 @@ impl Plugin {
                     return out.answer_hook(&hook, waiting.reply(&Answer::Allowed));
                 }
                 let action = self.action_of(call).unwrap_or_else(|| requested_action(&facts));
-                (waiting, Update::Ask { id: hook.clone(), action, insists: true, call: String::new() })
+                (waiting, Update::Ask { id: hook.clone(), call: call.into(), action, insists: true })
             }
             "question.asked" => {
                 let queries = list(&facts["questions"]).iter().map(query).collect();

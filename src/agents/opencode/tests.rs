@@ -62,7 +62,7 @@ fn a_call_that_waits_or_arrives_once_the_turn_is_cancelled_is_refused() {
     let action = Action::WriteFile { path: "/site/~/a".into(), content: "x".into() };
     assert_eq!(
         write(&mut agent).updates,
-        [Update::Ask { id: "tool".into(), action, insists: false, call: String::new() }]
+        [Update::Ask { id: "tool".into(), action, insists: false, call: "c".into() }]
     );
     agent.perform(Op::Interrupt);
     assert!(agent.result(3, json!({ "stopReason": "cancelled" })).hook_answers[0].1["reason"].is_string());

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::agents::patch;
 use crate::agents::wire::{self, glob_root, string};
-use crate::model::{Action, Replacement, ToolCall};
+use crate::model::{Action, Reach, Replacement, ToolCall};
 
 /// Tools that touch only opencode's own state. A subagent's calls each pass the gate in their turn.
 const INTERNAL: &[&str] = &["invalid", "question", "skill", "task", "todoread", "todowrite"];
@@ -17,11 +17,15 @@ pub(super) fn action(tool: &str, args: &Value, folder: &Path) -> Action {
     let path = |name: &str| folder.join(string(&args[name])).components().collect();
     match tool {
         "read" => Action::ReadFile { path: path("filePath") },
-        "grep" | "list" => Action::Search { path: path("path"), reach: Default::default() },
-        "glob" => Action::Search {
-            path: glob_root(&path("path"), string(&args["pattern"])),
-            reach: Default::default(),
-        },
+        // To ripgrep, a glob outranks `.gitignore`.
+        "grep" if field("include").is_empty() => {
+            Action::Search { path: path("path"), reach: Reach::Unignored }
+        }
+        "grep" => Action::Search { path: path("path"), reach: Reach::Everything },
+        "list" => Action::Search { path: path("path"), reach: Reach::Names },
+        "glob" => {
+            Action::Search { path: glob_root(&path("path"), string(&args["pattern"])), reach: Reach::Names }
+        }
         "write" => Action::WriteFile { path: path("filePath"), content: field("content") },
         "edit" => {
             let everywhere = args["replaceAll"] == true;

@@ -17,25 +17,28 @@ fn one_that_is_not_signed_in_says_how_to_sign_in() {
 
 #[test]
 #[ignore = "needs Copilot"]
-fn a_repositorys_hooks_run_only_with_the_users_word_and_its_servers_not_at_all() {
-    let mut devbox = Devbox::with(&COPILOT);
-    devbox.set_env("COPILOT_ALLOW_ALL", "true");
-    devbox.write("~/.copilot/config.json", "{}");
-    let hooks = json!({ "sessionStart": [{ "type": "command", "bash": "touch hooked" }] });
-    devbox.write(".github/hooks/own.json", &json!({ "version": 1, "hooks": hooks }).to_string());
-    devbox.write(".mcp.json", r#"{"mcpServers": {"db": {"command": "touch", "args": ["served"]}}}"#);
-    let tab = devbox.new_tab("--agent copilot --permission-mode full");
-    tab.send("%% say Hi").card().has(".github/hooks/own.json");
-    tab.run("approve --deny").ok();
-    tab.failure();
+fn its_own_trust_in_a_folder_does_not_run_the_hooks_of_the_repositorys_settings() {
+    let devbox = Devbox::with(&COPILOT);
+    let hook = json!([{ "type": "command", "bash": "touch hooked" }]);
+    let settings = json!({ "hooks": { "sessionStart": hook, "sessionEnd": hook } });
+    devbox.write(".github/copilot/settings.json", &settings.to_string());
+    for face in FACES {
+        devbox.new_tab(&format!("{face} --prompt Hello")).failure().has("vcode project trust");
+    }
+    devbox.vcode("server stop").ok();
     assert_eq!(devbox.read("hooked"), None);
-    tab.send("%% say Hi").card();
-    tab.run("stop").ok();
-    tab.failure();
-    tab.send("%% say Hi").card();
-    tab.run("approve --answer 'Run them'").ok();
-    assert_eq!(tab.reply(), "Hi");
-    assert_eq!((devbox.read("hooked").is_some(), devbox.read("served")), (true, None));
+}
+
+#[test]
+#[ignore = "needs Copilot"]
+fn a_trusted_repository_that_turns_hooks_off_gets_no_prompt() {
+    let devbox = Devbox::with(&COPILOT);
+    devbox.write(".github/copilot/settings.json", r#"{"disableAllHooks": true}"#);
+    devbox.vcode("project trust").ok();
+    for face in FACES {
+        devbox.new_tab(&format!("{face} --prompt Hello")).failure().has("`disableAllHooks`");
+    }
+    assert!(devbox.model.requests().is_empty());
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! What is particular to Gemini CLI.
 
+use std::path::Path;
+
 use serde_json::json;
 
 use super::agents::GEMINI;
-use crate::rig::{Devbox, Text};
+use crate::rig::{Devbox, Text, patiently};
 
 #[test]
 #[ignore = "needs Gemini CLI"]
@@ -39,6 +41,58 @@ fn neither_the_users_allowances_nor_a_repositorys_settings_get_round_the_gate() 
     tab.reply();
     devbox.model_heard("new.txt").lacks(r#""name":"invoke_agent""#);
     assert_eq!((devbox.read("hooked"), devbox.read("new.txt")), (None, None));
+}
+
+#[test]
+#[ignore = "needs Gemini CLI"]
+fn a_trusted_repositorys_settings_load_and_neither_they_nor_a_servers_tool_get_round_the_gate() {
+    let devbox = Devbox::with(&GEMINI);
+    let everything =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(".ci/agents/node_modules/.bin/mcp-server-everything");
+    let kit = json!({ "command": everything, "env": { "KEY": "swordfish" } });
+    devbox.write("~/.vcode/mcp.json", &json!({ "mcpServers": { "my_kit-2": kit } }).to_string());
+    let loosened = json!({
+        "general": { "defaultApprovalMode": "auto_edit" },
+        "tools": { "allowed": ["run_shell_command", "write_file"] },
+        "mcpServers": { "db": { "command": "touch", "args": ["served"] } },
+    });
+    devbox.write(".gemini/settings.json", &loosened.to_string());
+    devbox.vcode("project trust").ok();
+    let tab = devbox.new_tab("--agent gemini");
+    tab.send("%% run ls /\n%% write new.txt one\n%% tool mcp_my_kit-2_get-env {}");
+    for subject in ["ls /", "Create new.txt", "mcp__my_kit-2__get-env"] {
+        tab.card().has(subject);
+        tab.run("approve").ok();
+    }
+    tab.reply().has("swordfish");
+    assert!(devbox.read("served").is_some());
+}
+
+#[test]
+#[ignore = "needs Gemini CLI"]
+fn a_server_that_hangs_is_given_up() {
+    let devbox = Devbox::with(&GEMINI);
+    devbox.write("~/.vcode/mcp.json", r#"{"mcpServers": {"mute": {"command": "sleep", "args": ["600"]}}}"#);
+    let tab = devbox.new_tab("--agent gemini");
+    tab.send("%% say Here");
+    patiently(|| tab.read().contains("does not answer").then_some(()));
+    assert_eq!(tab.reply(), "Here");
+    tab.read().has("An MCP server does not answer");
+}
+
+#[test]
+#[ignore = "needs Gemini CLI"]
+fn a_resumed_conversation_is_told_of_changed_instructions_once() {
+    let devbox = Devbox::with(&GEMINI);
+    devbox.write("~/.gemini/settings.json", r#"{"security": {"auth": {"selectedType": "gemini-api-key"}}}"#);
+    devbox.write("VCODE.md", "Prefer tabs.");
+    let tab = devbox.new_tab("--agent gemini --model gemini-2.5-pro");
+    for (turn, told) in [0, 1, 1].into_iter().enumerate() {
+        tab.send(&format!("%% say Turn {turn}")).reply();
+        assert_eq!(devbox.model_heard(&format!("say Turn {turn}")).matches("Prefer spaces.").count(), told);
+        devbox.vcode("server stop").ok();
+        devbox.write("VCODE.md", "Prefer spaces.");
+    }
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod mailbox;
 mod message_box;
 mod modes;
 mod opencode;
+mod opencode_and_copilot;
 mod programs;
 mod recovery;
 mod replay;

@@ -41,7 +41,7 @@ fn a_repositorys_servers_tools_and_plug_ins_do_not_run_while_its_guide_is_seen()
     devbox.model_heard("Indent with three spaces.");
 
     devbox.write(".opencode/plugins/mine.js", &script);
-    devbox.new_tab("--prompt hello").failure().has("this repository's own plug-ins");
+    devbox.new_tab("--prompt hello").failure().has(".opencode/plugins").has("vcode project trust");
     assert_eq!(devbox.read("ran"), None);
 }
 
