@@ -211,7 +211,7 @@ impl From<&Preset> for Agent {
 
 impl Agent {
     fn adjust(&mut self, settings: &AgentSettings) {
-        let AgentSettings { command, protocol, label, face } = settings.clone();
+        let AgentSettings { command, protocol, label, face, .. } = settings.clone();
         self.command = command.unwrap_or(std::mem::take(&mut self.command));
         self.label = label.unwrap_or(std::mem::take(&mut self.label));
         self.preferred_face = face.unwrap_or_default();

@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::model::Project;
 
 const TOOLKIT: &str = include_str!("toolkit.md");
+pub const INIT: &str = include_str!("init.md");
 const COMMANDER: &str = include_str!("commander.md");
 
 /// `users` is the user's own system prompt, which adds to ours and cannot replace it.

@@ -10,6 +10,7 @@ mod driver;
 mod gemini;
 pub mod instructions;
 mod mcp_scripts;
+pub mod mcp_client;
 mod opencode;
 mod patch;
 pub mod prelude;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Face, Item, Mode, Plan, Question, Status, TabId, Usage};
+use crate::model::{Checkpoint, Face, Item, Mode, Plan, Question, Rewind, Status, TabId, Usage};
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
@@ -19,6 +19,10 @@ pub enum Reply {
     Plan(Plan),
     Server(ServerInfo),
     Settings(std::collections::BTreeMap<String, String>),
+    Trusted(Trusted),
+    Mcp(McpListing),
+    Checkpoints(Vec<Checkpoint>),
+    Rewind(Rewind),
     Hook(serde_json::Value),
 }
 
@@ -104,6 +108,48 @@ pub struct ServerInfo {
     pub tabs: usize,
     /// Entries of the user's files that were skipped, and trouble with the store.
     pub problems: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Trusted {
+    pub repository: PathBuf,
+    /// What may now take effect, in words.
+    pub trusted: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct McpListing {
+    pub servers: Vec<McpInfo>,
+    pub problems: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct McpInfo {
+    pub name: String,
+    pub command: String,
+    pub file: String,
+    pub trusted: bool,
+    pub tools: Option<Vec<String>>,
+    /// Why it did not name its tools.
+    pub error: Option<String>,
+}
+
+impl fmt::Display for McpListing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.servers.is_empty() {
+            writeln!(f, "No MCP servers. `vcode mcp add NAME COMMAND` adds one.")?;
+        }
+        for McpInfo { name, command, file, trusted, tools, error } in &self.servers {
+            writeln!(f, "{name}: {command}  ({file})")?;
+            match (trusted, tools, error) {
+                (false, ..) => writeln!(f, "  off until `vcode project trust`")?,
+                (_, _, Some(error)) => writeln!(f, "  ✗ {error}")?,
+                (_, Some(tools), _) => writeln!(f, "  mcp__{name}__…: {}", tools.join(", "))?,
+                _ => {}
+            }
+        }
+        self.problems.iter().try_for_each(|problem| writeln!(f, "! {problem}"))
+    }
 }
 
 /// Why a request was not carried out, in words that name the cause and the way on.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::model::{Arrangement, Axis, Face, Mode, TabId};
+use crate::model::{Arrangement, Axis, Face, McpServer, Mode, TabId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -17,6 +17,9 @@ pub enum Request {
     Todo(TodoRequest),
     Server(ServerRequest),
     Settings(SettingsRequest),
+    Project(ProjectRequest),
+    Mcp(McpRequest),
+    Rewind(RewindRequest),
     Agent(AgentRequest),
 }
 
@@ -148,7 +151,10 @@ pub struct Wait {
 pub enum Decision {
     #[default]
     Once,
+    /// Also writes the rules that the card shows.
     Always,
+    /// Also raises the tab to `acceptEdits`.
+    Edits,
     Deny {
         reason: Option<String>,
     },
@@ -207,6 +213,63 @@ pub enum SettingsRequest {
     },
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum ProjectRequest {
+    /// Trusts all that the folder's repository holds now.
+    Trust {
+        folder: PathBuf,
+    },
+    Distrust {
+        folder: PathBuf,
+    },
+}
+
+/// `folder` is where the caller is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum McpRequest {
+    List {
+        folder: PathBuf,
+        /// Start each server, to ask for its tools.
+        #[serde(default)]
+        tools: bool,
+    },
+    Add {
+        folder: PathBuf,
+        /// In the repository's file rather than the user's own.
+        #[serde(default)]
+        shared: bool,
+        name: String,
+        server: McpServer,
+    },
+    Remove {
+        folder: PathBuf,
+        #[serde(default)]
+        shared: bool,
+        name: String,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum RewindRequest {
+    List {
+        tab: TabName,
+    },
+    Preview {
+        tab: TabName,
+        to: u32,
+    },
+    Restore {
+        tab: TabName,
+        to: u32,
+        /// Also files that someone else has changed since.
+        #[serde(default)]
+        overwrite: bool,
+    },
+}
+
 /// What a vendor's hook or plug-in asks on behalf of the caller's own tab.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -248,6 +311,8 @@ impl Request {
             self,
             Self::Tab(TabRequest::List {} | TabRequest::Read { .. } | TabRequest::Wait(_))
                 | Self::View(ViewRequest::List {})
+                | Self::Mcp(McpRequest::List { .. })
+                | Self::Rewind(RewindRequest::List { .. } | RewindRequest::Preview { .. })
                 | Self::Todo(TodoRequest::List {})
                 | Self::Settings(SettingsRequest::List {})
                 | Self::Server(ServerRequest::Status {})
@@ -274,6 +339,11 @@ impl Request {
                 | Switch { tab }
                 | Withdraw { tab, .. },
             )
+            | Self::Rewind(
+                RewindRequest::List { tab }
+                | RewindRequest::Preview { tab, .. }
+                | RewindRequest::Restore { tab, .. },
+            )
             | Self::View(ViewRequest::Show { tab } | ViewRequest::Split { tab, .. }) => {
                 std::slice::from_mut(tab)
             }
@@ -282,29 +352,26 @@ impl Request {
     }
 }
 
-impl From<TabRequest> for Request {
-    fn from(request: TabRequest) -> Self {
-        Self::Tab(request)
-    }
+macro_rules! groups {
+    ($($group:ident($requests:ty)),+) => {$(
+        impl From<$requests> for Request {
+            fn from(request: $requests) -> Self {
+                Self::$group(request)
+            }
+        }
+    )+};
 }
 
-impl From<ViewRequest> for Request {
-    fn from(request: ViewRequest) -> Self {
-        Self::View(request)
-    }
-}
-
-impl From<TodoRequest> for Request {
-    fn from(request: TodoRequest) -> Self {
-        Self::Todo(request)
-    }
-}
-
-impl From<ServerRequest> for Request {
-    fn from(request: ServerRequest) -> Self {
-        Self::Server(request)
-    }
-}
+groups!(
+    Tab(TabRequest),
+    View(ViewRequest),
+    Todo(TodoRequest),
+    Server(ServerRequest),
+    Settings(SettingsRequest),
+    Project(ProjectRequest),
+    Mcp(McpRequest),
+    Rewind(RewindRequest)
+);
 
 impl From<TabId> for TabName {
     fn from(id: TabId) -> Self {

@@ -2,7 +2,10 @@
 
 mod attach;
 pub mod hook;
+mod mcp;
 mod output;
+mod project;
+mod rewind;
 mod server;
 mod settings;
 mod tab;
@@ -10,8 +13,10 @@ mod todo;
 mod view;
 
 use std::io;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::{Parser, Subcommand};
 
 use self::output::Output;
@@ -43,6 +48,12 @@ enum Command {
     View(Group<view::Command>),
     /// Keep this tab's plan
     Todo(Group<todo::Command>),
+    /// Put a tab's files back as they were at a checkpoint
+    Rewind(rewind::Args),
+    /// List, change and trust projects
+    Project(Group<project::Command>),
+    /// Manage the MCP servers that every agent gets
+    Mcp(Group<mcp::Command>),
     /// Read and change config.toml
     #[command(visible_alias = "config")]
     Settings(Group<settings::Command>),
@@ -70,8 +81,13 @@ impl<C: Subcommand> Group<C> {
 }
 
 /// `None` in a folder that has been deleted, or whose name JSON cannot carry.
-fn current_folder() -> Option<std::path::PathBuf> {
+fn current_folder() -> Option<PathBuf> {
     std::env::current_dir().ok().filter(|folder| folder.to_str().is_some())
+}
+
+/// The folder named, or else the current one.
+fn folder_or_here(folder: Option<PathBuf>) -> anyhow::Result<PathBuf> {
+    std::path::absolute(folder.unwrap_or_else(|| ".".into())).context("cannot find that folder from here")
 }
 
 pub fn run() -> ExitCode {
@@ -81,6 +97,9 @@ pub fn run() -> ExitCode {
         Some(Command::Tab(group)) => group.run(paths, tab::run),
         Some(Command::View(group)) => group.run(paths, view::run),
         Some(Command::Todo(group)) => group.run(paths, todo::run),
+        Some(Command::Rewind(args)) => rewind::run(args, &Client::new(paths)),
+        Some(Command::Project(group)) => group.run(paths, project::run),
+        Some(Command::Mcp(group)) => group.run(paths, mcp::run),
         Some(Command::Settings(group)) => group.run(paths, settings::run),
         Some(Command::Server(group)) => group.run(paths, server::run),
     });

@@ -13,7 +13,7 @@ use crate::api::{
     CardInfo, Client, Decision, LARGEST_REQUEST, NewTab, Reading, ServerInfo, ServerRequest, TabInfo,
     TabName, TabRequest, Wait, Waited,
 };
-use crate::model::{Face, Item, Level, Mode, Status, ToolState, Voice, text};
+use crate::model::{Face, Item, Mode, Question, Status, ToolState, Voice, text};
 
 const NEEDS_YOU: u8 = 3;
 const FAILED_OR_STOPPED: u8 = 4;
@@ -59,9 +59,12 @@ pub(super) enum Command {
     /// Answer a tab's open card
     Approve {
         tab: TabName,
-        /// Also take the card's lasting offer
+        /// Also write the allow rule that the card shows
         #[arg(long, conflicts_with = "deny")]
         always: bool,
+        /// Also allow all edits in the project from now on, in that tab
+        #[arg(long, conflicts_with_all = ["always", "deny", "answer"])]
+        edits: bool,
         #[arg(long)]
         deny: bool,
         /// What the agent is told
@@ -168,11 +171,12 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
             typed: None,
             steer,
         },
-        Command::Approve { tab, always, deny, reason, answer } => {
+        Command::Approve { tab, always, edits, deny, reason, answer } => {
             let allowance = match always {
                 _ if !answer.is_empty() => {
                     Decision::Answer(answer.into_iter().map(|answer| vec![answer]).collect())
                 }
+                _ if edits => Decision::Edits,
                 true => Decision::Always,
                 false => Decision::Once,
             };
@@ -269,7 +273,11 @@ fn listing(tabs: &[TabInfo]) -> String {
 }
 
 fn card(card: &CardInfo) -> String {
-    format!("! {}\n{}", card.question.title, card.question.detail.text())
+    let Question { title, detail, remark, always, .. } = &card.question;
+    let remark = if remark.is_empty() { String::new() } else { format!(" ({remark})") };
+    let always =
+        if always.is_empty() { String::new() } else { format!("\n--always allows {}", always.join(", ")) };
+    format!("! {title}{remark}\n{}{always}", detail.text().trim_end())
 }
 
 fn reading(reading: &Reading) -> String {
@@ -313,8 +321,11 @@ fn reading(reading: &Reading) -> String {
                 former_agents.next();
                 writeln!(page, "\n⇄ {to} takes over from {from}.")
             }
-            Item::Notice { level, text } => {
-                writeln!(page, "{} {text}", if *level == Level::Error { '✗' } else { '·' })
+            Item::Notice { level, text } => writeln!(page, "{} {text}", level.glyph()),
+            Item::Changes { title, files } => {
+                let files: String =
+                    files.iter().map(|file| format!("\n{}\n{}", file.path, file.hunks.trim_end())).collect();
+                writeln!(page, "· {title}{files}")
             }
         };
     }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::file::Entry;
-use crate::model::Face;
+use crate::model::{Face, Mode};
 
 #[derive(Clone, Debug, Default)]
 pub struct AgentSettings {
@@ -13,6 +13,7 @@ pub struct AgentSettings {
     pub label: Option<String>,
     /// The face of a new tab.
     pub face: Option<Face>,
+    pub permission_mode: Option<Mode>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -36,9 +37,10 @@ impl AgentSettings {
             "protocol" => self.protocol = Some(entry.value()?),
             "label" => self.label = Some(entry.value()?),
             "face" => self.face = Some(entry.value()?),
+            "permission_mode" => self.permission_mode = Some(entry.value()?),
             _ => {
                 return Err(format!(
-                    "`{setting}` is not a setting of an agent; there are command, protocol, label and face"
+                    "`{setting}` is not a setting of an agent; there are command, protocol, label, face and permission_mode"
                 ));
             }
         }

@@ -1,11 +1,12 @@
 //! A TOML file as a list of entries, each of which can fail alone.
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
+
+use crate::sys::files;
 
 /// Files compiled into the binary, by name. The first is the default, which all others build on.
 pub(super) type BuiltIn = &'static [(&'static str, &'static str)];
@@ -50,15 +51,9 @@ impl Source {
 
     /// A missing file is no problem.
     pub fn read(path: PathBuf, problems: &mut Vec<String>) -> Option<Self> {
-        match fs::read_to_string(&path) {
-            Ok(text) => return Some(Self { path, text }),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
-                problems.push(format!("{}: not UTF-8 text; save it as UTF-8", path.display()));
-            }
-            Err(error) => problems.push(format!("{}: {error}", path.display())),
-        }
-        None
+        let text =
+            files::read_text(&path).map_err(|error| problems.push(format!("{}: {error}", path.display())));
+        Some(Self { text: text.ok()??, path })
     }
 
     /// The built-in default, the built-in file called `name`, then the user's own of that name.

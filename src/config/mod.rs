@@ -2,10 +2,14 @@
 
 mod agent;
 mod command;
+pub mod commands;
 mod file;
+pub mod jsonc;
 mod key;
 mod keymap;
+pub mod mcp;
 mod paths;
+mod repository;
 mod settings;
 mod theme;
 mod watch;
@@ -16,6 +20,7 @@ use self::file::Source;
 pub use self::key::Key;
 pub use self::keymap::{Keymap, Scope};
 pub use self::paths::Paths;
+pub use self::repository::Repository;
 pub use self::settings::{Colors, SETTINGS, Setting, Settings};
 pub use self::theme::{Role, Theme};
 pub use self::watch::watch;

@@ -109,6 +109,31 @@ impl Paths {
         self.root.join("config.toml")
     }
 
+    /// What the user has trusted in each repository.
+    pub fn trust(&self) -> PathBuf {
+        self.root.join("state/trust.json")
+    }
+
+    pub fn checkpoints(&self) -> PathBuf {
+        self.root.join("state/checkpoints")
+    }
+
+    pub fn rules(&self) -> PathBuf {
+        self.root.join("settings.json")
+    }
+
+    pub fn mcp(&self) -> PathBuf {
+        self.root.join("mcp.json")
+    }
+
+    pub fn memory(&self) -> PathBuf {
+        self.root.join("VCODE.md")
+    }
+
+    pub(super) fn commands(&self) -> PathBuf {
+        self.root.join("commands")
+    }
+
     pub(super) fn keymaps(&self) -> PathBuf {
         self.root.join("keymaps")
     }

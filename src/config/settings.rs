@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
-use std::{fs, io};
 
 use serde::Deserialize;
 use toml_edit::{DocumentMut, Value};
@@ -11,6 +10,7 @@ use toml_edit::{DocumentMut, Value};
 use super::file::{Entry, Source};
 use super::{AgentSettings, Paths, keymap, theme};
 use crate::model::Mode;
+use crate::sys::files;
 
 const MOST_HISTORY_LINES: usize = 10_000_000;
 
@@ -156,6 +156,11 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The mode of a new tab with this agent.
+    pub fn mode_for(&self, agent: &str) -> Mode {
+        self.agents.get(agent).and_then(|own| own.permission_mode).unwrap_or(self.permission_mode)
+    }
+
     pub(super) fn set(&mut self, entry: &Entry<'_>) -> Result<(), String> {
         match entry.keys[..] {
             ["agents", name, setting] => {
@@ -189,13 +194,9 @@ impl Setting {
     /// Writes the value to the user's file, comments and all else kept. An empty one removes the setting.
     pub fn write(&self, typed: &str, paths: &Paths) -> Result<(), String> {
         let value = (!typed.is_empty()).then(|| self.parse(typed, paths)).transpose()?;
-        // Many people's file is a link into their dotfiles, which must stay one.
-        let path = paths.config().canonicalize().unwrap_or(paths.config());
+        let path = paths.config();
         let failed = |cause: &dyn std::fmt::Display| format!("cannot change {}: {cause}", path.display());
-        let text = match fs::read_to_string(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-            text => text.map_err(|error| failed(&error))?,
-        };
+        let text = files::read_text(&path).map_err(|error| failed(&error))?.unwrap_or_default();
         let mut file: DocumentMut = text.parse().map_err(|error| failed(&error))?;
         match (value, file.get_mut(self.name).and_then(|item| item.as_value_mut())) {
             (None, _) => _ = file.remove(self.name),
@@ -205,13 +206,7 @@ impl Setting {
             }
             (Some(value), None) => file[self.name] = value.into(),
         }
-        let fresh = path.with_extension("toml.new");
-        let keep_mode =
-            |()| fs::metadata(&path).map_or(Ok(()), |old| fs::set_permissions(&fresh, old.permissions()));
-        fs::write(&fresh, file.to_string())
-            .and_then(keep_mode)
-            .and_then(|()| fs::rename(&fresh, &path))
-            .map_err(|error| failed(&error))
+        files::replace(&path, &file.to_string(), 0o666).map_err(|error| failed(&error))
     }
 
     /// Words are text unless the setting wants a number or a truth.

@@ -46,7 +46,7 @@ fn run(paths: &Paths, changed: impl Fn()) -> Option<Infallible> {
 }
 
 fn is_users(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "toml")
+    path.extension().is_some_and(|extension| extension == "toml" || extension == "json")
         || path.ends_with("keymaps")
         || path.ends_with("themes")
 }

@@ -79,11 +79,30 @@ pub struct Question {
     /// Such as `Run a command` or `Edit src/main.rs`.
     pub title: String,
     pub detail: Detail,
-    /// The standing permission that the card offers beside "once".
-    pub always: Option<Grant>,
+    #[serde(default)]
+    pub kind: CardKind,
+    /// Why it is asked, where that is not plain.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub remark: String,
+    /// The allow rules that "always" would write.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub always: Vec<String>,
+    /// It also offers to raise the tab to `acceptEdits`.
+    #[serde(default)]
+    pub offers_edits: bool,
     /// What the agent wants to know. A card that has these takes answers rather than an approval.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub queries: Vec<Query>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CardKind {
+    #[default]
+    Action,
+    Plan,
+    /// Nothing waits for this one.
+    Trust,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -103,7 +122,15 @@ pub struct QueryOption {
 
 impl Question {
     pub fn new(title: impl Into<String>, detail: Detail) -> Self {
-        Self { title: title.into(), detail, always: None, queries: Vec::new() }
+        Self {
+            title: title.into(),
+            detail,
+            kind: CardKind::Action,
+            remark: String::new(),
+            always: Vec::new(),
+            offers_edits: false,
+            queries: Vec::new(),
+        }
     }
 
     pub fn asking(queries: Vec<Query>) -> Self {
@@ -132,33 +159,6 @@ impl Detail {
     pub fn text(&self) -> &str {
         match self {
             Self::Plain(text) | Self::Diff(text) | Self::Markdown(text) => text,
-        }
-    }
-}
-
-/// A permission that lasts as long as its tab.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "kind", content = "subject", rename_all = "snake_case")]
-pub enum Grant {
-    /// Raises the tab to `acceptEdits`.
-    Edits,
-    /// This exact command line.
-    Command(String),
-    /// Reading anything under this resolved path.
-    Read(PathBuf),
-    /// Fetching from this host.
-    Host(String),
-    /// Any call of this tool.
-    Tool(String),
-}
-
-impl Grant {
-    pub fn offer(&self) -> String {
-        match self {
-            Self::Edits => "Allow edits in this tab".into(),
-            Self::Command(_) => "Allow this command in this tab".into(),
-            Self::Read(_) => "Allow this path in this tab".into(),
-            Self::Host(name) | Self::Tool(name) => format!("Allow {name} in this tab"),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Outcome, TabId};
+use super::{FileDiff, Outcome, TabId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -56,6 +56,11 @@ pub enum Event {
         level: Level,
         text: String,
     },
+    /// What `/diff` found.
+    Changes {
+        title: String,
+        files: Vec<FileDiff>,
+    },
     TurnEnded {
         outcome: Outcome,
     },
@@ -71,6 +76,10 @@ pub enum Event {
 impl Event {
     pub fn error(text: impl Into<String>) -> Self {
         Self::Notice { level: Level::Error, text: text.into() }
+    }
+
+    pub fn warning(text: impl Into<String>) -> Self {
+        Self::Notice { level: Level::Warning, text: text.into() }
     }
 
     pub fn info(text: impl Into<String>) -> Self {
@@ -123,7 +132,18 @@ pub enum Voice {
 #[serde(rename_all = "snake_case")]
 pub enum Level {
     Info,
+    Warning,
     Error,
+}
+
+impl Level {
+    pub fn glyph(self) -> &'static str {
+        match self {
+            Self::Info => "·",
+            Self::Warning => "!",
+            Self::Error => "✗",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -143,8 +163,7 @@ pub struct ToolCall {
 impl ToolCall {
     /// How many lines an edit adds and removes.
     pub fn change(&self) -> Option<(usize, usize)> {
-        let count = |diff: &str, sign| diff.lines().filter(|line| line.starts_with(sign)).count();
-        self.diff.as_deref().map(|diff| (count(diff, '+'), count(diff, '-')))
+        self.diff.as_deref().map(super::text::lines_changed)
     }
 }
 

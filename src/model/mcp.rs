@@ -17,3 +17,14 @@ pub struct McpServer {
     #[serde(default)]
     pub env: BTreeMap<String, String>,
 }
+
+impl McpServer {
+    /// For people to read. Of its variables, only those that can make it run something else show their values.
+    pub fn command_line(&self) -> String {
+        let steers =
+            |name: &str| ["PATH", "OPTIONS", "LD_", "PRELOAD", "_ENV"].iter().any(|sign| name.contains(sign));
+        let env =
+            self.env.iter().map(|(name, value)| format!("{name}={}", if steers(name) { value } else { "…" }));
+        env.chain([self.command.clone()]).chain(self.args.iter().cloned()).collect::<Vec<_>>().join(" ")
+    }
+}

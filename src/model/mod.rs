@@ -15,8 +15,9 @@ pub mod slash;
 mod status;
 pub mod text;
 mod transcript;
+mod wording;
 
-pub use action::{Action, Detail, Grant, Query, QueryOption, Question, Reach, Replacement};
+pub use action::{Action, CardKind, Detail, Query, QueryOption, Question, Reach, Replacement};
 pub use arrangement::{Arrangement, Strips};
 pub use event::{Event, Level, Sender, ToolCall, ToolState, Voice};
 pub use id::{ProjectId, TabId, random_hex};

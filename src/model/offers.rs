@@ -13,7 +13,7 @@ pub struct Offers {
 impl Offers {
     /// The meters whose window has not run out since they were read.
     pub fn current_meters(&self) -> impl Iterator<Item = &Meter> {
-        let now = std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        let now = super::text::now();
         self.meters.iter().filter(move |meter| meter.resets_at.is_none_or(|at| at > now))
     }
 }

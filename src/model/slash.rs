@@ -13,6 +13,12 @@ pub enum Slash {
     Mode,
     Plan,
     Terminals,
+    Permissions,
+    Rewind,
+    Diff,
+    Memory,
+    Init,
+    Mcp,
     Handoff,
     Commander,
 }
@@ -30,6 +36,16 @@ pub const TABLE: &[(Slash, &str, &str)] = &[
     (Slash::Mode, "mode", "Choose the permission mode"),
     (Slash::Plan, "plan", "Turn plan mode on or off"),
     (Slash::Terminals, "terminals", "List what the agent has running in the background"),
+    (
+        Slash::Permissions,
+        "permissions",
+        "Show the rules in force, and why the last action was allowed or refused",
+    ),
+    (Slash::Rewind, "rewind", "Put the files back as they were at a checkpoint"),
+    (Slash::Diff, "diff", "Show what the last turn changed; or turn N, or all"),
+    (Slash::Memory, "memory", "Edit the notes that every agent is given"),
+    (Slash::Init, "init", "Have the agent write this project's VCODE.md"),
+    (Slash::Mcp, "mcp", "List the MCP servers and their tools"),
     (Slash::Handoff, "handoff", "Carry on this conversation with another agent"),
     (Slash::Commander, "commander", "Open the Commander"),
     (Slash::Commander, "vcode", "Open the Commander"),
@@ -41,6 +57,20 @@ pub fn split(text: &str) -> Option<(&str, &str)> {
     let (name, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
     (!name.is_empty() && !name.contains(['/', '.'])).then_some((name, argument.trim()))
 }
+
+/// The words of a `#note`. A heading with more below it, or an issue's number, is a message.
+pub fn note(text: &str) -> Option<&str> {
+    let note =
+        text.strip_prefix('#').filter(|rest| !rest.starts_with(|c: char| c == '#' || c.is_ascii_digit()))?;
+    Some(note.trim()).filter(|note| !note.is_empty() && !note.contains('\n'))
+}
+
+/// The memory files, by the names that `/memory` takes.
+pub const MEMORIES: [(&str, &str); 3] = [
+    ("project", "VCODE.md, shared with your team"),
+    ("local", "VCODE.local.md, yours in this project"),
+    ("personal", "yours in every project"),
+];
 
 /// One of our own commands, with its argument.
 pub fn parse(text: &str) -> Option<(Slash, &str)> {

@@ -62,6 +62,22 @@ pub fn abridged(text: &str, limit: usize) -> String {
     format!("{}\n… {} bytes left out …\n{}", &text[..head], tail - head, &text[tail..])
 }
 
+/// How many lines the hunks of a diff add and remove.
+pub fn lines_changed(hunks: &str) -> (usize, usize) {
+    let count = |sign| hunks.lines().filter(|line| line.starts_with(sign)).count();
+    (count('+'), count('-'))
+}
+
+/// Such as `1 file` or `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Seconds since 1970.
+pub fn now() -> u64 {
+    std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+}
+
 /// A span of time as people say it, such as `42s` or `3m 05s`.
 pub fn duration(seconds: u64) -> String {
     match seconds {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Level, Outcome, Sender, ToolCall, ToolState, Voice};
+use super::{Event, FileDiff, Level, Outcome, Sender, ToolCall, ToolState, Voice};
 
 /// How much of a tool's output is kept.
 pub const TOOL_OUTPUT_BYTES: usize = 32 * 1024;
@@ -18,6 +18,7 @@ pub enum Item {
     Tool { call: ToolCall, state: ToolState, output: String },
     Ran { command: String, exit_code: i32, output: String },
     Notice { level: Level, text: String },
+    Changes { title: String, files: Vec<FileDiff> },
     HandedOff { from: String, to: String },
 }
 
@@ -109,6 +110,7 @@ impl Transcript {
                 self.items.push(Item::Ran { command, exit_code, output })
             }
             Event::Notice { level, text } => self.items.push(Item::Notice { level, text }),
+            Event::Changes { title, files } => self.items.push(Item::Changes { title, files }),
             Event::TurnEnded { outcome } => {
                 for at in std::mem::take(&mut self.running_tools).into_values() {
                     self.end_tool(at, ToolState::Cut, String::new());
@@ -135,6 +137,11 @@ impl Transcript {
                 *output = result;
             }
         }
+    }
+
+    /// The newest message.
+    pub fn question(&self) -> &str {
+        if let Some(Item::Message { text, .. }) = self.items.get(self.turn_start) { text } else { "" }
     }
 
     /// The last word on the newest message: the agent's reply, or the error that took its place.

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::Gate;
+use super::Place;
+use super::hooks::Hook;
 
 /// As many as Linux follows.
 const MAX_LINKS: u32 = 40;
@@ -30,7 +31,9 @@ const POWERFUL_NAMES: &[&str] = &[
 /// How an action uses a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
-    /// It is named, to an end that we cannot tell.
+    /// Something in a command's text looks like its name.
+    Guess,
+    /// It is an argument, to an end that we cannot tell.
     Mention,
     /// One file's content, or one folder's names.
     Read,
@@ -38,32 +41,38 @@ pub enum Access {
     List,
     /// The content of everything under it.
     Search,
+    /// The same, but for what git ignores.
+    SearchUnignored,
     Edit,
+    Delete,
 }
 
 pub type Touch = (Access, PathBuf);
 
-/// A gate's places, resolved once for each decision.
+/// A tab's places, resolved once for each decision.
 pub struct Scope<'a> {
     folders: Vec<PathBuf>,
     private: Vec<PathBuf>,
+    /// What the user's hooks run, and VCode's home wherever that is.
+    powerful: Vec<PathBuf>,
     home: &'a Path,
     agents_settings: &'a [&'a str],
 }
 
 impl<'a> Scope<'a> {
-    pub fn of(gate: &'a Gate) -> Self {
+    pub fn of(place: &'a Place, hooks: &[Hook]) -> Self {
         let resolve_all = |paths: &[PathBuf]| paths.iter().filter_map(|path| resolve(path)).collect();
+        let (paths, home) = (&place.paths, place.paths.user_home());
+        let scripts = hooks.iter().flat_map(|hook| hook.scripts(&place.root, home));
+        let own = [paths.rules(), paths.mcp(), paths.config(), paths.bin()];
         Self {
-            folders: resolve_all(&gate.folders),
-            private: resolve_all(&gate.private),
-            home: &gate.home,
-            agents_settings: gate.agents_settings,
+            folders: resolve_all(&place.folders),
+            // Writing in a mailbox is speaking as its tab.
+            private: resolve_all(&[&paths.private()[..], &[paths.mailboxes()]].concat()),
+            powerful: resolve_all(&scripts.chain(own).collect::<Vec<_>>()),
+            home,
+            agents_settings: place.agents_settings,
         }
-    }
-
-    pub fn home(&self) -> &Path {
-        self.home
     }
 
     pub fn contains(&self, real: &Path) -> bool {
@@ -74,8 +83,8 @@ impl<'a> Scope<'a> {
         self.private.iter().any(|private| real.starts_with(private))
     }
 
-    pub fn holds_private(&self, real: &Path) -> bool {
-        self.private.iter().any(|private| private.starts_with(real))
+    pub fn private_within(&self, real: &Path) -> Option<PathBuf> {
+        self.private.iter().find(|private| private.starts_with(real)).cloned()
     }
 
     pub fn grants_power(&self, path: &Path) -> bool {
@@ -86,7 +95,9 @@ impl<'a> Scope<'a> {
         let inside =
             PathBuf::from(path.iter().skip(above).collect::<PathBuf>().as_os_str().to_ascii_lowercase());
         let is_named = |part: &Path| self.powerful().any(|name| part.ends_with(name.to_ascii_lowercase()));
-        inside.ancestors().any(is_named) || self.linked_power().any(|target| path.starts_with(target))
+        inside.ancestors().any(is_named)
+            || self.powerful.iter().any(|file| path.starts_with(file))
+            || self.linked_power().any(|target| path.starts_with(target))
     }
 
     fn powerful(&self) -> impl Iterator<Item = &str> {
@@ -109,6 +120,18 @@ impl<'a> Scope<'a> {
             (None, None) => real.display().to_string(),
         }
     }
+}
+
+/// Without `..`, and with no link followed.
+pub fn tidied(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = tidy.pop(),
+            _ => tidy.push(component),
+        }
+    }
+    tidy
 }
 
 /// Follows links and `..` as the kernel would, and also through what does not exist yet.

@@ -1,5 +1,7 @@
-//! The system boundary that several processes share: descriptors, sockets and the process table.
+//! The system boundary that several processes share: descriptors, sockets, files and processes.
 
 pub mod channel;
+pub mod files;
 pub mod process;
+pub mod run;
 pub mod stream;

@@ -5,8 +5,8 @@ use ratatui::style::Style;
 use super::markdown;
 use super::transcript::diff_rows;
 use super::wrap::{Row, wrap_text};
-use crate::config::Theme;
-use crate::model::{Detail, Query, Question};
+use crate::config::{Role, Theme};
+use crate::model::{CardKind, Detail, Query, Question};
 
 /// One client's dealings with a card. Naming the card keeps an Enter meant for one from answering the next.
 #[derive(Clone, Default)]
@@ -25,6 +25,7 @@ pub struct CardState {
 pub enum Choice {
     Once,
     Always,
+    Edits,
     Deny,
     Option(usize),
     OwnWords,
@@ -44,9 +45,13 @@ impl<'a> Card<'a> {
         self.question.queries.get(self.state.answers.len())
     }
 
-    /// A plan is the only thing that is put to the user as Markdown.
     pub fn is_plan(self) -> bool {
-        matches!(self.question.detail, Detail::Markdown(_))
+        self.question.kind == CardKind::Plan
+    }
+
+    fn always(self) -> Option<String> {
+        (!self.question.always.is_empty())
+            .then(|| format!("Always allow {}", self.question.always.join(", ")))
     }
 
     pub fn title(self) -> String {
@@ -58,14 +63,15 @@ impl<'a> Card<'a> {
 
     pub fn choices(self) -> Vec<(Choice, String)> {
         let Some(query) = self.query() else {
-            let always = self.question.always.as_ref().map(|grant| (Choice::Always, grant.offer()));
-            let (yes, no) =
-                if self.is_plan() { ("Approve", "Keep planning…") } else { ("Allow once", "Deny…") };
-            return [(Choice::Once, yes.into())]
-                .into_iter()
-                .chain(always)
-                .chain([(Choice::Deny, no.into())])
-                .collect();
+            let (yes, edits, no) = match self.question.kind {
+                CardKind::Action => ("Allow once", "Allow edits in this tab", "Deny…"),
+                CardKind::Plan => ("Approve", "Approve, and allow edits", "Keep planning…"),
+                CardKind::Trust => ("Trust", "", "Not now"),
+            };
+            let edits = self.question.offers_edits.then(|| (Choice::Edits, edits.into()));
+            let always = self.always().map(|label| (Choice::Always, label));
+            let choices = [Some((Choice::Once, yes.into())), edits, always, Some((Choice::Deny, no.into()))];
+            return choices.into_iter().flatten().collect();
         };
         let options = query.options.iter().enumerate().map(|(at, option)| {
             let tick = match query.multiple {
@@ -101,6 +107,14 @@ impl<'a> Card<'a> {
             Detail::Diff(_) => Box::new(diff_rows(head, width, theme)),
             Detail::Plain(_) => Box::new(head.lines().flat_map(|line| wrap_text(line, Style::new(), width))),
         };
+        // A rule is never written unread, so one that its label cannot hold is spelled out.
+        let rule = self.always().filter(|label| label.chars().count() + 3 > width);
+        let remark =
+            (!self.question.remark.is_empty()).then(|| format!("Asked because {}.", self.question.remark));
+        let aside = |text: Option<String>, role| {
+            text.into_iter().flat_map(move |text| wrap_text(&text, theme[role], width))
+        };
+        let rows = aside(remark, Role::Attention).chain(rows).chain(aside(rule, Role::Muted));
         let mut rows: Vec<_> = rows.skip(skip).take(count + 1).collect();
         let has_more = rows.len() > count || head.len() < text.len();
         rows.truncate(count);

@@ -1,5 +1,6 @@
 //! The menu above a message box: commands after `/`, and files after `@`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread;
@@ -7,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use super::errands::{Errands, Wakeup};
 use super::fuzzy;
-use crate::model::{Offers, slash};
+use crate::config::{Paths, commands};
+use crate::model::{CommandOffer, Offers, slash};
 
 const MOST_SUGGESTIONS: usize = 50;
 const MOST_FILES: usize = 500_000;
@@ -25,6 +27,7 @@ pub struct Completion {
     suggested_for: Option<String>,
     files: Option<Files>,
     listing: Option<PathBuf>,
+    custom_commands: Vec<CommandOffer>,
     matching: bool,
     errands: Errands<Done>,
 }
@@ -45,6 +48,7 @@ struct Files {
 
 enum Done {
     Listed(Files),
+    Commands(Vec<CommandOffer>),
     Matched(String, Vec<Suggestion>),
 }
 
@@ -58,6 +62,7 @@ impl Completion {
             suggested_for: None,
             files: None,
             listing: None,
+            custom_commands: Vec::new(),
             matching: false,
             errands,
         }
@@ -88,19 +93,27 @@ impl Completion {
         self.suggestions = suggestions;
     }
 
+    /// Looks once each time that the menu opens.
+    pub fn find_custom_commands(&mut self, root: &Path, paths: &Paths) {
+        if self.word.is_none() {
+            let (root, paths) = (root.to_owned(), paths.clone());
+            self.errands.run(move || Done::Commands(commands::list(&root, &paths)));
+        }
+    }
+
     pub fn offer_commands(&mut self, word: &str, agents: Option<&Offers>) {
         let ours = slash::TABLE.iter().map(|(_, name, note)| (*name, *note));
-        let theirs = agents
-            .into_iter()
-            .flat_map(|offers| &offers.commands)
-            .map(|command| (&*command.name, &*command.note));
-        let all: Vec<_> =
-            ours.chain(theirs.filter(|(name, _)| slash::TABLE.iter().all(|row| row.1 != *name))).collect();
+        let others =
+            self.custom_commands.iter().chain(agents.into_iter().flat_map(|offers| &offers.commands));
+        let mut named = HashSet::new();
+        let all = ours.chain(others.map(|command| (&*command.name, &*command.note)));
+        let all: Vec<_> = all.filter(|(name, _)| named.insert(*name)).collect();
         let mut best = fuzzy::best(&word[1..], all.iter().map(|(name, _)| *name), MOST_SUGGESTIONS);
         best.sort_by_key(|&at| all[at].0 != &word[1..]);
         let suggestion = |at: usize| Suggestion { text: format!("/{}", all[at].0), note: all[at].1.into() };
+        let suggestions = best.into_iter().map(suggestion).collect();
         self.word = Some(word.into());
-        self.suggest(word.into(), best.into_iter().map(suggestion).collect());
+        self.suggest(word.into(), suggestions);
     }
 
     pub fn offer_files(&mut self, word: &str, folder: &Path) {
@@ -148,6 +161,7 @@ impl Completion {
                     (self.files, self.suggested_for) = (Some(files), None);
                 }
                 Done::Listed(_) => {}
+                Done::Commands(commands) => self.custom_commands = commands,
                 Done::Matched(word, suggestions) => {
                     self.matching = false;
                     if self.outstanding().is_some() {

@@ -18,7 +18,6 @@ impl<T: Send + 'static> Errands<T> {
         Self { sender, done, wake_loop }
     }
 
-    /// A thread of its own, since the runtime's few are kept for the gate.
     pub fn run(&self, work: impl FnOnce() -> T + Send + 'static) {
         let (sender, wake_loop) = (self.sender.clone(), self.wake_loop.clone());
         std::thread::spawn(move || sender.send(work()).map(|()| wake_loop()).is_ok());

@@ -122,7 +122,7 @@ impl PaneAreas {
             None => pane.composer.height(inner_width, (height / 3).clamp(1, TALLEST_BOX)),
         };
         let entry = cut_bottom(&mut rest, if face.is_some() { 0 } else { entry_rows + 2 });
-        let card_rows = conversation.card().map_or(0, |(_, question)| {
+        let card_rows = conversation.shown_card().map_or(0, |(_, question)| {
             let card = Card { question, state: &pane.card };
             let choices = card.choice_rows(inner_width).min(rest.height.into()) as u16;
             let spare = rest.height.saturating_sub(choices + 2);

@@ -6,15 +6,11 @@ use super::markdown;
 use super::overlay::{Deed, Entry, Overlay, Purpose};
 use crate::api::{NewTab, TabRequest};
 use crate::config::{Command, SETTINGS, Setting};
-use crate::model::{Item, Mode, ModelOffer, Project, Voice, text};
+use crate::model::{Item, Mode, ModelOffer, Project, TabId, Voice, slash, text};
 use crate::workspace::{Conversation, Tab, Workspace};
 
 /// How far back the list of things to copy goes.
 const MOST_TO_COPY: usize = 40;
-
-fn entry(label: impl Into<String>, note: impl Into<String>, deed: Deed) -> Entry {
-    Entry { badge: None, label: label.into(), note: note.into(), deed }
-}
 
 impl View {
     /// `None` if the command opens no menu, or none where the focus is.
@@ -30,15 +26,9 @@ impl View {
             }),
             Command::Handoff => {
                 let tab = agent_tab()?.0.id();
-                let hand_to = |name: &str| {
-                    Deed::Request(TabRequest::Send {
-                        tab: tab.into(),
-                        text: format!("/handoff {name}"),
-                        typed: None,
-                        steer: false,
-                    })
-                };
-                agent_menu("Hand the conversation to", workspace, hand_to)
+                agent_menu("Hand the conversation to", workspace, |name| {
+                    send(tab, format!("/handoff {name}"))
+                })
             }
             Command::PickMode => mode_menu(agent_tab()?),
             Command::PickModel => model_menu(agent_tab()?, workspace),
@@ -67,7 +57,10 @@ impl View {
                 .conversation()
                 .map_or("shell".into(), |open| format!("{} · {}", open.agent(), tab.status().name()));
             let note = format!("{state} · {}", project.name);
-            Entry { badge: Some((number, glyph(tab))), ..entry(tab.title(), note, Deed::ShowTab(tab.id())) }
+            Entry {
+                badge: Some((number, glyph(tab))),
+                ..Entry::new(tab.title(), note, Deed::ShowTab(tab.id()))
+            }
         };
         Overlay::list(
             "Tabs and projects",
@@ -82,10 +75,19 @@ impl View {
     }
 }
 
+fn send(tab: TabId, text: String) -> Deed {
+    Deed::Request(TabRequest::Send { tab: tab.into(), text, typed: None, steer: false })
+}
+
+pub(super) fn memory_menu(tab: TabId) -> Overlay {
+    let row = |(name, meaning)| Entry::new(name, meaning, send(tab, format!("/memory {name}")));
+    Overlay::list("Edit the notes", slash::MEMORIES.map(row).into(), 0)
+}
+
 fn project_rows(workspace: &Workspace) -> impl Iterator<Item = Entry> {
     workspace.projects().iter().map(|project| {
         let label = format!("{} ({})", project.name, workspace.strip(project.id).len());
-        entry(
+        Entry::new(
             label,
             text::from_home(&project.folder, workspace.host().paths.user_home()),
             Deed::ShowProject(project.id),
@@ -96,7 +98,7 @@ fn project_rows(workspace: &Workspace) -> impl Iterator<Item = Entry> {
 pub(super) fn settings_menu(selected: &str, workspace: &Workspace) -> Overlay {
     let row = |setting: &'static Setting| {
         let value = text::one_line(&(setting.show)(&workspace.config().settings), 60);
-        entry(format!("{}: {value}", setting.name), setting.meaning, Deed::Setting(setting))
+        Entry::new(format!("{}: {value}", setting.name), setting.meaning, Deed::Setting(setting))
     };
     let selected = SETTINGS.iter().position(|setting| setting.name == selected);
     Overlay::list("Settings", SETTINGS.iter().map(row).collect(), selected.unwrap_or(0))
@@ -110,7 +112,7 @@ pub(super) fn setting_menu(setting: &'static Setting, workspace: &Workspace) -> 
         return Overlay::question(setting.meaning, &current, Purpose::Set(setting.name));
     }
     let selected = choices.iter().position(|choice| *choice == current);
-    let row = |value: String| entry(&value, "", Deed::Set { name: setting.name, value: value.clone() });
+    let row = |value: String| Entry::new(&value, "", Deed::Set { name: setting.name, value: value.clone() });
     Overlay::list(setting.meaning, choices.into_iter().map(row).collect(), selected.unwrap_or(0))
 }
 
@@ -121,12 +123,20 @@ fn agent_menu(title: &str, workspace: &Workspace, deed: impl Fn(&str) -> Deed) -
         agents.all().iter().filter(|agent| agents.installed().all(|found| found.name != agent.name));
     let rows =
         agents.installed().map(|agent| (agent, "")).chain(missing.map(|agent| (agent, "not installed")));
-    Overlay::list(title, rows.map(|(agent, note)| entry(&agent.name, note, deed(&agent.name))).collect(), 0)
+    Overlay::list(
+        title,
+        rows.map(|(agent, note)| Entry::new(&agent.name, note, deed(&agent.name))).collect(),
+        0,
+    )
 }
 
 fn mode_menu((tab, conversation): (&Tab, &Conversation)) -> Overlay {
     let row = |mode: Mode| {
-        entry(mode.name(), mode.meaning(), Deed::Request(TabRequest::Mode { tab: tab.id().into(), mode }))
+        Entry::new(
+            mode.name(),
+            mode.meaning(),
+            Deed::Request(TabRequest::Mode { tab: tab.id().into(), mode }),
+        )
     };
     Overlay::list("Permission mode", Mode::ALL.map(row).into(), conversation.mode() as usize)
 }
@@ -142,7 +152,7 @@ fn model_menu((tab, conversation): (&Tab, &Conversation), workspace: &Workspace)
     let choose = |id: &str| {
         Deed::Request(TabRequest::Model { tab: tab.id().into(), model: Some(id.into()), effort: None })
     };
-    let rows = models.iter().map(|model| entry(&model.label, &model.note, choose(&model.id)));
+    let rows = models.iter().map(|model| Entry::new(&model.label, &model.note, choose(&model.id)));
     let title = if models.is_empty() { "No models are listed yet; /model NAME sets any" } else { "Model" };
     Overlay::list(title, rows.collect(), current.unwrap_or(0))
 }
@@ -161,14 +171,18 @@ fn effort_menu((tab, conversation): (&Tab, &Conversation), workspace: &Workspace
     } else {
         "Effort"
     };
-    Overlay::list(title, names.map(|name| entry(name, "", choose(name))).collect(), selected.unwrap_or(0))
+    Overlay::list(
+        title,
+        names.map(|name| Entry::new(name, "", choose(name))).collect(),
+        selected.unwrap_or(0),
+    )
 }
 
 /// Newest first, each reply followed by its code blocks.
 fn copy_menu(conversation: &Conversation) -> Overlay {
     let row = |kind: &str, text: &str| {
         let lines = text.lines().count();
-        entry(
+        Entry::new(
             text::one_line(text, 200),
             format!("{kind} · {lines} line{}", if lines == 1 { "" } else { "s" }),
             Deed::Copy(text.into()),

@@ -12,6 +12,7 @@ mod fuzzy;
 mod geometry;
 mod highlight;
 mod input;
+mod inquiry;
 mod look;
 mod markdown;
 mod menus;
@@ -54,6 +55,7 @@ pub struct View {
     /// The message box of a project's empty page.
     page_box: Composer,
     overlay: Option<Overlay>,
+    inquiry: Option<inquiry::Inquiry>,
     /// The menu of the focused message box.
     completion: Completion,
     look: Look,
@@ -177,6 +179,7 @@ impl View {
             panes: HashMap::new(),
             page_box: Composer::default(),
             overlay,
+            inquiry: None,
             completion: Completion::new(wakeup.clone()),
             look: Look::new(traits, wakeup),
             copied: Default::default(),
@@ -235,7 +238,7 @@ impl View {
             let pane = self.panes.entry(id).or_default();
             let Some(conversation) = workspace.tab(id).and_then(Tab::conversation) else { continue };
             pane.composer.adopt(conversation.draft());
-            let card = conversation.card().map_or(0, |(card, _)| card);
+            let card = conversation.shown_card().map_or(0, |(card, _)| card);
             if pane.card.card != card {
                 pane.card = CardState { card, ..CardState::default() };
             }
@@ -296,7 +299,7 @@ impl View {
 
     fn card<'a>(&'a self, tab: TabId, workspace: &'a Workspace) -> Option<Card<'a>> {
         let ((id, question), state) =
-            (workspace.tab(tab)?.conversation()?.card()?, &self.panes.get(&tab)?.card);
+            (workspace.tab(tab)?.conversation()?.shown_card()?, &self.panes.get(&tab)?.card);
         (state.card == id).then_some(Card { question, state })
     }
 
@@ -362,7 +365,7 @@ impl View {
         if self.hesitation().is_some_and(|deadline| deadline <= now) {
             self.chord = Chord::Hesitating;
         }
-        if is_due | self.completion.collect() | self.look.highlighter.collect() {
+        if is_due | self.collect_answer() | self.completion.collect() | self.look.highlighter.collect() {
             Wish::Draw
         } else {
             Wish::Nothing

@@ -6,7 +6,7 @@ use super::View;
 use super::composer::Composer;
 use super::fuzzy;
 use super::look::Look;
-use crate::api::{NewTab, TabRequest};
+use crate::api::{NewTab, Request, TabRequest};
 use crate::config::{Command, Keymap, Role, Scope, Setting};
 use crate::model::{ProjectId, TabId};
 
@@ -45,6 +45,10 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn new(label: impl Into<String>, note: impl Into<String>, deed: Deed) -> Self {
+        Self { badge: None, label: label.into(), note: note.into(), deed }
+    }
+
     /// The note only explains the label, so it gets the room that the label leaves.
     pub fn is_note_optional(&self) -> bool {
         matches!(self.deed, Deed::Setting(_))
@@ -61,7 +65,10 @@ pub enum Purpose {
 /// What the user has chosen.
 #[derive(Clone)]
 pub enum Deed {
+    Nothing,
     Run(Command),
+    /// Makes a request whose answer is shown when it comes.
+    Inquire(Request),
     Request(TabRequest),
     Open(NewTab),
     Answer {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tokio::task::{JoinHandle, spawn_blocking, spawn_local};
+use tokio::task::{JoinHandle, spawn_local};
 
 use super::{Signal, Signals, Tab};
 use crate::agents::Catalog;
@@ -108,14 +108,4 @@ pub(super) fn signal_after(signals: &Signals, delay: Duration, signal: Signal) -
         tokio::time::sleep(delay).await;
         _ = signals.send(signal);
     })
-}
-
-/// Runs `work` off the loop. `signal` gets `None` if it panicked.
-pub(super) fn signal_from_worker<T: Send + 'static>(
-    signals: &Signals,
-    work: impl FnOnce() -> T + Send + 'static,
-    signal: impl FnOnce(Option<T>) -> Signal + 'static,
-) {
-    let (signals, working) = (signals.clone(), spawn_blocking(work));
-    spawn_local(async move { _ = signals.send(signal(working.await.ok())) });
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::host::signal_after;
-use super::{Responder, Signal, Signals, Tabs};
+use super::{Responder, Signal, Signals, Tabs, Workspace};
 use crate::api::{RefusalKind, Reply};
 use crate::keeper::ChildId;
 use crate::model::{Event, Project, TOOL_OUTPUT_BYTES, TabId};
@@ -123,11 +123,19 @@ impl Journal {
     }
 
     /// Reads on the store's thread, once all changes so far are in it.
-    pub fn read(&mut self, tabs: &Tabs, read: impl FnOnce(&Store) -> Signal + Send + 'static) {
+    pub fn read<T: Send + 'static>(
+        &mut self,
+        tabs: &Tabs,
+        read: impl FnOnce(&Store) -> T + Send + 'static,
+        then: impl FnOnce(&mut Workspace, T) + Send + 'static,
+    ) {
         self.hurry();
         self.flush(tabs);
         let signals = self.signals.clone();
-        self.writer.submit(Job::Read(Box::new(move |store| _ = signals.send(read(store)))));
+        self.writer.submit(Job::Read(Box::new(move |store| {
+            let found = read(store);
+            _ = signals.send(Signal::Worked(None, Box::new(move |workspace| then(workspace, found))));
+        })));
     }
 
     pub fn hurry(&mut self) {

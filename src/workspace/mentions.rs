@@ -1,5 +1,6 @@
 //! The files that a message names with `@`, which go to the agent along with it.
 
+use std::cell::LazyCell;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -8,7 +9,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use crate::agents::Image;
-use crate::config::Paths;
+use crate::policy::{Gate, Place};
 
 const MOST_LINES: usize = 400;
 /// What 400 lines may come to, since a minified file can be one line.
@@ -38,17 +39,18 @@ fn names(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The files that `text` mentions. A mention of something that is no file is just a word.
-pub(super) fn find(text: &str, folder: &Path, paths: &Paths) -> Result<Vec<PathBuf>, String> {
-    let is_private = |path: &Path| {
-        let mut folders = paths.private().into_iter().filter_map(|folder| folder.canonicalize().ok());
-        path.canonicalize().is_ok_and(|path| folders.any(|folder| path.starts_with(folder)))
-    };
+pub(super) fn find(text: &str, folder: &Path, place: &Place) -> Result<Vec<PathBuf>, String> {
+    let gate = LazyCell::new(|| Gate::at(place));
     let mut found = Vec::new();
     for name in names(text).take(10 * MOST_MENTIONS) {
-        let place = |name: &str| {
-            name.strip_prefix("~/").map_or_else(|| folder.join(name), |rest| paths.user_home().join(rest))
+        let locate = |name: &str| {
+            name.strip_prefix("~/")
+                .map_or_else(|| folder.join(name), |rest| place.paths.user_home().join(rest))
         };
-        let spellings = [name, name.trim_end_matches(['.', ',', ':', ';', '!', '?', ')'])].map(place);
+        // Some agents take `@file#L10` for a mention, and would read it past the gate.
+        let without_lines = name.split('#').next().unwrap_or(name);
+        let spellings =
+            [name, name.trim_end_matches(['.', ',', ':', ';', '!', '?', ')']), without_lines].map(locate);
         let file = spellings
             .into_iter()
             .find_map(|path| Some((fs::metadata(&path).ok().filter(fs::Metadata::is_file)?.len(), path)));
@@ -59,8 +61,8 @@ pub(super) fn find(text: &str, folder: &Path, paths: &Paths) -> Result<Vec<PathB
                     size as f64 / f64::from(1 << 20)
                 ));
             }
-            Some((_, path)) if is_private(&path) => {
-                return Err(format!("{name} is VCode's own state, which no agent is given"));
+            Some((_, path)) if let Some(why) = gate.forbids_reading(&path) => {
+                return Err(place.shortened(&format!("{name} cannot be attached: {why}")));
             }
             Some((_, path)) if !found.contains(&path) => found.push(path),
             _ => {}
@@ -115,8 +117,7 @@ mod tests {
         fs::write(&spaced, "png").unwrap();
 
         let text = "see @long.txt, (@\"a b.png\") and @nobody at me@long.txt";
-        let (files, images) =
-            load(find(text, folder.path(), &Paths::at("/nowhere".into(), "/nowhere".into())).unwrap());
+        let (files, images) = load(find(text, folder.path(), &Place::sample(folder.path())).unwrap());
         assert!(matches!(&files[..], [file] if file.contains("line 400\n</file>\n[The file goes on")));
         assert_eq!(images, [Image { path: spaced, media_type: "image/png", base64: "cG5n".into() }]);
     }
@@ -126,7 +127,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         File::create(folder.path().join("big.jpg")).unwrap().set_len(11 << 20).unwrap();
         assert!(
-            find("@big.jpg", folder.path(), &Paths::at("/nowhere".into(), "/nowhere".into()))
+            find("@big.jpg", folder.path(), &Place::sample(folder.path()))
                 .unwrap_err()
                 .starts_with("big.jpg is 11.0 MB")
         );

@@ -13,9 +13,11 @@ mod tab;
 mod tabs;
 mod terminals;
 mod waits;
+mod workers;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Context;
 use ratatui::layout::Size;
@@ -34,12 +36,13 @@ use self::tabs::Tabs;
 pub use self::terminals::Pty;
 use self::terminals::Terminals;
 use self::waits::Waits;
-use crate::agents::{Image, Sign};
+use self::workers::{Rest, Workers};
+use crate::agents::Sign;
 use crate::api::{Refusal, Reply};
 use crate::config::Config;
 use crate::keeper::{ChildId, News, Order};
-use crate::model::{Arrangement, Offers, Project, ProjectId, Strips, TabId, Transcript};
-use crate::policy::Verdict;
+use crate::model::{Arrangement, Offers, Project, ProjectId, Strips, TabId};
+use crate::policy::checkpoints::Checkpoints;
 use crate::store::Store;
 use crate::sys::stream::Waker;
 use crate::term::Hold;
@@ -52,17 +55,8 @@ pub type Signals = mpsc::UnboundedSender<Signal>;
 /// News from the workspace's own threads, timers and children, to be passed to [`Workspace::receive`].
 pub enum Signal {
     Child(ChildId, News),
-    Judged {
-        tab: TabId,
-        ask: u64,
-        verdict: Verdict,
-    },
-    Loaded {
-        tab: TabId,
-        message: u64,
-        files: Vec<String>,
-        images: Vec<Image>,
-    },
+    /// A job is done, in that lane.
+    Worked(Option<TabId>, Rest),
     Alarm(TabId, Alarm),
     /// The tab's agent has been idle for long enough to sleep.
     Drowsy(TabId),
@@ -74,11 +68,6 @@ pub enum Signal {
     Committed {
         batch: u64,
         result: Result<(), String>,
-    },
-    Reopened {
-        tab: TabId,
-        transcript: anyhow::Result<Transcript>,
-        responder: Responder,
     },
     /// A caller has hung up before its answer.
     Abandoned,
@@ -131,6 +120,8 @@ pub struct Workspace {
     /// What the user has sent to any agent, oldest first.
     history: VecDeque<String>,
     journal: Journal,
+    workers: Workers,
+    checkpoints: Arc<Checkpoints>,
     changes: Changes,
 }
 
@@ -164,6 +155,8 @@ impl Workspace {
             history: store.fact(journal::HISTORY)?.unwrap_or_default(),
             changes: Changes::default(),
             journal: Journal::new(store, host.signals.clone()),
+            workers: Workers::new(host.signals.clone()),
+            checkpoints: Arc::new(Checkpoints::new(host.paths.checkpoints(), host.paths.private().into())),
             host,
         };
         if box_id.is_none() {
@@ -222,6 +215,11 @@ impl Workspace {
 
     pub fn project(&self, id: ProjectId) -> &Project {
         self.projects.get(id)
+    }
+
+    /// The folder that holds the settings and commands for this one.
+    pub fn root_of<'a>(&'a self, folder: &'a Path) -> &'a Path {
+        self.projects.root_of(folder)
     }
 
     pub fn arrangement(&self) -> &Arrangement {
@@ -320,6 +318,7 @@ impl Workspace {
         self.changes.problems.extend(setup.config.problems.iter().filter(is_new).cloned());
         (self.host.config, self.host.agents) = (setup.config, setup.agents);
         self.changes.overview = true;
+        self.judge_cards_again();
     }
 
     pub fn has_changes(&self) -> bool {

@@ -62,6 +62,20 @@ impl Projects {
         Err(folder)
     }
 
+    /// The folder whose files hold the policy for this one: a project's, or a repository's root.
+    pub fn root_of<'a>(&'a self, folder: &'a Path) -> &'a Path {
+        let is_root = |candidate: &&Path| {
+            self.all.iter().flat_map(Project::folders).any(|own| own == *candidate)
+                || candidate.join(".git").exists()
+        };
+        let fallback = if self.is_too_broad(folder) { &self.all[0].folder } else { folder };
+        folder
+            .ancestors()
+            .take_while(|candidate| !self.is_too_broad(candidate))
+            .find(is_root)
+            .unwrap_or(fallback)
+    }
+
     pub fn holding(&self, folder: &Path) -> Option<ProjectId> {
         self.locate(folder).ok()
     }

@@ -1,11 +1,11 @@
 //! Who is calling, and what they may ask. The rule behind it all: a tab never gains power through another.
 
-use rustix::process::{Pid, getppid};
+use rustix::process::{Pid, getpid, getppid};
 
 use super::{Conversation, Tab, Workspace};
 use crate::api::{
-    Decision, NewTab, Refusal, RefusalKind, Request, ServerRequest, SettingsRequest, TabName, TabRequest,
-    ViewRequest,
+    Decision, McpRequest, NewTab, ProjectRequest, Refusal, RefusalKind, Request, RewindRequest,
+    ServerRequest, SettingsRequest, TabName, TabRequest, ViewRequest,
 };
 use crate::model::{Detail, Mode, Question, TabId};
 use crate::sys::process;
@@ -75,6 +75,10 @@ impl Workspace {
         let Some(&[child, _]) = lineage.array_windows().find(|[_, parent]| Some(*parent) == getppid()) else {
             return Ok(by_token.unwrap_or(Caller::User(None)));
         };
+        // What the server runs itself, it runs for the user: their hooks.
+        if child == getpid() {
+            return Ok(by_token.unwrap_or(Caller::User(None)));
+        }
         let is_warden_of = |tab: &&Tab| tab.conversation().and_then(Conversation::warden) == Some(child);
         let agent = self.tabs.iter().find(is_warden_of).map(|tab| Caller::Agent(tab.id));
         // An agent that the user started by hand with a tab's token is still that tab's agent.
@@ -108,7 +112,31 @@ impl Workspace {
             | Request::Todo(_)
             | Request::Agent(_)
             | Request::Server(ServerRequest::Status {}) => None,
-            Request::Settings(SettingsRequest::List {}) => None,
+            Request::Settings(SettingsRequest::List {}) | Request::Mcp(McpRequest::List { .. }) => None,
+            Request::Mcp(McpRequest::Add { name, server, .. }) => {
+                let env: String =
+                    server.env.iter().map(|(name, value)| format!("\n{name}={value}")).collect();
+                Some(card(
+                    &format!("mcp add {name}: run this for every agent"),
+                    &(server.command_line() + &env),
+                ))
+            }
+            Request::Mcp(McpRequest::Remove { name, .. }) => Some(card("mcp remove", name)),
+            Request::Project(ProjectRequest::Trust { folder }) => Some(card(
+                "project trust",
+                &format!("Let the hooks, allow rules and MCP servers of {} take effect", folder.display()),
+            )),
+            Request::Project(ProjectRequest::Distrust { folder }) => {
+                Some(card("project trust --revoke", &folder.to_string_lossy()))
+            }
+            Request::Rewind(RewindRequest::List { tab } | RewindRequest::Preview { tab, .. }) => {
+                self.tab_concern(me, &TabRequest::Read { tab: tab.clone(), last: None })?
+            }
+            Request::Rewind(RewindRequest::Restore { tab, to, overwrite }) => {
+                let others = if *overwrite { ", even those that others have changed since" } else { "" };
+                let detail = format!("Put its files back to checkpoint {to}{others}");
+                Some(card(&format!("rewind {}", described(self.tabs.find(tab)?)), &detail))
+            }
             Request::Settings(SettingsRequest::Set { name, value }) => {
                 Some(card(&format!("settings set {name}"), value))
             }
@@ -183,7 +211,8 @@ impl Workspace {
                 let (_, theirs) = super::requests::open_card(tab, *card)?;
                 let verb = match decision {
                     Decision::Once => "approve",
-                    Decision::Always => "approve --always",
+                    Decision::Always => &format!("approve --always {}", theirs.always.join(" ")),
+                    Decision::Edits => "approve --edits",
                     Decision::Deny { .. } => "approve --deny",
                     Decision::Answer(answers) => {
                         &format!("approve --answer {:?}", answers.concat().join("; "))

@@ -107,7 +107,6 @@ fn one_that_dies_just_before_its_server_is_started_again_by_the_next() {
     server.signal(rustix::process::Signal::STOP);
     agent.kill();
     server.kill();
-    // The first message can be ahead of the keeper's news of the death, and then fails.
-    _ = tab.send("again").run("wait");
-    assert_eq!(tab.send("once more").reply(), "Fine");
+    assert_eq!(tab.send("again").reply(), "Fine");
+    assert_eq!(tab.read().matches("\nagain").count(), 1);
 }

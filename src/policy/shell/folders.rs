@@ -1,10 +1,10 @@
 //! Follows `cd` through a script. Commands may fail or be skipped, so several folders may be possible.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::syntax::{Link, Step};
 use super::word::Word;
-use crate::policy::paths::resolve;
+use crate::policy::paths::{resolve, tidied};
 
 const MAX_POSSIBLE: usize = 16;
 
@@ -61,13 +61,7 @@ impl Folders {
 fn enter(folder: &Path, target: &Word) -> Option<PathBuf> {
     let Word::Text(target) = target else { return None };
     let joined = folder.join(target);
-    let mut textual = PathBuf::new();
-    for component in joined.components() {
-        match component {
-            Component::ParentDir => _ = textual.pop(),
-            _ => textual.push(component),
-        }
-    }
+    let textual = tidied(&joined);
     // `missing/..` fails in the shell, though both readings of it exist.
     let fails_on_the_way = textual.is_dir() && !joined.is_dir();
     (resolve(&textual)? == resolve(&joined)? && !fails_on_the_way).then_some(textual)

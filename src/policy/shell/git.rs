@@ -69,8 +69,9 @@ pub fn looks_at(mut arguments: &[Argument]) -> Option<Vec<Touch>> {
 /// Revisions are judged as paths too, since `git diff` compares any two files on the disk.
 fn operands(command: &str, arguments: &[Argument]) -> Option<Vec<Touch>> {
     match command {
-        "diff" => HISTORY.parse(arguments)?.paths(Access::Search),
-        "log" | "show" | "shortlog" | "rev-list" => HISTORY.parse(arguments)?.paths(Access::List),
+        "diff" => HISTORY.parse(arguments)?.paths(Access::SearchUnignored).map(with_stored_files),
+        "log" | "show" => HISTORY.parse(arguments)?.paths(Access::List).map(with_stored_files),
+        "shortlog" | "rev-list" => HISTORY.parse(arguments)?.paths(Access::List),
         "status" => STATUS.parse(arguments)?.paths(Access::List),
         "blame" => BLAME.parse(arguments)?.paths(Access::Read),
         "ls-files" | "ls-tree" => FILES.parse(arguments)?.paths(Access::List),
@@ -80,7 +81,7 @@ fn operands(command: &str, arguments: &[Argument]) -> Option<Vec<Touch>> {
             if !parsed.has_any("-e") {
                 parsed.take_first()?;
             }
-            parsed.paths(Access::Search)
+            parsed.paths_or_here(Access::SearchUnignored)
         }
         "branch" => listing(&BRANCHES, arguments),
         "tag" => listing(&TAGS, arguments),
@@ -88,6 +89,14 @@ fn operands(command: &str, arguments: &[Argument]) -> Option<Vec<Touch>> {
         "stash" | "worktree" => matches!(arguments, [only] if only.text() == Some("list")).then(Vec::new),
         _ => None,
     }
+}
+
+/// `HEAD:.env` names a file too.
+fn with_stored_files(mut touches: Vec<Touch>) -> Vec<Touch> {
+    let stored = touches.iter().filter_map(|(_, path)| Some(path.to_str()?.rsplit_once(':')?.1.into()));
+    let stored: Vec<_> = stored.map(|path| (Access::Read, path)).collect();
+    touches.extend(stored);
+    touches
 }
 
 /// Without `--list`, an operand names something to create.

@@ -10,6 +10,7 @@ mod programs;
 mod syntax;
 mod tree;
 mod word;
+pub mod wrapped;
 
 use std::path::{Path, PathBuf};
 
@@ -19,15 +20,56 @@ use self::word::Word;
 use super::paths::{Access, Touch};
 
 /// The `v-code` commands for which the server checks the caller's rights and raises its own cards.
-const ROUTINE: &[&str] = &["todo", "tab", "view", "server", "help", "--help", "-h", "--version"];
+const ROUTINE: &[&str] = &[
+    "todo",
+    "tab",
+    "view",
+    "server",
+    "settings",
+    "project",
+    "mcp",
+    "rewind",
+    "help",
+    "--help",
+    "-h",
+    "--version",
+];
 const STREAMS: &[&str] = &["/dev/null", "/dev/stdout", "/dev/stderr"];
 /// Bounds the work spent on guessing at a huge command.
 const MAX_GUESSES: usize = 1000;
 
+/// Stands for a word whose value is not known. Only a rule's `*` matches it.
+pub const UNKNOWN: char = '\u{1}';
+
+#[derive(Default)]
 pub struct SimpleCommand {
-    /// It has no effect beyond its `touches`.
+    /// Its words without their quotes, or `None` if it was not understood.
+    pub words: Option<Vec<String>>,
+    /// It has no effect beyond its `touches` and `redirects`.
     pub harmless: bool,
     pub touches: Vec<Touch>,
+    pub redirects: Vec<Touch>,
+}
+
+impl SimpleCommand {
+    /// As rules see it: a word that holds a space is quoted.
+    pub fn text(&self) -> Option<String> {
+        let spelled = |word: &String| match word.is_empty() || word.contains(char::is_whitespace) {
+            true => format!("'{word}'"),
+            false => word.clone(),
+        };
+        Some(self.words.as_ref()?.iter().map(spelled).collect::<Vec<_>>().join(" "))
+    }
+
+    pub fn has_unknown_words(&self) -> bool {
+        self.words.as_ref().is_none_or(|words| words.iter().any(|word| word.contains(UNKNOWN)))
+    }
+
+    /// Whether it may run commands that we have not found.
+    pub fn hides_others(&self) -> bool {
+        let is_opaque = |first: &String| first.contains(UNKNOWN) || wrapped::is_wrapper(first);
+        !self.harmless && self.words.as_ref().is_none_or(|words| words.first().is_some_and(is_opaque))
+    }
 }
 
 /// An argument, as the program will get it.
@@ -69,25 +111,33 @@ fn collect(script: &[Step], mut folders: Folders, home: &Path, found: &mut Vec<S
         }
         found.extend(folders.possible().iter().map(|folder| examine(step, folder, home)));
         if folders.advance(step).is_none() {
-            found.push(SimpleCommand { harmless: false, touches: Vec::new() });
+            found.push(SimpleCommand::default());
         }
     }
 }
 
 fn examine(step: &Step, folder: &Path, home: &Path) -> SimpleCommand {
-    let mut touches = Vec::new();
-    let mut harmless = !step.obscure;
+    let (mut touches, mut redirects) = (Vec::new(), Vec::new());
+    let mut is_understood = !step.obscure;
     for (access, target) in &step.redirects {
-        harmless &= redirect(*access, target, &mut touches).is_some();
+        is_understood &= redirect(*access, target, &mut redirects).is_some();
     }
-    if !is_routine(&step.words) {
-        harmless &= invoke(&step.words, folder, &mut touches).is_some();
+    let only_looks = is_routine(&step.words) || invoke(&step.words, folder, &mut touches).is_some();
+    let spelled = |word: &Word| match word {
+        Word::Text(text) | Word::Pattern { text, .. } => text.clone(),
+        Word::Unknown => UNKNOWN.into(),
+    };
+    let words = is_understood.then(|| step.words.iter().map(spelled).collect());
+    let mut command =
+        SimpleCommand { words, harmless: is_understood && only_looks, ..SimpleCommand::default() };
+    if !command.harmless {
+        let access = if command.hides_others() { Access::Mention } else { Access::Guess };
+        touches.extend(guess_paths(&step.source, home).map(|path| (access, path)));
     }
-    if !harmless {
-        touches.extend(guess_paths(&step.source, home).map(|path| (Access::Mention, path)));
-    }
-    let touches = touches.into_iter().map(|(access, path)| (access, folder.join(path))).collect();
-    SimpleCommand { harmless, touches }
+    let placed =
+        |touches: Vec<Touch>| touches.into_iter().map(|(access, path)| (access, folder.join(path))).collect();
+    (command.touches, command.redirects) = (placed(touches), placed(redirects));
+    command
 }
 
 fn is_routine(words: &[Word]) -> bool {
@@ -107,16 +157,18 @@ fn redirect(access: Access, target: &Word, touches: &mut Vec<Touch>) -> Option<(
 fn invoke(words: &[Word], folder: &Path, touches: &mut Vec<Touch>) -> Option<()> {
     let arguments: Vec<_> = words.iter().map(|word| glob::expand(word, folder, touches)).collect();
     let Some((name, arguments)) = arguments.split_first() else { return Some(()) };
-    let named = arguments.iter().filter_map(Argument::paths).flatten();
-    touches.extend(named.map(|path| (Access::Mention, path.into())));
-    touches.extend(programs::looks_at(name.text()?, arguments, folder)?);
-    Some(())
+    let looked_at = name.text().and_then(|name| programs::looks_at(name, arguments, folder));
+    let named =
+        arguments.iter().filter_map(Argument::paths).flatten().map(|path| (Access::Mention, path.into()));
+    let only_looks = looked_at.is_some();
+    touches.extend(looked_at.unwrap_or_else(|| named.collect()));
+    only_looks.then_some(())
 }
 
 /// Whatever resembles a path in text that we cannot follow, such as the script of an `sh -c`.
-fn guess_paths(source: &str, home: &Path) -> impl Iterator<Item = PathBuf> {
+pub fn guess_paths(source: &str, home: &Path) -> impl Iterator<Item = PathBuf> {
     let pieces = source.split(|c: char| c.is_whitespace() || ";&|<>()`=:,@".contains(c));
-    pieces.filter(|piece| piece.contains(['/', '.'])).take(MAX_GUESSES).map(move |piece| {
+    pieces.filter(|piece| !piece.is_empty()).take(MAX_GUESSES).map(move |piece| {
         let bare = piece.replace(['"', '\'', '\\'], "");
         let in_home = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|prefix| bare.strip_prefix(prefix));
         in_home.map_or_else(|| PathBuf::from(&bare), |rest| home.join(rest))

@@ -138,7 +138,11 @@ fn rg(arguments: &[Argument]) -> Option<Vec<Touch>> {
     if !parsed.has_any("-e --regexp --files") {
         parsed.take_first()?;
     }
-    parsed.paths_or_here(Access::Search)
+    parsed.paths_or_here(match parsed.has_any("-g -u --glob --iglob --no-ignore --no-ignore-vcs") {
+        _ if parsed.has_any("--files") => Access::List,
+        true => Access::Search,
+        false => Access::SearchUnignored,
+    })
 }
 
 /// Only scripts that print chosen lines, such as `10,20p` or `/^fn /,/^}/p;99q`.

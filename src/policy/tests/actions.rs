@@ -4,9 +4,9 @@ use std::fs;
 use std::process::Command;
 
 use super::Outcome::{self, Allow, Ask, Deny};
-use super::{World, outcome};
-use crate::model::{Action, Detail, Grant, Mode, Question, Replacement};
-use crate::policy::Gate;
+use super::World;
+use crate::model::{Action, Detail, Mode, Question, Replacement};
+use crate::policy::allow_always;
 
 fn assert_paths(action: fn(&World, &str) -> Action, paths: &[&str], expected: [Outcome; 4]) {
     let world = World::new();
@@ -62,39 +62,38 @@ fn editing_what_grants_power_asks_every_time() {
         [".git/hooks/x", "src/.Claude/x", ".mcp.json", ".vcode/x", "innocent", "settings/x", "src/HEAD"];
     assert_paths(World::write, &paths, [Deny, Ask, Ask, Allow]);
 
-    let world = World::new();
-    let grants = vec![Grant::Edits, Grant::Command("echo > .mcp.json".into())];
-    let gate = Gate { grants, ..world.gate(Mode::Ask) };
-    for action in [world.write(".mcp.json"), world.run("echo > .mcp.json")] {
-        assert_eq!((outcome(&gate, &action), gate.question(&action).always), (Ask, None));
+    let world = World::with_rules(&["*_file", "run_command"], &[]);
+    for action in
+        [world.write(".mcp.json"), world.run("echo > .mcp.json"), world.run("cp a .vcode/settings.json")]
+    {
+        assert_eq!((world.outcome(Mode::AcceptEdits, &action), world.card(&action).always), (Ask, vec![]));
     }
 }
 
 #[test]
 fn a_project_under_a_powerful_name_is_still_editable() {
-    let world = World::new();
-    let gate = Gate { folders: vec![world.path(".claude/worktrees/fix")], ..world.gate(Mode::AcceptEdits) };
-    assert_eq!(outcome(&gate, &world.write(".claude/worktrees/fix/a.rs")), Allow);
+    let mut world = World::new();
+    world.place.folders = vec![world.path(".claude/worktrees/fix")];
+    assert_eq!(world.outcome(Mode::AcceptEdits, &world.write(".claude/worktrees/fix/a.rs")), Allow);
 }
 
 #[test]
 fn private_state_is_denied_in_every_mode() {
     for action in [World::read, World::write, search] {
-        assert_paths(action, &["../.vcode", "../.vcode/token", "state/new"], [Deny; 4]);
+        assert_paths(action, &["../.vcode/state", "../.vcode/state/token", "state/new"], [Deny; 4]);
     }
     let world = World::new();
     assert_eq!(world.outcomes(&fetch(&format!("file://{}", world.path("state/token").display()))), [Deny; 4]);
-    assert!(!world.card(&world.write("state/token")).detail.text().contains("two"));
 }
 
 #[test]
 fn a_search_that_would_reach_private_state_is_never_free() {
-    let world = World::new();
+    let mut world = World::new();
+    world.place.folders = vec![world.home.clone()];
     for (mode, expected) in Mode::ALL.into_iter().zip([Ask, Ask, Ask, Deny]) {
-        let gate = Gate { folders: vec![world.home.clone()], ..world.gate(mode) };
-        assert_eq!(outcome(&gate, &search(&world, "..")), expected);
-        assert_eq!(outcome(&gate, &world.run("grep -r x ~")), expected);
-        assert_eq!(outcome(&gate, &world.run("find ..")), if mode == Mode::Full { Allow } else { Ask });
+        assert_eq!(world.outcome(mode, &search(&world, "..")), expected);
+        assert_eq!(world.outcome(mode, &world.run("grep -r x ~")), expected);
+        assert_eq!(world.outcome(mode, &world.run("find ..")), if mode == Mode::Full { Allow } else { Ask });
     }
 }
 
@@ -110,39 +109,82 @@ fn fetches_tools_and_leaving_the_plan_ask_below_full() {
 }
 
 #[test]
-fn the_grant_on_a_card_covers_its_kind_and_no_more() {
+fn the_rule_on_a_card_covers_its_kind_and_no_more() {
     let world = World::new();
-    for (asked, covered, other) in [
-        (world.write("README.md"), world.run("echo hi > new.txt"), world.write("../x")),
-        (world.read("away"), world.run("cat ../site-old/secret.txt"), world.read("../site-older")),
-        (world.run("npm test"), world.run("npm test"), world.run("npm test; rm x")),
-        (fetch("https://a.example/1"), fetch("https://A.example?2"), fetch("https://a.example@b.example")),
-        (tool("mcp__db__ping"), tool("mcp__db__ping"), tool("mcp__db__drop")),
+    world.put("app/[id].ts", "");
+    for (asked, rule, covered, other) in [
+        (
+            world.write("README.md"),
+            "update_file(./README.md)",
+            world.run("echo > README.md"),
+            world.write("src/README.md"),
+        ),
+        (
+            world.write("app/[id].ts"),
+            r"update_file(app/\[id\].ts)",
+            world.write("app/[id].ts"),
+            world.write("app/i.ts"),
+        ),
+        (
+            world.read("away"),
+            "read_file(~/site-old)",
+            world.run("cat ../site-old/secret.txt"),
+            world.read("../site-older"),
+        ),
+        (
+            world.run("npm test -- login"),
+            "run_command(npm test*)",
+            world.run("npm  'test' a"),
+            world.run("npm test; rm x"),
+        ),
+        (
+            world.run("npm run lint"),
+            "run_command(npm run lint*)",
+            world.run("cd src && npm run lint"),
+            world.run("npm run ship"),
+        ),
+        (
+            world.run("rm *.tmp"),
+            r"run_command(rm \*.tmp)",
+            world.run("rm *.tmp"),
+            world.run("rm -rf / a.tmp"),
+        ),
+        (
+            fetch("https://a.example/1"),
+            "fetch_url(https://a.example/*)",
+            fetch("https://A.example?2"),
+            fetch("https://a.example@b.example"),
+        ),
+        (tool("mcp__db__ping"), "mcp__db__ping", tool("mcp__db__ping"), tool("mcp__db__drop")),
+        (tool("WebSearch"), "use_tool(WebSearch)", tool("WebSearch"), tool("Teleport")),
     ] {
-        let gate = Gate { grants: vec![world.card(&asked).always.unwrap()], ..world.gate(Mode::Ask) };
+        let rules = world.card(&asked).always;
+        assert_eq!(rules, [rule.replace('~', world.home.to_str().unwrap())]);
+        allow_always(&rules, &world.place.repository(), &world.place.paths).unwrap();
         assert_eq!(
-            [&asked, &covered, &other].map(|each| outcome(&gate, each)),
+            [&asked, &covered, &other].map(|each| world.outcome(Mode::Ask, each)),
             [Allow, Allow, Ask],
-            "{asked:?}"
+            "{rule}"
         );
     }
 }
 
 #[test]
-fn grants_do_not_loosen_plan_mode() {
-    let world = World::new();
-    let gate = Gate { grants: vec![Grant::Edits, Grant::Command("make".into())], ..world.gate(Mode::Plan) };
-    assert_eq!([world.write("a"), world.run("make")].map(|action| outcome(&gate, &action)), [Deny, Deny]);
+fn allow_rules_do_not_loosen_plan_mode() {
+    let world = World::with_rules(&["*"], &[]);
+    assert_eq!(
+        [world.write("a"), world.run("make")].map(|action| world.outcome(Mode::Plan, &action)),
+        [Deny, Deny]
+    );
 }
 
 #[test]
 fn an_edit_card_shows_the_diff_against_the_disk() {
     let world = World::new();
     let card = Question {
-        queries: Vec::new(),
-        title: "Edit README.md".into(),
-        detail: Detail::Diff("@@ -1,3 +1,3 @@\n one\n-two\n+2\n three\n".into()),
-        always: Some(Grant::Edits),
+        always: vec!["update_file(./README.md)".into()],
+        offers_edits: true,
+        ..Question::new("Edit README.md", Detail::Diff("@@ -1,3 +1,3 @@\n one\n-two\n+2\n three\n".into()))
     };
     assert_eq!(world.card(&world.write("README.md")), card);
     assert_eq!(world.card(&update(&world, "two", "2", false)), card);
@@ -177,13 +219,13 @@ fn cards_do_not_read_pipes_devices_or_huge_files() {
 
 #[test]
 fn a_tab_opened_deep_in_a_powerful_folder_gains_nothing() {
-    let world = World::new();
+    let mut world = World::new();
     for folder in [".git/hooks", ".claude/agents", ".github/hooks/more"] {
-        let gate =
-            Gate { folders: vec![world.path(folder), world.path("")], ..world.gate(Mode::AcceptEdits) };
-        let write = Action::WriteFile { path: world.path(folder).join("pre-commit"), content: String::new() };
-        assert!(
-            matches!(gate.judge(&write), crate::policy::Verdict::Ask(Question { always: None, .. })),
+        world.place.folders = vec![world.path(folder), world.path("")];
+        let write = world.write(&format!("{folder}/pre-commit"));
+        assert_eq!(
+            (world.outcome(Mode::AcceptEdits, &write), world.card(&write).always),
+            (Ask, vec![]),
             "{folder}"
         );
     }

@@ -33,7 +33,7 @@ pub const ROUTINE: &[&str] = &[
 pub const RUNNING: &[&str] = &[
     "rm x", "npm test", "./ls", "env ls", "sh -c ls", "ls | xargs rm", "ls &", "if true; then ls; fi", "ls 'a",
     "v-code todo list; rm x", "v-code todo add \"$(rm x)\"", "v-code todo add `rm x`", "v-codex", "v-code",
-    "./v-code todo list", "A=1 v-code todo list", "a=1 v-code todo list", "v-code $x", "v-code settings set a b",
+    "./v-code todo list", "A=1 v-code todo list", "a=1 v-code todo list", "v-code $x", "v-code __warden",
     "PATH=. ; ls", "path=.; ls", "IFS=x", "LD_PRELOAD=x", "GIT_DIR=x git log", "a[$(rm x)]=1", "export a=1",
     "cat $HOME/x", "cat \"$(echo /etc/passwd)\"", "cat ~root/x", "cat {..,.}/x", "cat $'\\x2fetc'", "cat **/x",
     "cat <(rm x)", "echo ${x:=1}", "echo ${x@P}", "echo $((x))", "echo $[x]", "echo \"$a[x]\"", "((ls))",
@@ -119,9 +119,9 @@ fn a_redirection_into_a_file_is_an_edit() {
 #[rustfmt::skip]
 fn private_state_is_denied_wherever_a_command_names_it() {
     assert_lines(&[
-        "cat ~/.vcode/token", "rm -rf state", "cp ~/.vc*/token x", "echo > ~/.vcode/x", "cat \"$HOME\"/.vcode/token",
-        "sudo sh -c 'cat ~/.vcode/token'", "dd if=../.vcode/token", "cd ~ && A=1 base64 .vcode/token",
-        "for a in 1; do cat ${HOME}/.vcode/token; done", "v-code tab send a - < state/token",
+        "cat ~/.vcode/state/token", "rm -rf state", "cp ~/.vc*/state/token x", "echo > ~/.vcode/state/x", "cat \"$HOME\"/.vcode/state/token",
+        "sudo sh -c 'cat ~/.vcode/state/token'", "dd if=../.vcode/state/token", "cd ~ && A=1 base64 .vcode/state/token",
+        "for a in 1; do cat ${HOME}/.vcode/state/token; done", "v-code tab send a - < state/token",
     ], [Deny; 4]);
 }
 

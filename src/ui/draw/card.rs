@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::Canvas;
 use crate::config::{Command, Role, Scope};
-use crate::model::text;
+use crate::model::{CardKind, text};
 use crate::ui::card::Card;
 use crate::ui::frame::Target;
 use crate::workspace::Tab;
@@ -44,9 +44,11 @@ impl Canvas<'_> {
         let is_box_free = self.workspace.pty(tab.id()).is_none()
             && tab.conversation().is_some_and(|open| open.draft().is_empty());
         let way_in = if is_box_free { "Tab".into() } else { key(Command::Answer).unwrap_or_default() };
-        let verb = if card.is_plan() { "approves" } else { "allows" };
-        let allow =
-            key(Command::Allow).filter(|_| card.query().is_none()).map(|key| format!(" · {key} {verb}"));
+        let (verb, is_trust) =
+            (if card.is_plan() { "approves" } else { "allows" }, card.question.kind == CardKind::Trust);
+        let allow = key(Command::Allow)
+            .filter(|_| card.query().is_none() && !is_trust)
+            .map(|key| format!(" · {key} {verb}"));
         let advice = match (state.focused, has_more) {
             (false, true) => format!(" more below · {way_in} to read on "),
             (false, false) => format!(" {way_in} to answer{} ", allow.unwrap_or_default()),

@@ -134,7 +134,7 @@ impl Canvas<'_> {
             Some((_, None)) => {
                 bound(Scope::Prefixed, &[(Split(crate::model::Axis::Right), "split"), (Detach, "detach")])
             }
-            Some((tab, Some(open))) => match open.card() {
+            Some((tab, Some(open))) => match open.shown_card() {
                 _ if tab.running_line().is_some() => in_transcript(&[(Stop, "stop")]),
                 Some(_) if tab.is_terminal() && query.is_some() => {
                     bound(Scope::Prefixed, &[(Answer, "answer")])

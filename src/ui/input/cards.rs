@@ -5,7 +5,7 @@ use termina::event::{KeyCode, KeyEvent};
 use super::Handler;
 use crate::api::{Decision, TabRequest};
 use crate::config::Command;
-use crate::model::TabId;
+use crate::model::{CardKind, TabId};
 use crate::ui::card::{CardState, Choice};
 use crate::ui::geometry::{BOXED, Geometry};
 use crate::ui::overlay::{Overlay, Purpose};
@@ -61,6 +61,10 @@ impl Handler<'_> {
         match (choice, card.query()) {
             (Choice::Once, _) => self.decide(tab, id, Decision::Once),
             (Choice::Always, _) => self.decide(tab, id, Decision::Always),
+            (Choice::Edits, _) => self.decide(tab, id, Decision::Edits),
+            (Choice::Deny, _) if card.question.kind == CardKind::Trust => {
+                self.decide(tab, id, Decision::Deny { reason: None })
+            }
             (Choice::Deny, _) => {
                 let title = match card.is_plan() {
                     true => "Keep planning: say what to change, or just press Enter",
@@ -140,7 +144,9 @@ impl Handler<'_> {
     pub(super) fn allow_card_in_view(&mut self) {
         let Some(tab) = self.card_in_view() else { return };
         match self.view.card(tab, self.workspace) {
-            Some(card) if card.query().is_none() => self.decide(tab, card.state.card, Decision::Once),
+            Some(card) if card.query().is_none() && card.question.kind != CardKind::Trust => {
+                self.decide(tab, card.state.card, Decision::Once)
+            }
             _ => self.move_to_card(),
         }
     }

@@ -25,6 +25,8 @@ impl Handler<'_> {
         self.view.overlay.take_if(|_| !matches!(verdict, Verdict::Stay));
         let Verdict::Do(deed) = verdict else { return Wish::Draw };
         match *deed {
+            Deed::Nothing => {}
+            Deed::Inquire(request) => self.view.inquire(request, self.workspace),
             Deed::Run(command) => return self.run(command),
             Deed::Answer { tab, card, words } | Deed::Deny { tab, card, words }
                 if !self.is_open(tab, card) =>

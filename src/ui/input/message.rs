@@ -5,12 +5,12 @@ use std::time::Duration;
 use termina::event::{KeyCode, KeyEvent};
 
 use super::Handler;
-use crate::api::{NewTab, TabRequest, ViewRequest};
+use crate::api::{NewTab, RewindRequest, TabRequest, ViewRequest};
 use crate::config::Command;
 use crate::model::slash::{self, Slash};
 use crate::model::{Item, Sender, TabId};
-use crate::ui::Wish;
 use crate::ui::composer::Composer;
+use crate::ui::{Wish, menus};
 use crate::workspace::{Conversation, Tab};
 
 /// A Ctrl+W this soon after a deletion is part of the same run, and closes nothing.
@@ -95,16 +95,18 @@ impl Handler<'_> {
         let word = composer.word_before_cursor();
         let is_command = word.starts_with('/') && word == composer.text();
         let focus = self.view.focus(self.workspace).and_then(|id| self.workspace.tab(id));
+        let folder = focus.map_or(&*self.workspace.project(self.view.arrangement.front).folder, Tab::folder);
         if is_command {
             let offers =
                 focus.and_then(Tab::conversation).and_then(|open| self.workspace.offers(open.agent()));
+            self.view
+                .completion
+                .find_custom_commands(self.workspace.root_of(folder), &self.workspace.host().paths);
             self.view.completion.offer_commands(&word, offers);
             if let Some(tab) = focus.map(Tab::id).filter(|_| offers.is_none() && word == "/") {
                 self.request(TabRequest::Wake { tab: tab.into() });
             }
         } else if word.starts_with('@') {
-            let folder =
-                focus.map_or(&*self.workspace.project(self.view.arrangement.front).folder, Tab::folder);
             self.view.completion.offer_files(&word, folder);
         } else {
             self.view.completion.close();
@@ -180,10 +182,18 @@ impl Handler<'_> {
         }
         let Some(tab) = self.focused_or_new_agent() else { return false };
         self.pane(tab).reader.follow_end();
-        match command {
-            Some(command) => self.run(command) == Wish::Draw,
-            None => self.request(TabRequest::Send { tab: tab.into(), text, typed, steer }).is_some(),
+        match (command, slash::parse(&text)) {
+            (Some(command), _) => return self.run(command) == Wish::Draw,
+            (_, Some((Slash::Memory, ""))) => self.view.overlay = Some(menus::memory_menu(tab)),
+            (_, Some((Slash::Rewind, number))) => {
+                let (list, preview) = (RewindRequest::List { tab: tab.into() }, |to| {
+                    RewindRequest::Preview { tab: tab.into(), to }
+                });
+                self.view.inquire(number.parse().map_or(list, preview).into(), self.workspace);
+            }
+            _ => return self.request(TabRequest::Send { tab: tab.into(), text, typed, steer }).is_some(),
         }
+        true
     }
 
     /// On an empty page, whatever needs a tab opens one.

@@ -5,13 +5,16 @@ use ratatui::text::Span;
 
 use super::Page;
 use crate::config::{Role, Theme};
-use crate::model::{Item, Level, Sender, ToolCall, ToolState, Voice, text};
+use crate::model::{FileDiff, Item, Level, Sender, ToolCall, ToolState, Voice, text};
 use crate::ui::wrap::{Row, indented, wrap_text};
 
 /// How many rows of a message or of a `!` line's output show until it is opened.
 const FOLDED_ROWS: usize = 16;
 /// How many of a running tool's newest lines show.
 const LIVE_ROWS: usize = 4;
+const FOLDED_DIFF_ROWS: usize = 200;
+/// What the user has asked for, such as `/help`, shows whole up to this many lines.
+const LONGEST_REPORT: usize = 100;
 const FOLDED_BYTES: usize = 8 * 1024;
 const OPEN_BYTES: usize = 512 * 1024;
 
@@ -82,15 +85,46 @@ pub(super) fn of(item: &Item, previous: Option<&Item>, is_open: bool, page: Page
             rows.extend(wrap_text(&format!("⇄ {to} takes over from {from}."), theme[Role::Accent], width))
         }
         Item::Notice { level, text } => {
-            let (glyph, style) = match level {
-                Level::Info => ("· ", theme[Role::Muted]),
-                Level::Error => ("✗ ", theme[Role::Failure]),
-            };
+            let style = theme[match level {
+                Level::Info => Role::Muted,
+                Level::Warning => Role::Attention,
+                Level::Error => Role::Failure,
+            }];
+            let is_open = is_open || text.lines().nth(LONGEST_REPORT).is_none() && *level == Level::Info;
             let body = folded(text, style, width.saturating_sub(2), is_open, page);
-            rows.extend(indented(body, &Span::styled(glyph, style), &"  ".into()));
+            rows.extend(indented(body, &Span::styled(format!("{} ", level.glyph()), style), &"  ".into()));
+        }
+        Item::Changes { title, files } => {
+            rows.extend(wrap_text(title, theme[Role::Heading], width));
+            rows.extend(changes(files, if is_open { usize::MAX } else { FOLDED_DIFF_ROWS }, page));
         }
     }
     rows
+}
+
+/// Each file's name, and of the hunks as many rows as there is `room` for.
+fn changes(files: &[FileDiff], mut room: usize, page: Page<'_>) -> Vec<Row> {
+    let (theme, width) = (page.theme, usize::from(page.size.width));
+    let bar = Span::styled("  │ ", theme[Role::Border]);
+    let mut rows = Vec::new();
+    for file in files.iter().take(room.max(FOLDED_ROWS)) {
+        let tally = tally(text::lines_changed(&file.hunks), theme);
+        let name = text::one_line(
+            &file.path,
+            width.saturating_sub(2 + tally.iter().map(Span::width).sum::<usize>()),
+        );
+        rows.push(Row::from([vec![format!("  {name}").into()], tally].concat()));
+        let hunks: Vec<_> = diff_rows(&file.hunks, width.saturating_sub(4), theme).take(room).collect();
+        room -= hunks.len();
+        rows.extend(indented(hunks, &bar, &bar));
+    }
+    rows.extend((room == 0).then(|| Span::styled("  … click to open the rest", theme[Role::Muted]).into()));
+    rows
+}
+
+fn tally((added, removed): (usize, usize), theme: &Theme) -> Vec<Span<'static>> {
+    let removed = (removed > 0).then(|| Span::styled(format!(" −{removed}"), theme[Role::Removed]));
+    [Span::styled(format!("  +{added}"), theme[Role::Added])].into_iter().chain(removed).collect()
 }
 
 pub fn diff_rows<'a>(diff: &'a str, width: usize, theme: &'a Theme) -> impl Iterator<Item = Row> + 'a {
@@ -118,10 +152,7 @@ fn tool(call: &ToolCall, state: ToolState, page: Page<'_>) -> (Row, bool) {
         Span::styled(state.glyph(), theme[role]),
         format!(" {} ", text::one_line(&call.name, 60)).into(),
     ]);
-    if let Some((added, removed)) = call.change() {
-        row.push_span(Span::styled(format!("  +{added}"), theme[Role::Added]));
-        row.extend((removed > 0).then(|| Span::styled(format!(" −{removed}"), theme[Role::Removed])));
-    }
+    row.extend(call.change().into_iter().flat_map(|change| tally(change, theme)));
     let subject = text::one_line(&call.subject, usize::from(page.size.width).saturating_sub(row.width()));
     let is_whole = subject == call.subject;
     row.spans.insert(3, Span::styled(subject, theme[Role::Muted]));

@@ -41,9 +41,11 @@ fn entry(item: &Item) -> String {
             format!("The user ran `{command}` (exit {exit_code}):\n{output}")
         }
         Item::Notice { level: Level::Error, text } => format!("Error: {text}"),
-        Item::Prose { .. } | Item::Unsent { .. } | Item::Notice { .. } | Item::HandedOff { .. } => {
-            String::new()
-        }
+        Item::Prose { .. }
+        | Item::Changes { .. }
+        | Item::Unsent { .. }
+        | Item::Notice { .. }
+        | Item::HandedOff { .. } => String::new(),
     };
     text::abridged(&entry, ITEM_BYTES)
 }

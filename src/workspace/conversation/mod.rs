@@ -3,8 +3,10 @@
 
 mod asks;
 mod digest;
+mod duties;
 mod process;
 mod settings;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod turns;
@@ -17,13 +19,19 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::asks::Ask;
+pub(super) use self::duties::Duty;
+use self::duties::Underway;
 use self::process::Process;
 pub(super) use self::settings::Settings;
+use self::survey::{Surveying, TrustCard};
 use crate::agents::Update;
 use crate::keeper::ChildId;
 use crate::model::{
-    Action, CommandOffer, Event, Grant, Meter, ModelOffer, Outcome, Sender, Status, Transcript, Usage, text,
+    CommandOffer, Event, Meter, ModelOffer, Outcome, Sender, Status, Transcript, Usage, text,
 };
+
+const REMEMBERED_WARNINGS: usize = 200;
+const REMEMBERED_CALLS: usize = 32;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -31,7 +39,6 @@ pub struct Conversation {
     settings: Settings,
     /// What the agent says that it runs on.
     running_model: Option<String>,
-    pub(super) grants: Vec<Grant>,
     pub(super) resume: Option<String>,
     usage: Usage,
     /// The agent's own total when it last gave one.
@@ -49,6 +56,19 @@ pub struct Conversation {
     outcome: Option<Outcome>,
     asks: Vec<Ask>,
     asks_ever: u64,
+    underway: Vec<Underway>,
+    /// The calls that were let through lately.
+    passed_calls: VecDeque<String>,
+    /// Turns that are over but for their hooks and last checkpoint.
+    closing: VecDeque<(u64, Settlement)>,
+    /// The last action, and why it was allowed or refused.
+    pub(super) last_ruling: String,
+    trust_card: Option<TrustCard>,
+    #[serde(skip)]
+    surveying: Surveying,
+    /// The warnings given lately, which are not repeated.
+    #[serde(skip)]
+    warned: VecDeque<String>,
     #[serde(deserialize_with = "process::if_readable")]
     process: Option<Process>,
     /// The agent should run although no message is due.
@@ -71,10 +91,15 @@ pub struct Message {
     pub text: String,
     /// A line for the agent alone, which the transcript leaves out.
     pub preface: Option<String>,
+    /// What the agent gets in place of a custom command's name.
+    pub expansion: Option<String>,
     /// The files that its `@` mentions name.
     pub mentions: Vec<PathBuf>,
     /// All of it is the user's own, with no paste hidden in a chip.
     pub is_typed: bool,
+    /// It is in the transcript already, having gone to an agent that had just died.
+    #[serde(default)]
+    pub is_repeat: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -85,6 +110,17 @@ struct Turn {
     loading: VecDeque<Message>,
     /// What went ahead of its messages.
     briefing: Vec<String>,
+    /// Its message, until the agent shows a sign of life.
+    #[serde(skip)]
+    unheard: Option<Message>,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Settlement {
+    /// How many messages have been dealt with.
+    pub answered: u64,
+    pub outcome: Outcome,
+    pub reply: String,
 }
 
 #[derive(Debug, PartialEq)]
@@ -92,11 +128,7 @@ pub(super) enum Effect {
     Record(Event),
     /// Something else that screens show has changed.
     Changed,
-    Judge {
-        ask: u64,
-        action: Action,
-        insists: bool,
-    },
+    Policy(Duty),
     /// Read these files, for [`Conversation::loaded`].
     Load {
         message: u64,
@@ -110,12 +142,7 @@ pub(super) enum Effect {
     },
     Offer(Offer),
     End(ChildId),
-    /// The first `answered` messages have been dealt with.
-    Settled {
-        answered: u64,
-        outcome: Outcome,
-        reply: String,
-    },
+    Settled(Settlement),
 }
 
 /// Each carries a count, by which one that has been overtaken is known.
@@ -165,7 +192,7 @@ impl Conversation {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.turn.is_some() || !self.queue.is_empty()
+        self.turn.is_some() || !self.queue.is_empty() || !self.closing.is_empty()
     }
 
     pub fn is_stopping(&self) -> bool {
@@ -209,6 +236,22 @@ impl Conversation {
         self.effects.push(Effect::Record(event));
     }
 
+    /// Each is given once, however often it comes up.
+    pub(super) fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
+        for warning in warnings {
+            if !self.warned.contains(&warning) {
+                self.warned.truncate(REMEMBERED_WARNINGS);
+                self.warned.push_front(warning.clone());
+                self.record(Event::warning(warning));
+            }
+        }
+    }
+
+    /// Has this go to the agent ahead of the next message.
+    pub(super) fn brief(&mut self, news: &str) {
+        self.briefing.push(format!("[{news}]"));
+    }
+
     pub(super) fn line_ran(&mut self, command: String, exit_code: i32, output: String) {
         self.briefing.push(format!(
             "[The user ran `{command}`, which exited with {exit_code} and printed:\n{output}\n]"
@@ -227,6 +270,7 @@ impl Conversation {
     fn forget_session(&mut self) {
         (self.resume, self.running_model, self.reported_cost, self.asleep) = (None, None, 0.0, false);
         self.briefing.clear();
+        self.warned.clear();
     }
 
     fn update(&mut self, update: Update) {
@@ -238,13 +282,18 @@ impl Conversation {
                 self.record(Event::Cleared);
                 (self.resume, self.usage) = (None, Usage::default());
             }
-            Update::Event(event) => self.record(event),
+            Update::Event(event) => {
+                if let Event::ToolEnded { id, state, output } = &event {
+                    self.call_ended(id, *state, output);
+                }
+                self.record(event);
+            }
             Update::Began if self.turn.is_none() => self.begin_turn(),
             Update::Began => {}
             // A message that is still being loaded belongs to this turn too.
             Update::Ended(_) if self.turn.as_ref().is_some_and(|turn| !turn.loading.is_empty()) => {}
             Update::Ended(outcome) => self.end_turn(outcome),
-            Update::Ask { id, action, insists, .. } => self.agent_asks(id, action, insists),
+            Update::Ask { id, call, action, insists } => self.agent_asks(id, call, action, insists),
             Update::Question { id, queries } => self.agent_wonders(id, queries),
             Update::Withdrawn(id) => self.asks.retain(|ask| !ask.is_agents(&id)),
             Update::Retrying(cause) => {

@@ -14,6 +14,7 @@ use super::{Alarm, Conversation, Effect};
 use crate::agents::{Driver, Hook, Op, Output, Session, Sign, Update};
 use crate::keeper::{ChildId, Exit};
 use crate::model::{Event, Face, Outcome, text};
+use crate::policy::Survey;
 
 /// How many answers are kept for hooks that ask again, having lost a server just before its reply.
 const REMEMBERED_HOOKS: usize = 16;
@@ -32,6 +33,9 @@ pub(super) struct Process {
     pub dialog: bool,
     /// It makes way for another once its turn has ended.
     pub outdated: bool,
+    /// Of the survey that it was started with, and of the notes that it has been told.
+    pub launch_print: String,
+    pub memory_print: String,
     read: u64,
     written: u64,
     /// The last of the `written` lines, which the keeper may not have yet.
@@ -43,6 +47,12 @@ pub(super) struct Process {
     last_heard: Instant,
     #[serde(skip)]
     warden: Option<Pid>,
+}
+
+impl Process {
+    pub fn has_spoken(&self) -> bool {
+        self.read > 0
+    }
 }
 
 /// A driver's state may not suit a later version. That costs the process, and not the conversation.
@@ -116,7 +126,10 @@ impl Conversation {
     }
 
     pub(in crate::workspace) fn needs_process(&self) -> bool {
-        self.process.is_none() && self.leaving.is_none() && (self.woken || !self.queue.is_empty())
+        self.process.is_none()
+            && self.leaving.is_none()
+            && self.survey().is_some()
+            && (self.woken || !self.queue.is_empty())
     }
 
     pub(in crate::workspace) fn process_started(&mut self, child: ChildId, session: Session, output: Output) {
@@ -129,6 +142,8 @@ impl Conversation {
             background: Vec::new(),
             dialog: false,
             outdated: false,
+            launch_print: self.survey().map(Survey::launch_print).unwrap_or_default(),
+            memory_print: self.survey().map(Survey::memory_print).unwrap_or_default(),
             read: 0,
             written: 0,
             outbox: VecDeque::new(),
@@ -151,6 +166,7 @@ impl Conversation {
     }
 
     pub(in crate::workspace) fn process_exited(&mut self, exit: &Exit) {
+        self.requeue_unheard();
         let was_quit = exit.code == 0 && self.terminal().is_some();
         if !was_quit && !self.is_stopping() && (self.turn.is_some() || self.terminal().is_some()) {
             let (agent, complaint) = (self.agent_label(), text::abridged(&exit.complaint, 2_000));
@@ -174,12 +190,14 @@ impl Conversation {
             self.effects.push(Effect::Alarm(Alarm::GoneOverdue { child: process.child }, TIME_TO_GO));
         }
         self.asks.clear();
+        self.outdate_survey();
         self.end_turn(outcome);
     }
 
     /// Picks up where an earlier server left off. `alive` holds the processes that outlived it.
     pub(in crate::workspace) fn recover(&mut self, alive: &[ChildId]) {
         self.asks.retain(|ask| ask.origin != Origin::Request);
+        self.settle_closing(u64::MAX);
         let Some(process) = self.process.as_mut().filter(|process| alive.contains(&process.child)) else {
             if self.turn.is_some() {
                 self.record(Event::info("The server was stopped during this turn. Send a message to go on."));
@@ -192,7 +210,7 @@ impl Conversation {
             process.outbox.clear();
         }
         self.effects.push(Effect::Alarm(Alarm::StartOverdue { child: process.child }, TIME_TO_START));
-        self.judge_again();
+        self.resume_asks();
         self.load_next();
         self.notice(Sign::Alarm);
         if self.is_stopping() {
@@ -244,6 +262,7 @@ impl Conversation {
     pub(in crate::workspace) fn hear(&mut self, number: u64, line: &str) {
         if let Some(process) = self.process.as_mut().filter(|process| number > process.read) {
             (process.read, process.last_heard) = (number, Instant::now());
+            self.turn.iter_mut().for_each(|turn| turn.unheard = None);
             self.drive(|driver, out| driver.hear(line, out));
         }
     }

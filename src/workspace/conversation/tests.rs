@@ -17,10 +17,16 @@ fn settings(name: &str) -> (Settings, crate::agents::Agent) {
 }
 
 fn start(conversation: &mut Conversation) {
+    conversation.surveyed(Default::default());
     let mut startup = Startup::default();
     let session = settings("any").1.start(Face::Terminal, &Launch::sample(), &mut startup).unwrap();
     conversation.process_started(ChildId::random(), session, startup.output);
     conversation.notice(crate::agents::Sign::Alarm);
+    next_turn(conversation);
+}
+
+fn next_turn(conversation: &mut Conversation) {
+    conversation.surveyed(Default::default());
     conversation.start_next_turn();
 }
 
@@ -32,6 +38,8 @@ fn message(text: &str) -> Message {
         preface: None,
         mentions: Vec::new(),
         is_typed: true,
+        expansion: None,
+        is_repeat: false,
     }
 }
 
@@ -46,7 +54,8 @@ fn working_on(texts: &[&str]) -> Conversation {
 /// How many messages count as answered once the turn ends.
 fn finish(conversation: &mut Conversation) -> u64 {
     conversation.update(Update::Ended(Outcome::Done));
-    let answered = |effect| if let Effect::Settled { answered, .. } = effect { Some(answered) } else { None };
+    conversation.concluded(u64::MAX, Vec::new());
+    let answered = |effect| if let Effect::Settled(settled) = effect { Some(settled.answered) } else { None };
     conversation.take_effects().into_iter().find_map(answered).unwrap()
 }
 
@@ -60,7 +69,7 @@ fn a_queued_message_is_not_answered_by_a_later_one_that_steered_or_was_withdrawn
     conversation.steer(message("four"));
     assert!(conversation.withdraw(3));
     assert_eq!(finish(&mut conversation), 1);
-    conversation.start_next_turn();
+    next_turn(&mut conversation);
     assert_eq!(finish(&mut conversation), 4);
 }
 
@@ -79,7 +88,7 @@ fn a_stop_keeps_the_queued_words_without_sending_them() {
 fn a_steering_message_waits_for_the_files_of_the_one_before() {
     let mut conversation = working_on(&[]);
     conversation.enqueue(Message { mentions: vec!["/a".into()], ..message("one") });
-    conversation.start_next_turn();
+    next_turn(&mut conversation);
     conversation.steer(message("two"));
     assert_eq!(typed(&mut conversation), "");
     conversation.loaded(1, vec!["file".into()], Vec::new());
@@ -93,6 +102,7 @@ fn the_next_agent_is_told_the_conversation_once_the_last_has_gone() {
     let former = conversation.child().unwrap();
     conversation.hand_off(settings("second").0);
     conversation.enqueue(message("go on"));
+    conversation.surveyed(Default::default());
     assert!(!conversation.needs_process());
     conversation.process_gone(former);
     assert!(conversation.needs_process());
@@ -122,7 +132,7 @@ fn what_an_agent_was_to_be_told_is_told_again_if_it_died_before_answering() {
     conversation.line_ran("make".into(), 2, "no rule".into());
     for text in ["one", "two"] {
         conversation.enqueue(message(text));
-        conversation.start_next_turn();
+        next_turn(&mut conversation);
         assert!(typed(&mut conversation).contains("no rule"), "{text}");
         conversation.update(Update::Ended(Outcome::Failed));
     }

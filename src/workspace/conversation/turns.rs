@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::time::{Duration, SystemTime};
 
 use super::asks::Origin;
-use super::{Alarm, Conversation, Effect, Message, Turn};
+use super::process::Process;
+use super::{Alarm, Conversation, Duty, Effect, Message, Settlement, Turn};
 use crate::agents::{Author, Image, Op};
 use crate::model::slash::{self, Slash};
 use crate::model::{Event, Outcome, Sender, text};
@@ -15,6 +16,7 @@ const TIME_TO_STOP: Duration = Duration::from_secs(5);
 impl Conversation {
     pub(in crate::workspace) fn enqueue(&mut self, message: Message) {
         self.taken += 1;
+        self.outdate_survey();
         self.queue.push_back(Message { number: self.taken, ..message });
     }
 
@@ -24,6 +26,7 @@ impl Conversation {
         if let Some(message) =
             self.queue.pop_back_if(|_| self.turn.as_ref().is_some_and(|turn| !turn.stopping))
         {
+            self.turn.iter_mut().for_each(|turn| turn.unheard = None);
             self.record(Event::info("Steering the running turn:"));
             self.deliver(message);
         }
@@ -42,40 +45,46 @@ impl Conversation {
     /// For messages that leave the queue with no turn to end, so that nobody takes an earlier reply for theirs.
     fn settle_unanswered(&mut self) {
         self.outcome = Some(Outcome::Stopped);
-        self.effects.push(Effect::Settled {
-            answered: self.taken,
-            outcome: Outcome::Stopped,
-            reply: String::new(),
-        });
+        self.settle_closing(u64::MAX);
+        let settlement = Settlement { answered: self.taken, outcome: Outcome::Stopped, reply: String::new() };
+        self.effects.push(Effect::Settled(settlement));
     }
 
     /// Says whether one was due.
     pub(in crate::workspace) fn start_next_turn(&mut self) -> bool {
-        self.process.is_some() && self.start_turn()
+        self.process.is_some() && self.survey().is_some() && self.closing.is_empty() && self.start_turn()
     }
 
     pub(super) fn start_turn(&mut self) -> bool {
         let Some(message) = self.queue.pop_front_if(|_| self.turn.is_none()) else { return false };
         self.begin_turn();
+        if let Some(turn) =
+            self.turn.as_mut().filter(|_| self.process.as_ref().is_some_and(Process::has_spoken))
+        {
+            turn.unheard = Some(message.clone()).filter(|message| !message.is_repeat);
+        }
         self.deliver(message);
         true
     }
 
     pub(super) fn begin_turn(&mut self) {
         self.turns += 1;
+        self.outdate_survey();
+        self.request(Duty::BeginTurn);
         self.turn = Some(Turn {
             began: SystemTime::now(),
             stopping: false,
             loading: VecDeque::new(),
             briefing: Vec::new(),
+            unheard: None,
         });
     }
 
     fn deliver(&mut self, message: Message) {
-        self.record(Event::Message { from: message.from.clone(), text: message.text.clone() });
-        if !message.mentions.is_empty() {
+        if !message.is_repeat {
+            self.record(Event::Message { from: message.from.clone(), text: message.text.clone() });
             let names: Vec<_> = message.mentions.iter().map(|path| path.to_string_lossy()).collect();
-            self.record(Event::info(format!("Attached {}", names.join(", "))));
+            (!names.is_empty()).then(|| self.record(Event::info(format!("Attached {}", names.join(", ")))));
         }
         let Some(turn) = &mut self.turn else { return };
         turn.loading.push_back(message);
@@ -98,22 +107,27 @@ impl Conversation {
     pub(in crate::workspace) fn loaded(&mut self, number: u64, files: Vec<String>, images: Vec<Image>) {
         let due =
             self.turn.as_mut().and_then(|turn| turn.loading.pop_front_if(|message| message.number == number));
-        let Some(Message { from, text, preface, is_typed, .. }) = due else { return };
+        let Some(Message { from, text, preface, expansion, is_typed, .. }) = due else { return };
         let op = match (&from, slash::parse(&text)) {
             (Sender::User, Some((Slash::Compact, advice))) => Op::Compact { advice: advice.into() },
             // Anything in front of a slash command would make plain words of it.
-            (Sender::User, _) if slash::split(&text).is_some() => {
+            (Sender::User, _) if expansion.is_none() && slash::split(&text).is_some() => {
                 Op::Prompt { text, images, author: Author::User }
             }
             _ => {
                 let is_all_theirs = is_typed
                     && preface.is_none()
+                    && expansion.is_none()
                     && self.briefing.is_empty()
                     && files.is_empty()
                     && images.is_empty();
                 let briefing = std::mem::take(&mut self.briefing);
-                let parts: Vec<_> =
-                    preface.into_iter().chain(briefing.clone()).chain([text]).chain(files).collect();
+                let parts: Vec<_> = preface
+                    .into_iter()
+                    .chain(briefing.clone())
+                    .chain([expansion.unwrap_or(text)])
+                    .chain(files)
+                    .collect();
                 if let Some(turn) = &mut self.turn {
                     turn.briefing.extend(briefing);
                 }
@@ -130,6 +144,7 @@ impl Conversation {
 
     /// Stops the turn. What was queued behind it is not sent, but stays in the transcript.
     pub(in crate::workspace) fn stop(&mut self) {
+        self.settle_closing(u64::MAX);
         self.set_queue_aside();
         self.asks.retain(|ask| ask.origin != Origin::Request);
         let Some(turn) = self.turn.as_mut().filter(|turn| !turn.stopping) else { return };
@@ -158,6 +173,17 @@ impl Conversation {
         self.set_queue_aside();
         self.woken = false;
         self.drop_process(Outcome::Stopped);
+        self.settle_closing(u64::MAX);
+        self.surveying = Default::default();
+    }
+
+    /// For an agent that was dead before its message came: the next one gets it.
+    pub(super) fn requeue_unheard(&mut self) {
+        let Some(turn) = self.turn.take_if(|turn| turn.unheard.is_some() && !turn.stopping) else { return };
+        self.briefing.splice(..0, turn.briefing);
+        turn.unheard
+            .into_iter()
+            .for_each(|message| self.queue.push_front(Message { is_repeat: true, ..message }));
     }
 
     pub(super) fn end_turn(&mut self, outcome: Outcome) {
@@ -182,6 +208,6 @@ impl Conversation {
         self.record(Event::TurnEnded { outcome });
         (self.outcome, self.unread) = (Some(outcome), !turn.stopping);
         let answered = self.queue.front().map_or(self.taken, |next| next.number - 1);
-        self.effects.push(Effect::Settled { answered, outcome, reply: self.transcript.answer().into() });
+        self.conclude(Settlement { answered, outcome, reply: self.transcript.answer().into() });
     }
 }

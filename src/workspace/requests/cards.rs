@@ -1,7 +1,7 @@
 //! Answering cards, and the requests of agents that wait behind one.
 
 use crate::api::{Decision, Refusal, RefusalKind, Request, TabName, TabRequest};
-use crate::model::{Question, TabId};
+use crate::model::{CardKind, Question, TabId};
 use crate::workspace::{Caller, Responder, Tab, Workspace};
 
 /// An agent's request that waits for a card in the agent's own tab.
@@ -12,15 +12,17 @@ pub(in crate::workspace) struct Held {
     responder: Responder,
 }
 
-/// The card named, or else the tab's oldest.
+/// The card named, or else the oldest that the agent waits for. Trust is never given to a card unseen.
 pub(in crate::workspace) fn open_card(tab: &Tab, wanted: Option<u64>) -> Result<(u64, &Question), Refusal> {
     let mut cards = tab.conversation().into_iter().flat_map(|conversation| conversation.cards());
-    cards.find(|(id, _)| wanted.is_none_or(|wanted| wanted == *id)).ok_or_else(|| {
-        let (id, status) = (tab.id, tab.status().name());
-        let why =
-            format!("tab {id} has no such card: it was answered or has expired, and the tab is {status}");
-        RefusalKind::NotFound.because(format!("{why}; `vcode tab read {id}` shows more"))
-    })
+    cards.find(|(id, card)| wanted.map_or(card.kind != CardKind::Trust, |wanted| wanted == *id)).ok_or_else(
+        || {
+            let (id, status) = (tab.id, tab.status().name());
+            let why =
+                format!("tab {id} has no such card: it was answered or has expired, and the tab is {status}");
+            RefusalKind::NotFound.because(format!("{why}; `vcode tab read {id}` shows more"))
+        },
+    )
 }
 
 impl Workspace {
@@ -46,7 +48,8 @@ impl Workspace {
         let tab = self.tabs.find(name)?;
         let (id, (card, question)) = (tab.id, open_card(tab, card)?);
         let misfit = match (decision, question.queries.len()) {
-            (Decision::Deny { .. }, _) | (Decision::Once | Decision::Always, 0) => None,
+            (Decision::Edits, 0) if !question.offers_edits => Some("this card is not about edits".into()),
+            (Decision::Deny { .. }, _) | (Decision::Once | Decision::Always | Decision::Edits, 0) => None,
             (Decision::Answer(answers), asked) if answers.len() == asked && asked > 0 => None,
             (_, 0) => Some("this card asks for approval, not for an answer".into()),
             (_, asked) => Some(format!(
@@ -64,7 +67,7 @@ impl Workspace {
                 if let Request::Tab(TabRequest::Approve {
                     tab,
                     card,
-                    decision: Decision::Once | Decision::Always,
+                    decision: Decision::Once | Decision::Always | Decision::Edits,
                 }) = request
                 {
                     _ = self.decide(&tab, card, decision);

@@ -1,6 +1,6 @@
-//! Writing a draft in the user's own editor, which takes the tab's pane until it exits.
+//! Writing a draft or notes in the user's own editor, which takes the tab's pane until it exits.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::opening::invalid;
@@ -28,6 +28,10 @@ impl Workspace {
                 .and_then(|()| fs::write(&file, conversation.draft()))
         };
         write().map_err(|error| invalid(format!("cannot write {}: {error}", file.display())))?;
+        self.edit_file(id, &file)
+    }
+
+    pub(super) fn edit_file(&mut self, id: TabId, file: &Path) -> Result<(), Refusal> {
         let args = ["-c", SCRIPT, "sh", &file.to_string_lossy()].map(String::from).into();
         self.start_sideline(id, None, |shell| Program { path: "/bin/sh".into(), args, ..shell })
             .map_err(invalid)
@@ -40,9 +44,11 @@ impl Workspace {
             Ok(text) if code == 0 => {
                 self.converse(id, |open| open.draft = text.trim_start_matches('\u{feff}').trim_end().into())
             }
+            // It was for another file.
+            Err(_) if code == 0 => self.converse(id, |_| {}),
             _ => {
                 self.changes.complaints.push(format!(
-                    "The editor exited with code {code}, so the draft is unchanged. $EDITOR names it."
+                    "The editor exited with code {code}, so nothing is taken from it. $EDITOR names it."
                 ));
                 self.converse(id, |_| {});
             }

@@ -1,5 +1,7 @@
 //! Sending words to a tab, and stopping it.
 
+use super::Carried;
+use super::memory::expansion;
 use super::opening::invalid;
 use crate::api::{LARGEST_REQUEST, Refusal, TabName};
 use crate::keeper::{Exit, Program};
@@ -35,7 +37,7 @@ impl From<String> for Words {
 }
 
 impl Workspace {
-    pub(super) fn send(&mut self, caller: Caller, id: TabId, words: Words) -> Result<(), Refusal> {
+    pub(super) fn send(&mut self, caller: Caller, id: TabId, words: Words) -> Result<Carried, Refusal> {
         let text = &words.text;
         if text.len() > LARGEST_REQUEST {
             return Err(Refusal::too_large());
@@ -43,7 +45,7 @@ impl Workspace {
         if self.tabs.find(&id.into())?.conversation.is_none() {
             let line = text.strip_suffix('\n').unwrap_or(text).replace("\r\n", "\n").replace('\n', "\r");
             self.type_into(id, (line + "\r").as_bytes());
-            return Ok(());
+            return Ok(Carried::DONE);
         }
         if text.trim().is_empty() {
             return Err(invalid("the message is empty"));
@@ -52,19 +54,22 @@ impl Workspace {
             (caller == Caller::Keyboard && text.len() <= LONGEST_REMEMBERED).then(|| text.clone());
         // A prefix acts only where the user can see it, and so not from inside a chip.
         let is_order = !matches!(caller, Caller::Agent(_))
-            && words.typed.as_ref().is_none_or(|typed| typed.starts_with(['!', '/']));
-        let is_dealt_with = match (text.strip_prefix('!'), slash::parse(text)) {
-            (Some(command), _) if is_order => self.run_line(id, command.trim()).map(|()| true)?,
-            (_, Some((command, argument))) if is_order => self.obey_slash(id, command, argument)?,
-            _ => false,
+            && words.typed.as_ref().is_none_or(|typed| typed.starts_with(['!', '/', '#']));
+        let carried = match (text.strip_prefix('!'), slash::note(text), slash::parse(text)) {
+            (Some(command), ..) if is_order => {
+                self.run_line(id, command.trim()).map(|()| Some(Carried::DONE))?
+            }
+            (_, Some(note), _) if is_order => self.add_note(id, note).map(|()| Some(Carried::DONE))?,
+            (.., Some((command, argument))) if is_order => self.obey_slash(id, command, argument)?,
+            _ => None,
         };
-        if !is_dealt_with {
+        if carried.is_none() {
             self.enqueue(caller, id, words)?;
         }
         if let Some(text) = remembered {
             self.remember(text);
         }
-        Ok(())
+        Ok(carried.unwrap_or(Carried::DONE))
     }
 
     pub(super) fn enqueue(
@@ -80,15 +85,22 @@ impl Workspace {
                 "this tab's queue is full; `vcode tab wait {id}` returns when it is empty"
             )));
         }
-        let (from, preface, mentions) = match caller {
+        let (from, preface, mentions, expansion) = match caller {
             Caller::Agent(sender) => {
                 let sender = self.tabs.find(&sender.into())?;
-                (sender.as_sender(), Some(format!("[from tab {} {:?}]", sender.id, sender.title)), Vec::new())
+                (
+                    sender.as_sender(),
+                    Some(format!("[from tab {} {:?}]", sender.id, sender.title)),
+                    Vec::new(),
+                    None,
+                )
             }
             _ => {
-                let mentions = mentions::find(typed.as_ref().unwrap_or(&text), &tab.folder, &self.host.paths)
-                    .map_err(invalid)?;
-                (Sender::User, tab.is_commander().then(|| self.screen_line()), mentions)
+                let (seen, place) = (typed.as_ref().unwrap_or(&text), self.place_of(tab));
+                let mentions = mentions::find(seen, &tab.folder, &place).map_err(invalid)?;
+                let expansion =
+                    seen.starts_with('/').then(|| expansion(&text, &place)).transpose()?.flatten();
+                (Sender::User, tab.is_commander().then(|| self.screen_line()), mentions, expansion)
             }
         };
         let is_typed = from == Sender::User && typed.is_none();
@@ -97,7 +109,8 @@ impl Workspace {
         tab.used = now;
         tab.hear_first_words(&text);
         self.journal.touch(id, Urgency::Durable);
-        let message = Message { number: 0, from, text, preface, mentions, is_typed };
+        let message =
+            Message { number: 0, from, text, preface, expansion, mentions, is_typed, is_repeat: false };
         self.converse(
             id,
             |conversation| if steer { conversation.steer(message) } else { conversation.enqueue(message) },

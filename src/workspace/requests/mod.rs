@@ -2,24 +2,32 @@
 
 mod cards;
 mod editor;
+mod mcp;
+mod memory;
 mod messages;
 mod opening;
 mod reports;
+mod rewind;
 mod settings;
 mod slash;
+mod trust;
 mod tuning;
 mod view;
+
+use tokio::sync::oneshot;
 
 pub(super) use self::cards::{Held, open_card};
 use super::journal::Urgency;
 use super::rights::Permission;
 use super::waits::Wait;
-use super::{Caller, Conversation, Ending, Responder, Signal, Tab, Workspace};
+use super::{Caller, Conversation, Ending, Responder, Tab, Workspace};
 use crate::agents::Hook;
 use crate::api::{
-    self, AgentRequest, Refusal, RefusalKind, Reply, Request, ServerRequest, TabName, TabRequest, TodoRequest,
+    self, AgentRequest, Decision, Refusal, RefusalKind, Reply, Request, ServerRequest, TabName, TabRequest,
+    TodoRequest,
 };
 use crate::model::{TabId, text};
+use crate::store::Store;
 
 const MOST_STEPS: usize = 200;
 const LONGEST_STEP: usize = 500;
@@ -27,9 +35,45 @@ const LONGEST_STEP: usize = 500;
 enum Carried {
     Done(Reply),
     Waiting(Wait),
-    /// Its transcript has to come from the store first.
-    Reopening(TabId),
     Hooking(TabId, Hook),
+    /// It sees to the answer itself, in time.
+    Later(Box<dyn FnOnce(&mut Workspace, Responder)>),
+}
+
+impl Carried {
+    const DONE: Self = Self::Done(Reply::Done {});
+
+    /// Answers with what `finish` makes of the result of `work`, which is done off the loop.
+    fn after<T: Send + 'static>(
+        lane: Option<TabId>,
+        work: impl FnOnce() -> T + Send + 'static,
+        finish: impl FnOnce(&mut Workspace, T) -> Result<Reply, Refusal> + Send + 'static,
+    ) -> Self {
+        Self::Later(Box::new(move |workspace, responder| {
+            workspace.workers.run(lane, work, move |workspace, result| {
+                let fault = || {
+                    RefusalKind::Internal.because("VCode failed at this; state/server.log has the details")
+                };
+                let answer = result.ok_or_else(fault).and_then(|result| finish(workspace, result));
+                workspace.respond(responder, answer);
+            })
+        }))
+    }
+
+    /// The same, for work on the store.
+    fn after_reading<T: Send + 'static>(
+        read: impl FnOnce(&Store) -> anyhow::Result<T> + Send + 'static,
+        finish: impl FnOnce(&mut Workspace, T) -> Result<Reply, Refusal> + Send + 'static,
+    ) -> Self {
+        Self::Later(Box::new(move |workspace, responder| {
+            workspace.journal.read(&workspace.tabs, read, move |workspace, found| {
+                let fault =
+                    |error| RefusalKind::Internal.because(format!("cannot read what is stored: {error:#}"));
+                let answer = found.map_err(fault).and_then(|found| finish(workspace, found));
+                workspace.respond(responder, answer);
+            })
+        }))
+    }
 }
 
 impl Workspace {
@@ -50,10 +94,17 @@ impl Workspace {
         match carried? {
             Carried::Done(reply) => Ok(reply),
             later => {
-                self.complete(later, tokio::sync::oneshot::channel().0);
+                self.complete(later, oneshot::channel().0);
                 Ok(Reply::Done {})
             }
         }
+    }
+
+    /// For a request of the user's whose answer takes time.
+    pub fn inquire(&mut self, request: impl Into<Request>) -> oneshot::Receiver<Result<Reply, Refusal>> {
+        let (responder, answer) = oneshot::channel();
+        self.serve(Caller::Keyboard, request.into(), responder);
+        answer
     }
 
     fn serve_permitted(&mut self, caller: Caller, request: Request, responder: Responder) {
@@ -73,13 +124,7 @@ impl Workspace {
                 self.waits.answer_those_due(&self.tabs);
             }
             Carried::Hooking(tab, hook) => self.call_hook(tab, hook, responder),
-            Carried::Reopening(tab) => {
-                self.journal.read(&self.tabs, move |store| Signal::Reopened {
-                    tab,
-                    transcript: store.transcript(tab),
-                    responder,
-                });
-            }
+            Carried::Later(carry_on) => carry_on(self, responder),
         }
     }
 
@@ -128,6 +173,9 @@ impl Workspace {
                 };
                 return Ok(Carried::Hooking(tab, Hook { id, event, payload }));
             }
+            Request::Project(request) => return self.project_request(request),
+            Request::Mcp(request) => return self.mcp_request(request),
+            Request::Rewind(request) => return self.rewind_request(request),
             Request::View(request) => self.view_request(request)?,
             Request::Settings(request) => self.settings_request(request)?,
             Request::Todo(request) => self.todo_request(caller, request)?,
@@ -157,12 +205,25 @@ impl Workspace {
             }
             TabRequest::Wait(wait) => return self.wait(&wait).map(Carried::Waiting),
             TabRequest::Reopen { tab } => {
-                return Ok(Carried::Reopening(self.tabs.find_closed(tab.as_ref())?.id));
+                let id = self.tabs.find_closed(tab.as_ref())?.id;
+                let reopen =
+                    move |workspace: &mut Self, transcript| workspace.finish_reopening(id, transcript);
+                return Ok(Carried::after_reading(move |store| store.transcript(id), reopen));
             }
             TabRequest::Send { tab, text, typed, steer } => {
-                self.send(caller, self.tabs.find(&tab)?.id, messages::Words { text, typed, steer })?
+                return self.send(caller, self.tabs.find(&tab)?.id, messages::Words { text, typed, steer });
             }
-            TabRequest::Approve { tab, card, decision } => self.decide(&tab, card, &decision)?,
+            TabRequest::Approve { tab, card, decision } => {
+                self.decide(&tab, card, &decision)?;
+                if decision == Decision::Always {
+                    // Its rules are written on the tab's lane.
+                    return Ok(Carried::after(
+                        Some(self.tabs.find(&tab)?.id),
+                        || (),
+                        |_, ()| Ok(Reply::Done {}),
+                    ));
+                }
+            }
             TabRequest::Stop { tab } => self.stop(caller, self.tabs.find(&tab)?.id),
             TabRequest::Close { tab } => self.close(self.tabs.find(&tab)?.id),
             TabRequest::Rename { tab, title } => self.rename(&tab, &title)?,

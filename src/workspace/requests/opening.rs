@@ -30,9 +30,9 @@ impl Workspace {
             let shell = self.host.shell().map_err(invalid)?;
             (shell.file_name().unwrap_or_default().to_string_lossy().into_owned(), None)
         } else {
-            let usual = self.host.config.settings.permission_mode;
-            let mode = new.mode.unwrap_or(opener.map_or(usual, |opener| opener.mode().min(usual)));
             let agent = self.choose_agent(new.agent.as_deref())?;
+            let usual = self.host.config.settings.mode_for(&agent.name);
+            let mode = new.mode.unwrap_or(opener.map_or(usual, |opener| opener.mode().min(usual)));
             self.check_effort(&agent.name, new.effort.as_deref())?;
             let face = if new.terminal { Face::Terminal } else { agent.first_face() };
             let chosen = |choice: &Option<String>| choice.clone().filter(|choice| choice != "default");
@@ -59,7 +59,10 @@ impl Workspace {
         let started = if new.shell { self.start_shell(id).map_err(invalid) } else { Ok(()) };
         let prompt = new.prompt.filter(|prompt| !prompt.trim().is_empty());
         let sent =
-            started.and_then(|()| prompt.map_or(Ok(()), |prompt| self.send(caller, id, prompt.into())));
+            started.and_then(|()| prompt.map(|prompt| self.send(caller, id, prompt.into())).transpose());
+        let sent = sent.map(|rest| {
+            rest.into_iter().for_each(|rest| self.complete(rest, tokio::sync::oneshot::channel().0))
+        });
         self.converse(id, Conversation::wake_for_terminal);
         sent.map(|()| id).inspect_err(|_| self.close(id))
     }
@@ -96,12 +99,13 @@ impl Workspace {
             return Ok(commander.id);
         }
         // It drives other tabs, so it needs an agent that our gate can hold back.
-        let (usual, mode) = (self.choose_agent(None)?, self.host.config.settings.permission_mode);
+        let usual = self.choose_agent(None)?;
         let fit = |agent: &&Agent| agent.is_gated(Face::Transcript) == Ok(true) && agent.locate().is_ok();
         let agent =
             [usual].into_iter().chain(self.host.agents.all()).find(fit).unwrap_or(&self.host.agents.all()[0]);
-        let settings = Settings::new(agent, Face::Transcript, mode)
-            .map_err(|why| invalid(format!("The Commander needs an agent. {why}")))?;
+        let settings =
+            Settings::new(agent, Face::Transcript, self.host.config.settings.mode_for(&agent.name))
+                .map_err(|why| invalid(format!("The Commander needs an agent. {why}")))?;
         let conversation = Some(Conversation::new(settings));
         let id = self.tabs.unused_id();
         let tab = Tab::new(id, None, COMMANDER_TITLE, resolve_folder(&self.host.paths.commander())?);
@@ -127,10 +131,8 @@ impl Workspace {
     pub(in crate::workspace) fn finish_reopening(
         &mut self,
         id: TabId,
-        transcript: anyhow::Result<Transcript>,
+        transcript: Transcript,
     ) -> Result<Reply, Refusal> {
-        let transcript = transcript
-            .map_err(|error| RefusalKind::Internal.because(format!("cannot read the tab: {error:#}")))?;
         self.restrip(id, |tabs| {
             _ = tabs.reopen(id).and_then(|tab| tab.conversation.as_mut()).map(|open| open.restore(transcript))
         });
@@ -150,7 +152,7 @@ impl Workspace {
         if tab.conversation.is_none() {
             let (agent, here) = (self.choose_agent(None)?, self.pty(id).and_then(Pty::folder));
             let settings =
-                Settings::new(agent, agent.first_face(), self.host.config.settings.permission_mode)
+                Settings::new(agent, agent.first_face(), self.host.config.settings.mode_for(&agent.name))
                     .map_err(invalid)?;
             let tab = self.tabs.find_mut(name)?;
             (tab.conversation, tab.folder) =

@@ -1,22 +1,40 @@
 //! The slash commands that VCode answers itself.
 
-use std::time::SystemTime;
-
+use super::Carried;
 use super::opening::invalid;
-use crate::api::Refusal;
+use crate::api::{Refusal, Reply};
+use crate::config::commands;
 use crate::model::slash::{self, Slash};
 use crate::model::{Event, Meter, Mode, Plan, TabId, text};
+use crate::policy::Place;
 use crate::workspace::{Caller, Conversation, Tab, Workspace};
 
 impl Workspace {
-    /// Says whether the command is dealt with. If not, it is for the agent.
-    pub(super) fn obey_slash(&mut self, id: TabId, command: Slash, argument: &str) -> Result<bool, Refusal> {
+    /// `None` if the command is for the agent.
+    pub(super) fn obey_slash(
+        &mut self,
+        id: TabId,
+        command: Slash,
+        argument: &str,
+    ) -> Result<Option<Carried>, Refusal> {
         let (tab, conversation) = self.agent_tab(&id.into())?;
         let report = match (command, argument) {
-            (Slash::Compact, _) => return Ok(false),
-            (Slash::Help, _) => {
-                slash::TABLE.iter().map(|(_, name, meaning)| format!("/{name:<10} {meaning}\n")).collect()
+            (Slash::Compact | Slash::Init, _) => return Ok(None),
+            (Slash::Diff, _) => return self.show_diff(id, argument).map(Some),
+            (Slash::Help | Slash::Permissions | Slash::Mcp, _) => {
+                let (place, mode, last) =
+                    (self.place_of(tab), conversation.mode(), conversation.last_ruling.clone());
+                let compose = move || match command {
+                    Slash::Help => help(&place),
+                    Slash::Mcp => super::mcp::listing(&place, true).to_string(),
+                    _ => permissions(&place, mode, &last),
+                };
+                return Ok(Some(Carried::after(None, compose, move |workspace, report| {
+                    workspace.converse(id, |conversation| conversation.record(Event::info(report)));
+                    Ok(Reply::Done {})
+                })));
             }
+            (Slash::Rewind, _) => format!("`vcode rewind {id} --list` shows the checkpoints."),
             (Slash::Status, _) | (Slash::Model | Slash::Effort | Slash::Mode, "") => {
                 self.status_report(tab, conversation)
             }
@@ -25,10 +43,10 @@ impl Workspace {
                 [] => "Nothing of the agent's runs in the background.".into(),
                 tasks => format!("Running in the background:\n{}", tasks.join("\n")),
             },
-            _ => return self.act_on_slash(id, command, argument).map(|()| true),
+            _ => return self.act_on_slash(id, command, argument).map(|()| Some(Carried::DONE)),
         };
         self.converse(id, |conversation| conversation.record(Event::info(report)));
-        Ok(true)
+        Ok(Some(Carried::DONE))
     }
 
     fn act_on_slash(&mut self, id: TabId, command: Slash, argument: &str) -> Result<(), Refusal> {
@@ -56,7 +74,8 @@ impl Workspace {
                 self.hand_off(id, agent)?;
                 self.send_on(id, message)?;
             }
-            Slash::Help | Slash::Status | Slash::Cost | Slash::Terminals | Slash::Compact => {}
+            Slash::Memory => self.edit_memory(id, argument)?,
+            _ => {}
         }
         Ok(())
     }
@@ -96,7 +115,7 @@ impl Workspace {
             usage.context_window.map(|tokens| format!(" of {}", text::rounded(tokens))).unwrap_or_default();
         let (input, output, context) =
             (count(usage.input_tokens), count(usage.output_tokens), count(usage.context_tokens));
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        let now = text::now();
         let limit = |meter: &Meter| {
             let reset =
                 meter.resets_at.map(|at| format!(", resets in {}", text::duration(at.saturating_sub(now))));
@@ -110,4 +129,19 @@ impl Workspace {
             .collect();
         format!("tokens   {input} in, {output} out\ncontext  {context}{window}\ncost     {cost}{limits}")
     }
+}
+
+fn help(place: &Place) -> String {
+    let custom = commands::list(&place.root, &place.paths);
+    let ours = slash::TABLE.iter().map(|(_, name, meaning)| (*name, *meaning));
+    let all = ours.chain(custom.iter().map(|command| (&*command.name, &*command.note)));
+    all.map(|(name, meaning)| format!("/{name:<12} {meaning}\n")).collect()
+}
+
+fn permissions(place: &Place, mode: Mode, last_ruling: &str) -> String {
+    let last = match last_ruling {
+        "" => String::new(),
+        account => format!("The last action\n  {}", account.replace('\n', "\n  ")),
+    };
+    format!("The mode is {mode}: it {}.\n{}{last}", mode.meaning(), place.shortened(&place.report()))
 }

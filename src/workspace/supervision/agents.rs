@@ -58,7 +58,9 @@ impl Workspace {
     fn prepare_agent(&self, id: TabId) -> Result<(Face, Session, Startup), String> {
         let tab = self.tabs.get(id).ok_or("the tab is closed")?;
         let conversation = tab.conversation().ok_or("the tab has no agent")?;
-        let (settings, users_prompt) = (conversation.settings(), &self.host.config.settings.system_prompt);
+        let (settings, survey) =
+            (conversation.settings(), conversation.survey().ok_or("its files are unread")?);
+        let users_prompt = &format!("{}\n\n{}", self.host.config.settings.system_prompt, survey.memory);
         let launch = Launch {
             folder: &resolve_folder(&tab.folder)
                 .map_err(|refusal| format!("The agent cannot start: {refusal}"))?,
@@ -70,8 +72,8 @@ impl Workspace {
             model: settings.model.as_deref(),
             effort: settings.effort.as_deref(),
             mode: settings.mode,
-            mcp_servers: &Default::default(),
-            is_trusted: false,
+            mcp_servers: &survey.mcp_servers,
+            is_trusted: !survey.vendors_files.is_empty(),
             resume: conversation.resume.as_deref(),
             is_commander: tab.is_commander(),
             vcode: &self.host.paths.bin().join("v-code"),

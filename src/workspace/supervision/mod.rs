@@ -2,6 +2,7 @@
 
 mod agents;
 mod effects;
+mod policy;
 mod shells;
 
 pub(super) use self::agents::HookCall;
@@ -14,11 +15,9 @@ impl Workspace {
     pub fn receive(&mut self, signal: Signal) {
         match signal {
             Signal::Child(child, news) => self.child_news(child, news),
-            Signal::Judged { tab, ask, verdict } => {
-                self.converse(tab, |conversation| conversation.judged(ask, verdict))
-            }
-            Signal::Loaded { tab, message, files, images } => {
-                self.converse(tab, |conversation| conversation.loaded(message, files, images));
+            Signal::Worked(lane, rest) => {
+                rest(self);
+                lane.into_iter().for_each(|lane| self.workers.free(lane));
             }
             Signal::Alarm(tab, alarm) => self.inform(tab, |conversation| conversation.ring(alarm)),
             Signal::Drowsy(tab) => self.put_to_sleep(tab),
@@ -35,10 +34,6 @@ impl Workspace {
                     .committed(batch, result)
                     .into_iter()
                     .for_each(|sequel| self.follow_commit(sequel));
-            }
-            Signal::Reopened { tab, transcript, responder } => {
-                let result = self.finish_reopening(tab, transcript);
-                self.respond(responder, result);
             }
             Signal::Nudge => {}
             Signal::Abandoned => self.changes.overview = true,

@@ -35,7 +35,7 @@ fn tab_then_enter_allows_once() {
 #[ignore = "needs Claude Code"]
 fn a_click_can_allow_the_command_for_the_rest_of_the_tab() {
     let devbox = Devbox::with(&CLAUDE);
-    asking(&devbox).click("Allow this command in this tab").sees("1 ✓ Task");
+    asking(&devbox).click("Always allow run_command(").sees("1 ✓ Task");
     devbox.tab("Task").send("%% run touch made").reply();
     devbox.tab("Task").send("%% run touch other").card();
 }

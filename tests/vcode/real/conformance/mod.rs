@@ -16,6 +16,7 @@ macro_rules! cases {
     };
 }
 
+mod policy;
 mod terminal;
 mod transcript;
 

@@ -1,0 +1,192 @@
+//! One rule, `action_type(glob)`, and what it matches.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use wildcard::Wildcard;
+
+use crate::policy::paths::{resolve, tidied};
+
+pub const READ: &str = "read_file";
+pub const CREATE: &str = "create_file";
+pub const UPDATE: &str = "update_file";
+pub const DELETE: &str = "delete_file";
+pub const RUN: &str = "run_command";
+pub const FETCH: &str = "fetch_url";
+/// Any other tool of an agent's own. Its glob is for the tool's name.
+pub const TOOL: &str = "use_tool";
+pub const MCP: &str = "mcp__";
+pub const FILE_TYPES: [&str; 4] = [READ, CREATE, UPDATE, DELETE];
+const TYPES: [&str; 7] = [READ, CREATE, UPDATE, DELETE, RUN, FETCH, TOOL];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Allow,
+    Deny,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub effect: Effect,
+    types: String,
+    glob: Option<String>,
+    /// Where its glob starts from as a path, and what is left of the glob there.
+    bases: Vec<(PathBuf, String)>,
+    /// The project's folder, whose own name and parents' no rule is about.
+    root: PathBuf,
+    /// Its file and line.
+    pub place: String,
+}
+
+/// `*` is any text, and `\` takes the next character as it is.
+pub fn fits(glob: &str, text: &str) -> bool {
+    Wildcard::new(glob.as_bytes()).map_or(glob == text, |glob| glob.is_match(text.as_bytes()))
+}
+
+pub fn literal(text: &str, special: &str) -> String {
+    text.chars().flat_map(|c| special.contains(c).then_some('\\').into_iter().chain([c])).collect()
+}
+
+/// `mcp__server` stands for all of that server's tools.
+pub fn covers_type(glob: &str, action_type: &str) -> bool {
+    fits(glob, action_type) || (glob.starts_with(MCP) && fits(&format!("{glob}__*"), action_type))
+}
+
+pub fn check_type(glob: &str) -> Result<(), String> {
+    (glob.starts_with(MCP) || TYPES.iter().any(|known| fits(glob, known)) || fits(glob, MCP))
+        .then_some(())
+        .ok_or_else(|| {
+            format!("`{glob}` is not an action type; there are {} and mcp__server__tool", TYPES.join(", "))
+        })
+}
+
+impl Rule {
+    /// A relative path in it starts from `root`.
+    pub fn parse(effect: Effect, text: &str, root: &Path, home: &Path) -> Result<Self, String> {
+        let (types, glob) = match text.trim().split_once('(') {
+            None => (text.trim(), None),
+            Some((types, rest)) => {
+                let glob = rest.strip_suffix(')').ok_or_else(|| format!("`{text}` lacks its closing `)`"))?;
+                (types.trim(), Some(glob.trim()).filter(|glob| *glob != "*"))
+            }
+        };
+        check_type(types)?;
+        let mut rule = Self {
+            effect,
+            types: types.into(),
+            glob: glob.map(Into::into),
+            bases: Vec::new(),
+            root: root.into(),
+            place: String::new(),
+        };
+        match glob {
+            Some("") => return Err(format!("`{text}` matches nothing; `{types}` alone matches everything")),
+            Some(_) if types.starts_with(MCP) => return Err(format!("`{text}`: an MCP tool takes no glob")),
+            Some(glob) if glob.starts_with('!') => {
+                return Err(format!("`{text}`: a glob cannot start with `!`"));
+            }
+            _ if FILE_TYPES.iter().any(|each| rule.is_for(each)) => rule.anchor(root, home)?,
+            _ => {}
+        }
+        Ok(rule)
+    }
+
+    fn anchor(&mut self, root: &Path, home: &Path) -> Result<(), String> {
+        let glob = self.glob.as_deref().unwrap_or("*");
+        fast_glob::validate(glob).map_err(|error| format!("`{self}`: {error}"))?;
+        let glob =
+            glob.strip_suffix("/**").or(glob.strip_suffix('/')).map_or((glob, false), |head| (head, true));
+        let (start, glob) = match (glob, self.effect) {
+            (("~", _), _) => (home, String::new()),
+            ((glob, _), _) if glob.starts_with("~/") => (home, glob[2..].into()),
+            ((glob, _), _) if glob.starts_with('/') || glob.is_empty() => {
+                (Path::new("/"), glob.trim_start_matches('/').into())
+            }
+            // What is denied by name is denied outside the project too.
+            ((glob, _), Effect::Deny) if glob.starts_with("**/") => (Path::new("/"), glob.into()),
+            ((glob, is_folder), _) if is_folder || glob.contains('/') => (root, glob.into()),
+            ((name, _), Effect::Deny) => (Path::new("/"), format!("**/{name}")),
+            ((name, _), _) => (root, format!("**/{name}")),
+        };
+        let is_plain = |part: &&str| !part.contains(['*', '?', '[', '{', '\\']);
+        let plain: Vec<_> = glob.split('/').take_while(is_plain).collect();
+        let rest = glob.split('/').skip(plain.len()).collect::<Vec<_>>().join("/");
+        let base = tidied(&resolve(start).unwrap_or_else(|| start.into()).join(plain.join("/")));
+        // A link may make a denied folder known by two names, but must not widen an allowed one.
+        let linked = resolve(&base).filter(|real| self.effect == Effect::Deny && *real != base);
+        self.bases = linked.into_iter().chain([base]).map(|base| (base, rest.clone())).collect();
+        Ok(())
+    }
+
+    pub fn found_at(self, place: String) -> Self {
+        Self { place, ..self }
+    }
+
+    pub fn is_for(&self, action_type: &str) -> bool {
+        covers_type(&self.types, action_type)
+    }
+
+    /// A rule that matches a folder matches all that is in it.
+    pub fn matches_path(&self, path: &Path) -> bool {
+        self.bases.iter().any(|(base, glob)| {
+            let is_named = |part: &Path| {
+                let is_above_project = || glob.starts_with("**/") && self.root.starts_with(base.join(part));
+                !part.as_os_str().is_empty()
+                    && fast_glob::glob_match(glob, part.as_os_str().as_encoded_bytes())
+                    && !is_above_project()
+            };
+            path.strip_prefix(base).is_ok_and(|rest| glob.is_empty() || rest.ancestors().any(is_named))
+        })
+    }
+
+    pub fn matches_text(&self, text: &str) -> bool {
+        self.glob.as_ref().is_none_or(|glob| fits(glob, text))
+    }
+
+    /// Host and path are matched apart, so that a `*` in the one cannot reach into the other.
+    pub fn matches_url(&self, url: &str) -> bool {
+        let Some(glob) = &self.glob else { return true };
+        let (wanted, given) = (Address::of(glob), Address::of(url));
+        let is_deny = self.effect == Effect::Deny;
+        // Parsers disagree on where an oddly spelled address leads.
+        if !given.is_plain() {
+            return is_deny;
+        }
+        let bare_host = given.host.split(':').next().unwrap_or_default().trim_end_matches('.');
+        (is_deny || wanted.scheme.is_empty() || fits(wanted.scheme, given.scheme))
+            && (fits(&wanted.host, &given.host) || (is_deny && fits(&wanted.host, bare_host)))
+            && (wanted.path.is_empty()
+                || fits(wanted.path, &format!("/{}", given.path.trim_start_matches('/'))))
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.glob {
+            Some(glob) => write!(f, "{}({glob})", self.types),
+            None => f.write_str(&self.types),
+        }
+    }
+}
+
+pub struct Address<'a> {
+    pub scheme: &'a str,
+    /// With its port.
+    pub host: String,
+    path: &'a str,
+}
+
+impl<'a> Address<'a> {
+    pub fn of(url: &'a str) -> Self {
+        let (scheme, rest) = url.split_once("://").unwrap_or(("", url));
+        let (host, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
+        Self { scheme, host: host.to_ascii_lowercase(), path }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        matches!(self.scheme, "http" | "https")
+            && !self.host.is_empty()
+            && self.host.chars().all(|c| c.is_ascii_alphanumeric() || ".-:[]".contains(c))
+            && !self.path.contains("/..")
+    }
+}

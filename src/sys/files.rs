@@ -1,0 +1,35 @@
+//! Reading and replacing the small text files that people edit.
+
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+use std::{fs, process};
+
+const LARGEST: u64 = 1 << 20;
+
+/// `None` if there is no such file. Only a regular file is read: a FIFO would block, and a device may never end.
+pub fn read_text(path: &Path) -> io::Result<Option<String>> {
+    let metadata = match fs::metadata(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        metadata => metadata?,
+    };
+    if !metadata.is_file() || metadata.len() > LARGEST {
+        return Err(io::Error::other("it is not a plain file of at most 1 MB"));
+    }
+    Ok(Some(encoding_rs::UTF_8.decode(&fs::read(path)?).0.into_owned()))
+}
+
+/// Replaces a file in one step, and keeps its mode. A link, as into someone's dotfiles, stays a link.
+pub fn replace(path: &Path, text: &str, mode_if_new: u32) -> io::Result<()> {
+    let path = path.canonicalize().unwrap_or_else(|_| path.into());
+    fs::create_dir_all(path.parent().unwrap_or(&path))?;
+    let fresh = path.with_added_extension(format!("{}-{}", process::id(), fastrand::u32(..)));
+    let mut file = fs::File::options().write(true).create_new(true).mode(mode_if_new).open(&fresh)?;
+    fs::metadata(&path)
+        .map_or(Ok(()), |old| file.set_permissions(old.permissions()))
+        .and_then(|()| file.write_all(text.as_bytes()))
+        .and_then(|()| fs::rename(&fresh, &path))
+        .inspect_err(|_| _ = fs::remove_file(&fresh))
+}

@@ -1,0 +1,34 @@
+//! Trusting a repository.
+
+use super::Carried;
+use super::opening::invalid;
+use crate::api::{ProjectRequest, Refusal, Reply, Trusted};
+use crate::policy::Trust;
+use crate::workspace::Workspace;
+use crate::workspace::projects::resolve_folder;
+
+impl Workspace {
+    pub(super) fn project_request(&mut self, request: ProjectRequest) -> Result<Carried, Refusal> {
+        let (ProjectRequest::Trust { folder } | ProjectRequest::Distrust { folder }) = &request;
+        let place = self.place_at(&resolve_folder(folder)?);
+        let change = move || {
+            let repository = place.repository();
+            let mut claims = Vec::new();
+            if let ProjectRequest::Trust { .. } = request {
+                let survey = place.survey();
+                claims = [survey.trusted, survey.untrusted].concat();
+                Trust::extend(&place.paths, &repository, &claims, || Ok(()))?;
+            } else {
+                Trust::revoke(&place.paths, &repository)?;
+            }
+            Ok(Trusted {
+                repository: repository.main,
+                trusted: claims.into_iter().map(|claim| claim.words).collect(),
+            })
+        };
+        Ok(Carried::after(None, change, |workspace, trusted: Result<_, String>| {
+            workspace.judge_cards_again();
+            trusted.map(Reply::Trusted).map_err(invalid)
+        }))
+    }
+}
