@@ -25,7 +25,13 @@ fn a_questions_hints_name_the_keys_that_answer_it() {
 fn a_plan_is_approved_or_planned_further() {
     let devbox = Devbox::with(&FAKE);
     let terminal = devbox.attach("--permission-mode plan --prompt please-plan");
-    terminal.sees("^B y approves").press(TAB).sees("▸ Approve").press(RIGHT).sees("▸ Keep planning…");
+    terminal
+        .sees("^B y approves")
+        .press(TAB)
+        .sees("▸ Approve")
+        .press(RIGHT)
+        .sees("▸ Approve, and allow edits");
+    terminal.press(RIGHT).sees("▸ Keep planning…");
     terminal.press(ENTER).sees("say what to change");
 }
 

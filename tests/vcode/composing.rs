@@ -96,7 +96,7 @@ fn the_editor_takes_the_pane_and_its_text_comes_back_unless_it_fails() {
     devbox.set_env("EDITOR", "sh ./edit");
     let terminal = devbox.attach("");
     terminal.press("rough").press(CTRL_G).sees("editing rough").enter("polished").sees("│ polished");
-    terminal.press(CTRL_G).sees("editing polished").enter("no").sees("draft is unchanged");
+    terminal.press(CTRL_G).sees("editing polished").enter("no").sees("nothing is taken from it");
     terminal.press(ENTER).sees("Fine");
     heard(&devbox, "polished");
 }
