@@ -7,6 +7,7 @@ use super::{Launch, Startup};
 use crate::model::McpServer;
 
 pub const SHELL: &str = "/bin/sh";
+const WATCH: &str = include_str!("mcp_watch.sh");
 
 /// Each server's name, and the path of its script for [`SHELL`].
 pub fn write<'a>(launch: &Launch<'a>, startup: &mut Startup) -> Vec<(&'a str, String)> {
@@ -14,7 +15,8 @@ pub fn write<'a>(launch: &Launch<'a>, startup: &mut Startup) -> Vec<(&'a str, St
     for (name, server) in launch.mcp_servers {
         let path = launch.files.join(format!("mcp/{name}.sh"));
         scripts.push((name.as_str(), path.to_string_lossy().into()));
-        startup.files.push((path, script(server)));
+        startup.files.push((path.with_extension("sh.silent"), String::new()));
+        startup.files.push((path, format!("{WATCH}{}", script(server))));
     }
     scripts
 }

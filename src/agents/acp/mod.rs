@@ -28,8 +28,8 @@ use crate::model::{Event, Outcome, text};
 
 const PROTOCOL_VERSION: u8 = 1;
 const AUTHENTICATION_REQUIRED: i32 = -32_000;
-/// Some agents open no session until each MCP server has answered, and wait ten minutes for one.
-const TIME_FOR_SERVERS: Duration = Duration::from_secs(30);
+/// Some agents open no session until each MCP server has listed its tools, and wait ten minutes for one.
+const TIME_FOR_SERVERS: Duration = Duration::from_secs(35);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Acp<V> {

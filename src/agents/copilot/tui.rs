@@ -14,8 +14,7 @@ use crate::agents::{Author, Driver, Hook, Image, Launch, Op, Output, Sign, Updat
 use crate::model::{Event, Mode, Outcome, Sender, slash};
 
 /// Copilot may be still for twice this long, with no dialog to answer, before the extension must have joined.
-/// It waits a minute for an MCP server that hangs.
-const TIME_TO_JOIN: Duration = Duration::from_secs(45);
+const TIME_TO_JOIN: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -72,7 +72,10 @@ fn a_trusted_repositorys_settings_load_and_neither_they_nor_a_servers_tool_get_r
 #[ignore = "needs Gemini CLI"]
 fn a_server_that_hangs_is_given_up() {
     let devbox = Devbox::with(&GEMINI);
-    devbox.write("~/.vcode/mcp.json", r#"{"mcpServers": {"mute": {"command": "sleep", "args": ["600"]}}}"#);
+    devbox.write(
+        "~/.vcode/mcp.json",
+        r#"{"mcpServers": {"mute": {"command": "sh", "args": ["-c", "echo; sleep 600"]}}}"#,
+    );
     let tab = devbox.new_tab("--agent gemini");
     tab.send("%% say Here");
     patiently(|| tab.read().contains("does not answer").then_some(()));

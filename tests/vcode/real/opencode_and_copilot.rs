@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::agents::{COPILOT, OPENCODE};
-use crate::rig::{Agent, Devbox, Tab, Text, eventually, patiently};
+use crate::rig::{Agent, Devbox, Tab, Text, eventually};
 
 #[derive(Clone, Copy)]
 struct Subject(&'static Agent, &'static str);
@@ -104,11 +104,7 @@ fn a_server_that_hangs_is_given_up(subject: Subject) {
         "~/.vcode/mcp.json",
         json!({ "mcpServers": { "mute": { "command": "sleep", "args": ["600"] } } }),
     );
-    let tab = subject.open(&devbox, "ask");
-    tab.send("%% say Here");
-    // Copilot waits longer than the rig does.
-    (0..2).find_map(|_| patiently(|| devbox.model.requests().pop()));
-    assert_eq!(tab.reply(), "Here");
+    assert_eq!(subject.open(&devbox, "ask").send("%% say Here").reply(), "Here");
 }
 
 fn a_repositorys_files_load_once_trusted_and_cannot_switch_the_gate_off(subject: Subject) {
