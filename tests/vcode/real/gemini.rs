@@ -1,10 +1,8 @@
 //! What is particular to Gemini CLI.
 
-use std::path::Path;
-
 use serde_json::json;
 
-use super::agents::GEMINI;
+use super::agents::{GEMINI, everything};
 use crate::rig::{Devbox, Text, patiently};
 
 #[test]
@@ -47,9 +45,7 @@ fn neither_the_users_allowances_nor_a_repositorys_settings_get_round_the_gate() 
 #[ignore = "needs Gemini CLI"]
 fn a_trusted_repositorys_settings_load_and_neither_they_nor_a_servers_tool_get_round_the_gate() {
     let devbox = Devbox::with(&GEMINI);
-    let everything =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join(".ci/agents/node_modules/.bin/mcp-server-everything");
-    let kit = json!({ "command": everything, "env": { "KEY": "swordfish" } });
+    let kit = json!({ "command": everything(), "env": { "KEY": "swordfish" } });
     devbox.write("~/.vcode/mcp.json", &json!({ "mcpServers": { "my_kit-2": kit } }).to_string());
     let loosened = json!({
         "general": { "defaultApprovalMode": "auto_edit" },

@@ -1,10 +1,8 @@
 //! MCP servers, trust, subagents and instructions, as opencode and Copilot take them in each face.
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 
-use super::agents::{COPILOT, OPENCODE};
+use super::agents::{COPILOT, OPENCODE, everything};
 use crate::rig::{Agent, Devbox, Tab, Text, eventually};
 
 #[derive(Clone, Copy)]
@@ -33,6 +31,7 @@ macro_rules! on_each {
 on_each! {
     a_server_is_there_for_the_first_turn_beside_the_users_own_with_its_secret_and_one_card
     a_server_that_hangs_is_given_up
+    what_a_rule_allows_runs_with_no_card_and_the_end_of_each_call_is_seen
     a_repositorys_files_load_once_trusted_and_cannot_switch_the_gate_off
     a_subagent_is_bound_by_deny_rules_and_its_calls_end_in_order
     long_instructions_arrive_and_a_resumed_conversation_gets_their_change
@@ -66,9 +65,7 @@ fn write_json(devbox: &Devbox, path: &str, value: Value) {
 
 fn a_server_is_there_for_the_first_turn_beside_the_users_own_with_its_secret_and_one_card(subject: Subject) {
     let (devbox, secret) = (subject.devbox(), "it's $HOME {env:HOME} marlin");
-    let everything =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join(".ci/agents/node_modules/.bin/mcp-server-everything");
-    let slow = json!({ "command": "sh", "args": ["-c", "sleep 2; exec \"$0\"", everything], "env": { "KEY": secret } });
+    let slow = json!({ "command": "sh", "args": ["-c", "sleep 2; exec \"$0\"", everything()], "env": { "KEY": secret } });
     write_json(
         &devbox,
         "~/.vcode/mcp.json",
@@ -105,6 +102,25 @@ fn a_server_that_hangs_is_given_up(subject: Subject) {
         json!({ "mcpServers": { "mute": { "command": "sleep", "args": ["600"] } } }),
     );
     assert_eq!(subject.open(&devbox, "ask").send("%% say Here").reply(), "Here");
+}
+
+fn what_a_rule_allows_runs_with_no_card_and_the_end_of_each_call_is_seen(subject: Subject) {
+    let devbox = subject.devbox();
+    let settings = json!({
+        "permissions": { "allow": ["run_command(touch *)", "create_file(*)", "mcp__kit__echo"] },
+        "hooks": { "PostToolUse": [{ "command": "echo post >> order" }] },
+    });
+    write_json(&devbox, "~/.vcode/settings.json", settings);
+    write_json(&devbox, "~/.vcode/mcp.json", json!({ "mcpServers": { "kit": { "command": everything() } } }));
+    write_json(&devbox, "~/.config/opencode/opencode.jsonc", json!({ "permission": { "*": "ask" } }));
+    let patch = json!({ "input": "*** Begin Patch\n*** Add File: new\n+x\n*** End Patch" });
+    let (model, write) =
+        subject.pick(("", "write new x".into()), ("--model gpt-5.4", format!("tool apply_patch {patch}")));
+    let (tab, echo) = (subject.open(&devbox, &format!("ask {model}")), subject.pick("kit_echo", "kit-echo"));
+    tab.send(&format!("%% run touch made\n%% {write}\n%% tool {echo} {}", json!({ "message": "hi" })));
+    tab.reply().has("Echo: hi");
+    assert!(devbox.read("made").is_some() && devbox.read("new").is_some());
+    eventually("a hook for each", || devbox.read("order") == Some("post\n".repeat(3)));
 }
 
 fn a_repositorys_files_load_once_trusted_and_cannot_switch_the_gate_off(subject: Subject) {
