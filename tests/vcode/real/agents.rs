@@ -106,3 +106,8 @@ fn link(devbox: &Devbox, command: &str) {
     assert!(program.exists(), "{command} is missing; run `npm install` in .ci/agents");
     devbox.link(command, program);
 }
+
+/// An MCP server with a tool of every kind. It needs `node`.
+pub fn everything() -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(".ci/agents/node_modules/.bin/mcp-server-everything")
+}
