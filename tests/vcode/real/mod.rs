@@ -4,6 +4,7 @@ mod agents;
 mod bang_lines;
 mod cards;
 mod claude;
+mod claude_and_codex;
 mod clipboard;
 mod codex;
 mod commander;
