@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 
 use super::agents::CLAUDE;
 use crate::rig::keys::{ENTER, ESCAPE, LEFT, RIGHT, TAB};
-use crate::rig::{Devbox, Terminal};
+use crate::rig::{Devbox, Terminal, Text};
 
 fn asking(devbox: &Devbox) -> Terminal<'_> {
     devbox.new_tab("--title Task --model sonnet --prompt '%% run touch made'");
@@ -33,10 +33,13 @@ fn tab_then_enter_allows_once() {
 
 #[test]
 #[ignore = "needs Claude Code"]
-fn a_click_can_allow_the_command_for_the_rest_of_the_tab() {
+fn always_writes_the_rule_that_it_shows_and_git_does_not_see_it() {
     let devbox = Devbox::with(&CLAUDE);
     asking(&devbox).click("Always allow run_command(").sees("1 ✓ Task");
-    devbox.tab("Task").send("%% run touch made").reply();
+    devbox.read(".vcode/settings.local.json").unwrap().has("run_command(touch made)");
+    devbox.add_tools(&["git"]);
+    assert_eq!(devbox.command("git status --porcelain").output().unwrap().stdout, b"?? made\n");
+    devbox.new_tab("--prompt '%% run touch made'").reply();
     devbox.tab("Task").send("%% run touch other").card();
 }
 

@@ -24,4 +24,5 @@ mod rights;
 mod ssh;
 mod sshd;
 mod transcript;
+mod undo;
 mod waiting;
