@@ -88,7 +88,7 @@ impl Vendor for Gemini {
 
     /// Gemini tells its model only that the call was cancelled. A bare refusal has nothing to add to that.
     fn follows_up(&self, reason: &str) -> bool {
-        reason.contains(": ")
+        reason != "The user denied this."
     }
 
     fn permission(&mut self, call: &Value) -> Permission {

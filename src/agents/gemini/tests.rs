@@ -61,6 +61,7 @@ fn a_refusals_reason_follows_in_the_same_turn_and_a_bare_refusal_does_not() {
         agent.result(3, json!({ "stopReason": "end_turn" }))
     };
     assert!(sent(&refuse("The user denied this: use pnpm")).to_string().contains("use pnpm"));
+    assert!(sent(&refuse("A rule forbids it.")).to_string().contains("A rule forbids it."));
     assert_eq!(refuse("The user denied this.").updates, [Update::Ended(Outcome::Done)]);
 }
 
