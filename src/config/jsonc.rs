@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
@@ -11,6 +12,9 @@ use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use serde::de::DeserializeOwned;
 
 use crate::sys::files;
+
+/// Two edits at once must not lose each other's change.
+static EDITING: Mutex<()> = Mutex::new(());
 
 /// A value within a file. Every error here starts with the file and the line.
 #[derive(Clone, Copy)]
@@ -70,6 +74,7 @@ pub fn edit(
     mode_if_new: u32,
     change: impl FnOnce(CstObject) -> Option<()>,
 ) -> Result<(), String> {
+    let _alone = EDITING.lock().unwrap_or_else(PoisonError::into_inner);
     let root = CstRootNode::parse(&text_of(path)?, &ParseOptions::default())
         .map_err(|error| unreadable(path, &error))?;
     root.object_value_or_create().and_then(change).ok_or_else(|| {

@@ -33,14 +33,12 @@ impl Rulebook {
         let action_type = step.action_type()?;
         let matches = |rule: &Rule| match step {
             Step::File(file) => file.real.as_ref().is_some_and(|real| rule.matches_path(real)),
-            Step::Command(command, _) => command.text().is_some_and(|text| rule.matches_text(&text)),
+            Step::Command(command, _) => command.text().is_some_and(|text| rule.matches_command(&text)),
             Step::Fetch(url) => rule.matches_url(url),
             Step::Tool(name) => rule.matches_text(name),
             Step::LeavePlan | Step::UnknownEdit => false,
         };
-        self.rules
-            .iter()
-            .find(|rule| rule.effect == Effect::Allow && rule.is_for(action_type) && matches(rule))
+        self.on(Effect::Allow, &[action_type]).find(|rule| matches(rule))
     }
 }
 
@@ -81,6 +79,8 @@ fn command_glob(command: &SimpleCommand) -> Option<String> {
     let is_name =
         |word: &String| word.starts_with(char::is_alphabetic) && !word.contains(['*', '?', '\\', ' ']);
     match head.and_then(|count| words.get(..count)).filter(|head| head.iter().all(is_name)) {
+        // `npm run db*` would let `db:drop` through.
+        Some(head) if has("run", 1) => Some(format!("{} *", head.join(" "))),
         Some(head) => Some(format!("{}*", head.join(" "))),
         None => command.text().filter(|text| !text.contains(UNKNOWN)).map(|text| literal(&text, r"*?\")),
     }

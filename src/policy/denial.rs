@@ -1,11 +1,12 @@
 //! Finding the deny rule that an action runs into.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::paths::{Access, tidied};
 use super::rules::Rulebook;
 use super::rules::rule::{CREATE, DELETE, Effect, FETCH, FILE_TYPES, READ, RUN, Rule, UPDATE};
-use super::shell::wrapped;
+use super::shell::{SimpleCommand, wrapped};
 use super::steps::{FileUse, Step};
 use crate::model::Action;
 
@@ -14,80 +15,95 @@ const MOST_WALKED: usize = 500_000;
 
 impl Rulebook {
     pub(super) fn denial(&self, action: &Action, steps: &[Step<'_>]) -> Option<&Rule> {
-        let hidden = match action {
-            Action::RunCommand { command, .. }
-                if steps.iter().any(|step| matches!(step, Step::Command(each, _) if each.hides_others())) =>
-            {
-                wrapped::stretches(command)
-            }
-            _ => Vec::new(),
-        };
         let by_name = |step: &Step<'_>| match step {
-            Step::Command(command, _) => {
-                let words = command.words.as_ref().filter(|words| !words.is_empty())?;
-                let bare =
-                    [wrapped::program(&words[0])].into_iter().chain(words[1..].iter().map(String::as_str));
-                self.on_command(&command.text()?)
-                    .or_else(|| self.on_command(&bare.collect::<Vec<_>>().join(" ")))
-            }
             Step::Fetch(url) => self.first(&[FETCH], |rule| rule.matches_url(url)),
             Step::Tool(name) => self.first(&[step.action_type()?], |rule| rule.matches_text(name)),
             Step::UnknownEdit => self.first(&[CREATE, UPDATE, DELETE], |_| true),
-            Step::File(_) | Step::LeavePlan => None,
+            Step::Command(..) | Step::File(_) | Step::LeavePlan => None,
         };
-        (steps.iter().find_map(by_name))
-            .or_else(|| {
-                hidden.iter().flat_map(|each| wrapped::tails(each)).find_map(|each| self.on_command(each))
-            })
-            .or_else(|| steps.iter().flat_map(Step::files).find_map(|file| self.on_file(file)))
+        let by_name = match action {
+            Action::RunCommand { command, .. } => self.on_line(command, steps),
+            _ => steps.iter().find_map(by_name),
+        };
+        by_name.or_else(|| {
+            let mut seen = BTreeSet::new();
+            let mut files =
+                steps.iter().flat_map(Step::files).filter(|file| seen.insert((file.access, &file.spelled)));
+            files.find_map(|file| self.on_file(file))
+        })
     }
 
     fn first(&self, types: &[&str], matches: impl Fn(&Rule) -> bool) -> Option<&Rule> {
-        let is_for = |rule: &Rule| types.iter().any(|each| rule.is_for(each));
-        self.rules.iter().find(|rule| rule.effect == Effect::Deny && is_for(rule) && matches(rule))
+        self.on(Effect::Deny, types).find(|rule| matches(rule))
     }
 
-    fn on_command(&self, text: &str) -> Option<&Rule> {
-        let plain = wrapped::without_gits_options(text);
+    fn on_line(&self, line: &str, steps: &[Step<'_>]) -> Option<&Rule> {
+        let commands = || {
+            steps
+                .iter()
+                .filter_map(|step| if let Step::Command(command, _) = step { Some(command) } else { None })
+        };
+        let seen = with_plain_git(commands().flat_map(spellings));
+        let hidden = commands().any(SimpleCommand::hides_others).then(|| wrapped::stretches(line));
+        let hidden = with_plain_git(hidden.into_iter().flatten());
+        let all: String = seen.iter().chain(&hidden).map(String::as_str).collect();
         self.first(&[RUN], |rule| {
-            rule.matches_text(text) || plain.as_ref().is_some_and(|text| rule.matches_text(text))
+            // One pass over the line rules out most rules, however many commands it has.
+            all.contains(rule.literal_start())
+                && (seen.iter().any(|text| rule.matches_command(text))
+                    || hidden.iter().any(|text| rule.matches_command_within(text)))
         })
     }
 
     pub(super) fn on_file(&self, file: &FileUse) -> Option<&Rule> {
-        let exists = || file.spelled.symlink_metadata().is_ok();
+        let is_word = matches!(file.access, Access::Guess | Access::Mention);
+        let may_be_no_path = is_word && file.spelled.symlink_metadata().is_err();
         // An edit shows what it replaces, and deleting a file is one way to change it.
-        let types: &[_] = match (file.access, file.action_type()) {
-            (Access::Guess | Access::Mention, _) => &FILE_TYPES,
-            (_, UPDATE) => &[UPDATE, READ],
-            (_, DELETE) => &[DELETE, UPDATE, READ],
-            (_, own) => &[own],
+        let types: &[_] = match file.action_type() {
+            _ if may_be_no_path && file.access == Access::Guess => return None,
+            _ if is_word => &FILE_TYPES,
+            UPDATE => &[UPDATE, READ],
+            DELETE => &[DELETE, UPDATE, READ],
+            own => &[own],
         };
-        let spelled = tidied(&file.spelled);
+        let mut names: Vec<_> = [tidied(&file.spelled)].into_iter().chain(file.real.clone()).collect();
+        names.dedup();
         self.first(types, |rule| {
-            // With no path of its own, a rule says nothing about a command's words.
-            let is_in_words = matches!(file.access, Access::Guess | Access::Mention);
-            (rule.matches_path(&spelled) || file.real.as_ref().is_some_and(|real| rule.matches_path(real)))
-                && !(is_in_words && rule.matches_text("") && !exists())
-                && (file.access != Access::Guess || exists())
+            // A rule for every path would match any word at all.
+            !(may_be_no_path && rule.matches_text("")) && names.iter().any(|name| rule.matches_path(name))
         })
     }
 
     /// A file that may not be read, and that this search would read.
     pub(super) fn denied_within(&self, folder: &Path, access: Access) -> Option<PathBuf> {
-        let rules: Vec<_> = self.on(Effect::Deny, &[READ]).collect();
-        if rules.is_empty() {
+        let rules = self.on(Effect::Deny, &[READ]);
+        let globs: Vec<_> =
+            rules.flat_map(Rule::paths).filter(|glob| glob.reaches_into(folder)).cloned().collect();
+        if globs.is_empty() {
             return None;
         }
         let mut walk = ignore::WalkBuilder::new(folder);
         walk.standard_filters(access == Access::SearchUnignored).hidden(false);
-        let mut entries = walk.filter_entry(|entry| entry.file_name() != ".git").build().flatten();
-        let is_denied = |entry: &ignore::DirEntry| rules.iter().any(|rule| rule.matches_path(entry.path()));
-        entries
-            .by_ref()
-            .take(MOST_WALKED)
-            .find(is_denied)
-            .or_else(|| entries.next())
-            .map(ignore::DirEntry::into_path)
+        let wanted = globs.clone();
+        walk.filter_entry(move |entry| {
+            entry.file_name() != ".git" && wanted.iter().any(|glob| glob.reaches_into(entry.path()))
+        });
+        // Folders come before what is in them, so each entry answers only for itself.
+        let mut entries = walk.build().flatten().map(ignore::DirEntry::into_path);
+        let denied =
+            entries.by_ref().take(MOST_WALKED).find(|path| globs.iter().any(|glob| glob.names(path)));
+        denied.or_else(|| entries.next())
     }
+}
+
+/// As it was written, and with neither quotes nor its program's folder.
+fn spellings(command: &SimpleCommand) -> impl Iterator<Item = String> {
+    let bare = command.words.as_ref().and_then(|words| words.split_first()).map(|(program, arguments)| {
+        arguments.iter().fold(wrapped::program(program).to_owned(), |text, word| text + " " + word)
+    });
+    bare.and_then(|bare| Some([command.text()?, bare])).into_iter().flatten()
+}
+
+fn with_plain_git(commands: impl Iterator<Item = String>) -> BTreeSet<String> {
+    commands.flat_map(|text| [wrapped::without_gits_options(&text), text]).collect()
 }

@@ -18,6 +18,9 @@ pub enum Verdict {
     Ask(Question),
 }
 
+/// A step that the mode has not settled, and why.
+type Open<'a> = (&'a Step<'a>, Vec<Concern>);
+
 pub struct Gate<'a> {
     place: &'a Place,
     pub(super) book: Rulebook,
@@ -54,26 +57,49 @@ impl<'a> Gate<'a> {
                 format!("The user's rule {rule} forbids this. Do not try to reach the same end another way.");
             return (Verdict::Deny(advice), format!("denied by {rule} in {}", rule.place));
         }
-        let mut open = Vec::new();
-        for step in steps {
-            let mut concerns = Concern::all_in(step, &self.scope, &self.book);
-            if let Some(reason) = concerns.iter().find_map(|concern| refusal(concern, mode)) {
-                return (Verdict::Deny(reason.clone()), format!("denied: {reason}"));
-            }
-            concerns.retain(|concern| mode != Mode::AcceptEdits || *concern != Concern::EditInside);
-            open.extend((!concerns.is_empty()).then_some((step, concerns)));
-        }
-        let question = || card::question(action, &self.scope);
+        let mut open = match self.unsettled(steps, mode) {
+            Ok(open) => open,
+            Err(reason) => return (Verdict::Deny(reason.clone()), format!("denied: {reason}")),
+        };
         if let Some(problem) = self.book.unreadable.first().filter(|_| !steps.is_empty()) {
             let why = format!("the rules cannot be read: {problem}");
-            return (
-                Verdict::Ask(Question { remark: why.clone(), ..question() }),
-                format!("asked, since {why}"),
-            );
+            let question = Question { remark: why.clone(), ..card::question(action, &self.scope) };
+            return (Verdict::Ask(question), format!("asked, since {why}"));
         }
         if mode == Mode::Full {
             return (Verdict::Allow, "allowed by full mode".into());
         }
+        let rules = self.settle_by_rules(&mut open);
+        if !open.is_empty() || (insists && rules.is_empty()) {
+            let why = format!("asked: neither {mode} mode nor a rule allows it");
+            return (Verdict::Ask(self.question(action, &open, mode)), why);
+        }
+        let why = if !rules.is_empty() {
+            format!("allowed by {}", rules.join(" and "))
+        } else if steps.iter().flat_map(Step::files).any(FileUse::is_change) {
+            "allowed by acceptEdits mode".into()
+        } else {
+            "free: it only looks".into()
+        };
+        (Verdict::Allow, why)
+    }
+
+    /// Fails with the reason if the mode refuses a step.
+    fn unsettled<'s>(&self, steps: &'s [Step<'s>], mode: Mode) -> Result<Vec<Open<'s>>, String> {
+        let mut open = Vec::new();
+        for step in steps {
+            let mut concerns = Concern::all_in(step, &self.scope, &self.book);
+            if let Some(reason) = concerns.iter().find_map(|concern| refusal(concern, mode)) {
+                return Err(reason);
+            }
+            concerns.retain(|concern| mode != Mode::AcceptEdits || *concern != Concern::EditInside);
+            open.extend((!concerns.is_empty()).then_some((step, concerns)));
+        }
+        Ok(open)
+    }
+
+    /// Takes out the steps that allow rules cover, and names those rules.
+    fn settle_by_rules(&self, open: &mut Vec<Open<'_>>) -> Vec<String> {
         let mut used = Vec::new();
         open.retain(|(step, concerns)| {
             let rule =
@@ -81,33 +107,26 @@ impl<'a> Gate<'a> {
             used.extend(rule.map(|rule| format!("{rule} in {}", rule.place)));
             rule.is_none()
         });
-        if open.is_empty() && !used.is_empty() {
-            used.dedup();
-            return (Verdict::Allow, format!("allowed by {}", used.join(" and ")));
-        }
-        if open.is_empty() && !insists {
-            let is_edit = steps.iter().flat_map(Step::files).any(FileUse::is_change);
-            return (
-                Verdict::Allow,
-                if is_edit { "allowed by acceptEdits mode" } else { "free: it only looks" }.into(),
-            );
-        }
+        used.dedup();
+        used
+    }
+
+    /// The card, with the choices that would settle what is open.
+    fn question(&self, action: &Action, open: &[Open<'_>], mode: Mode) -> Question {
         let concerns = || open.iter().flat_map(|(_, concerns)| concerns);
-        let mut question = question();
+        let mut question = card::question(action, &self.scope);
         question.offers_edits = question.kind == CardKind::Plan;
-        match concerns().find(|concern| concern.always_asks()) {
-            Some(concern) => question.remark = self.remark(concern),
-            None => {
-                let rules = open.iter().map(|(step, _)| allowance::proposal(step, &self.place.root));
-                question.always = rules.collect::<Option<_>>().unwrap_or_default();
-                question.always.dedup();
-                question.offers_edits |= mode == Mode::Ask
-                    && !matches!(action, Action::RunCommand { .. })
-                    && concerns().next().is_some()
-                    && concerns().all(|concern| *concern == Concern::EditInside);
-            }
+        if let Some(concern) = concerns().find(|concern| concern.always_asks()) {
+            return Question { remark: self.remark(concern), ..question };
         }
-        (Verdict::Ask(question), format!("asked: neither {mode} mode nor a rule allows it"))
+        let rules = open.iter().map(|(step, _)| allowance::proposal(step, &self.place.root));
+        question.always = rules.collect::<Option<_>>().unwrap_or_default();
+        question.always.dedup();
+        question.offers_edits |= mode == Mode::Ask
+            && !matches!(action, Action::RunCommand { .. })
+            && !open.is_empty()
+            && concerns().all(|concern| *concern == Concern::EditInside);
+        question
     }
 
     fn remark(&self, concern: &Concern) -> String {

@@ -133,9 +133,10 @@ fn extent(steps: &[Step<'_>]) -> Option<Extent> {
     };
     let changed = steps.iter().flat_map(Step::files).filter(|file| file.is_change());
     let files: Vec<_> = changed.filter_map(|file| file.real.clone()).collect();
-    if steps.iter().any(is_open_ended) {
-        Some(Extent::Anything)
-    } else {
-        (!files.is_empty()).then_some(Extent::Files(files))
+    match (steps.iter().any(is_open_ended), files.is_empty()) {
+        (true, true) => Some(Extent::Anything),
+        (true, false) => Some(Extent::AnythingAnd(files)),
+        (false, true) => None,
+        (false, false) => Some(Extent::Files(files)),
     }
 }

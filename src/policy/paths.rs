@@ -29,7 +29,7 @@ const POWERFUL_NAMES: &[&str] = &[
 ];
 
 /// How an action uses a path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Access {
     /// Something in a command's text looks like its name.
     Guess,
@@ -136,8 +136,12 @@ pub fn tidied(path: &Path) -> PathBuf {
 
 /// Follows links and `..` as the kernel would, and also through what does not exist yet.
 pub fn resolve(path: &Path) -> Option<PathBuf> {
-    let mut links_left = MAX_LINKS;
-    path.is_absolute().then(|| follow(PathBuf::new(), path, &mut links_left))?
+    path.is_absolute().then(|| resolve_in(Path::new(""), path))?
+}
+
+/// The same from a folder that is already resolved.
+pub fn resolve_in(real: &Path, rest: &Path) -> Option<PathBuf> {
+    follow(real.into(), rest, &mut { MAX_LINKS })
 }
 
 fn follow(mut real: PathBuf, rest: &Path, links_left: &mut u32) -> Option<PathBuf> {

@@ -71,8 +71,7 @@ impl<'a> Step<'a> {
                     steps.push(Self::Command(command, files));
                 }
                 // A path may reach its command by way of a variable, or of another command's output.
-                if steps.iter().any(|step| matches!(step, Self::Command(each, _) if each.has_unknown_words()))
-                {
+                if steps.iter().any(|step| matches!(step, Self::Command(each, _) if each.may_hide_paths())) {
                     let guesses =
                         shell::guess_paths(line, home).map(|path| (Access::Guess, folder.join(path)).into());
                     let nothing =

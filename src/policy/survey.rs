@@ -17,6 +17,7 @@ pub struct Survey {
     pub trusted: Vec<Claim>,
     pub untrusted: Vec<Claim>,
     pub problems: Vec<String>,
+    pub folders: Vec<PathBuf>,
 }
 
 pub struct ListedServer {
@@ -28,8 +29,8 @@ pub struct ListedServer {
 impl Survey {
     /// Changes when an agent that runs would have to be started again.
     pub fn launch_print(&self) -> String {
-        let launch = serde_json::to_vec(&(&self.mcp_servers, &self.vendors_files)).unwrap_or_default();
-        blake3::hash(&launch).to_string()
+        let launch = (&self.mcp_servers, &self.vendors_files, &self.folders);
+        blake3::hash(&serde_json::to_vec(&launch).unwrap_or_default()).to_string()
     }
 
     pub fn memory_print(&self) -> String {
@@ -55,7 +56,15 @@ impl Place {
         let mut seen = std::collections::HashSet::new();
         claims.retain(|claim| seen.insert(claim.words.clone()));
         let (trusted, untrusted) = claims.into_iter().partition(|claim| trust.covers(&repository, claim));
-        Survey { memory, mcp_servers, vendors_files, trusted, untrusted, problems }
+        Survey {
+            memory,
+            mcp_servers,
+            vendors_files,
+            trusted,
+            untrusted,
+            problems,
+            folders: self.folders.clone(),
+        }
     }
 
     /// The user's own, then the repository's, which take their place once they are trusted.

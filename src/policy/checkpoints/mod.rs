@@ -4,6 +4,7 @@
 //! only a place in that history. A tab claims the changes that appear in the windows of its edits and commands,
 //! and a rewind takes back what it has claimed. Every call blocks, so it belongs on a worker thread.
 
+mod committed;
 mod compare;
 mod db;
 mod index;
@@ -39,6 +40,8 @@ pub enum Extent {
     /// Absolute, with links resolved.
     Files(Vec<PathBuf>),
     Anything,
+    /// Also these files, though they be ignored or outside the folders.
+    AnythingAnd(Vec<PathBuf>),
 }
 
 /// The error for a folder past the limits. The call has done all else, and edits there are still covered.

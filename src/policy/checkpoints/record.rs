@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::db::{Db, bytes};
 use super::ledger::Window;
 use super::scan::real;
-use super::{Extent, Refused, Timeline};
+use super::{Extent, Refused, Timeline, committed};
 use crate::model::{CheckpointKind, Span};
 
 impl Timeline<'_> {
@@ -16,7 +16,9 @@ impl Timeline<'_> {
     pub fn turn_begins(&self, label: &str) -> Result<()> {
         let closed = self.close(|_| true);
         self.store.expire_refusals();
-        let scanned = self.scan();
+        let ignored: Vec<_> =
+            self.roots().iter().flat_map(|root| committed::despite_ignore_rules(root)).collect();
+        let scanned = self.scan().and(self.follow(&ignored));
         self.store.with(|db| db.add_point(&self.tab, CheckpointKind::Turn, label, db.moment()?))?;
         self.store.prune().and(closed).and(scanned)
     }
@@ -26,6 +28,7 @@ impl Timeline<'_> {
         let (paths, scanned) = match extent {
             Extent::Files(files) => (Some(self.with_missing_parents(files)), Ok(())),
             Extent::Anything => (None, self.scan()),
+            Extent::AnythingAnd(files) => (None, self.scan().and(self.follow(files))),
         };
         self.store.with(|db| {
             paths.iter().flatten().try_for_each(|path| self.track(db, path))?;
@@ -99,6 +102,12 @@ impl Timeline<'_> {
             .filter(|path| path.is_absolute() && path.file_name().is_some() && !bytes(path).contains(&0))
             .map(Into::into)
             .collect()
+    }
+
+    /// From now on the tab's commands are followed in these files too.
+    fn follow(&self, files: &[PathBuf]) -> Result<()> {
+        let paths = self.with_missing_parents(files);
+        self.store.with(|db| paths.iter().try_for_each(|path| self.track(db, path)))
     }
 
     fn track(&self, db: &Db<'_>, path: &Path) -> Result<()> {

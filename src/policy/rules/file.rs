@@ -7,6 +7,7 @@ use jsonc_parser::cst::CstInputValue;
 use super::rule::{Effect, Rule};
 use crate::config::jsonc::{self, Node};
 use crate::policy::hooks::{Hook, Moment};
+use crate::policy::paths::resolve;
 
 #[derive(Default)]
 pub struct SettingsFile {
@@ -20,6 +21,7 @@ impl SettingsFile {
     /// Fails if the file as a whole cannot be understood.
     pub fn read(path: &Path, root: &Path, home: &Path) -> Result<Self, String> {
         let mut file = Self::default();
+        let [root, home] = &[root, home].map(|folder| resolve(folder).unwrap_or_else(|| folder.into()));
         jsonc::read(path, |top| {
             top.fields()?.try_for_each(|(name, field)| match name {
                 "permissions" => file.read_rules(field, root, home),

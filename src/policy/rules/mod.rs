@@ -1,6 +1,7 @@
 //! The rules and hooks in force for a tab. They are read afresh for each decision, so an edit applies at once.
 
 mod file;
+mod path_glob;
 pub mod rule;
 
 use std::path::{Path, PathBuf};
@@ -73,7 +74,7 @@ impl Rulebook {
     }
 
     /// Those with this effect on any of these action types.
-    pub fn on<'a>(&'a self, effect: Effect, types: &'a [&str]) -> impl Iterator<Item = &'a Rule> + Clone {
+    pub fn on(&self, effect: Effect, types: &[&str]) -> impl Iterator<Item = &Rule> + Clone {
         self.rules
             .iter()
             .filter(move |rule| rule.effect == effect && types.iter().any(|each| rule.is_for(each)))

@@ -1,11 +1,11 @@
 //! One rule, `action_type(glob)`, and what it matches.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use wildcard::Wildcard;
 
-use crate::policy::paths::{resolve, tidied};
+use super::path_glob::PathGlob;
 
 pub const READ: &str = "read_file";
 pub const CREATE: &str = "create_file";
@@ -18,6 +18,7 @@ pub const TOOL: &str = "use_tool";
 pub const MCP: &str = "mcp__";
 pub const FILE_TYPES: [&str; 4] = [READ, CREATE, UPDATE, DELETE];
 const TYPES: [&str; 7] = [READ, CREATE, UPDATE, DELETE, RUN, FETCH, TOOL];
+const WILDCARDS: [char; 3] = ['*', '?', '\\'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -30,16 +31,16 @@ pub struct Rule {
     pub effect: Effect,
     types: String,
     glob: Option<String>,
-    /// Where its glob starts from as a path, and what is left of the glob there.
-    bases: Vec<(PathBuf, String)>,
-    /// The project's folder, whose own name and parents' no rule is about.
-    root: PathBuf,
+    paths: Vec<PathGlob>,
     /// Its file and line.
     pub place: String,
 }
 
 /// `*` is any text, and `\` takes the next character as it is.
 pub fn fits(glob: &str, text: &str) -> bool {
+    if !glob.contains(WILDCARDS) {
+        return glob == text;
+    }
     Wildcard::new(glob.as_bytes()).map_or(glob == text, |glob| glob.is_match(text.as_bytes()))
 }
 
@@ -61,7 +62,7 @@ pub fn check_type(glob: &str) -> Result<(), String> {
 }
 
 impl Rule {
-    /// A relative path in it starts from `root`.
+    /// A relative path in it starts from `root`. That and `home` have their links resolved.
     pub fn parse(effect: Effect, text: &str, root: &Path, home: &Path) -> Result<Self, String> {
         let (types, glob) = match text.trim().split_once('(') {
             None => (text.trim(), None),
@@ -75,8 +76,7 @@ impl Rule {
             effect,
             types: types.into(),
             glob: glob.map(Into::into),
-            bases: Vec::new(),
-            root: root.into(),
+            paths: Vec::new(),
             place: String::new(),
         };
         match glob {
@@ -85,37 +85,13 @@ impl Rule {
             Some(glob) if glob.starts_with('!') => {
                 return Err(format!("`{text}`: a glob cannot start with `!`"));
             }
-            _ if FILE_TYPES.iter().any(|each| rule.is_for(each)) => rule.anchor(root, home)?,
+            _ if FILE_TYPES.iter().any(|each| rule.is_for(each)) => {
+                rule.paths = PathGlob::readings(glob.unwrap_or("*"), effect, root, home)
+                    .map_err(|why| format!("`{rule}`: {why}"))?;
+            }
             _ => {}
         }
         Ok(rule)
-    }
-
-    fn anchor(&mut self, root: &Path, home: &Path) -> Result<(), String> {
-        let glob = self.glob.as_deref().unwrap_or("*");
-        fast_glob::validate(glob).map_err(|error| format!("`{self}`: {error}"))?;
-        let glob =
-            glob.strip_suffix("/**").or(glob.strip_suffix('/')).map_or((glob, false), |head| (head, true));
-        let (start, glob) = match (glob, self.effect) {
-            (("~", _), _) => (home, String::new()),
-            ((glob, _), _) if glob.starts_with("~/") => (home, glob[2..].into()),
-            ((glob, _), _) if glob.starts_with('/') || glob.is_empty() => {
-                (Path::new("/"), glob.trim_start_matches('/').into())
-            }
-            // What is denied by name is denied outside the project too.
-            ((glob, _), Effect::Deny) if glob.starts_with("**/") => (Path::new("/"), glob.into()),
-            ((glob, is_folder), _) if is_folder || glob.contains('/') => (root, glob.into()),
-            ((name, _), Effect::Deny) => (Path::new("/"), format!("**/{name}")),
-            ((name, _), _) => (root, format!("**/{name}")),
-        };
-        let is_plain = |part: &&str| !part.contains(['*', '?', '[', '{', '\\']);
-        let plain: Vec<_> = glob.split('/').take_while(is_plain).collect();
-        let rest = glob.split('/').skip(plain.len()).collect::<Vec<_>>().join("/");
-        let base = tidied(&resolve(start).unwrap_or_else(|| start.into()).join(plain.join("/")));
-        // A link may make a denied folder known by two names, but must not widen an allowed one.
-        let linked = resolve(&base).filter(|real| self.effect == Effect::Deny && *real != base);
-        self.bases = linked.into_iter().chain([base]).map(|base| (base, rest.clone())).collect();
-        Ok(())
     }
 
     pub fn found_at(self, place: String) -> Self {
@@ -128,15 +104,35 @@ impl Rule {
 
     /// A rule that matches a folder matches all that is in it.
     pub fn matches_path(&self, path: &Path) -> bool {
-        self.bases.iter().any(|(base, glob)| {
-            let is_named = |part: &Path| {
-                let is_above_project = || glob.starts_with("**/") && self.root.starts_with(base.join(part));
-                !part.as_os_str().is_empty()
-                    && fast_glob::glob_match(glob, part.as_os_str().as_encoded_bytes())
-                    && !is_above_project()
-            };
-            path.strip_prefix(base).is_ok_and(|rest| glob.is_empty() || rest.ancestors().any(is_named))
-        })
+        self.paths.iter().any(|glob| glob.covers(path))
+    }
+
+    pub fn paths(&self) -> &[PathGlob] {
+        &self.paths
+    }
+
+    /// What every command that it matches has in it.
+    pub fn literal_start(&self) -> &str {
+        self.glob.as_deref().and_then(|glob| glob.split(WILDCARDS).next()).unwrap_or_default().trim_end()
+    }
+
+    pub fn matches_command(&self, text: &str) -> bool {
+        self.matches_command_after("", text)
+    }
+
+    /// From any of its words on, since any of them may be the program.
+    pub fn matches_command_within(&self, text: &str) -> bool {
+        ["", "* ", "*/", "*="].iter().any(|lead| self.matches_command_after(lead, text))
+    }
+
+    /// `git push *` is also `git push` with no arguments.
+    fn matches_command_after(&self, lead: &str, text: &str) -> bool {
+        let Some(glob) = self.glob.as_deref() else { return true };
+        text.contains(self.literal_start())
+            && [glob]
+                .into_iter()
+                .chain(glob.strip_suffix(" *"))
+                .any(|glob| fits(&format!("{lead}{glob}"), text))
     }
 
     pub fn matches_text(&self, text: &str) -> bool {
@@ -153,10 +149,14 @@ impl Rule {
             return is_deny;
         }
         let bare_host = given.host.split(':').next().unwrap_or_default().trim_end_matches('.');
+        let path = format!("/{}", given.path.trim_start_matches('/'));
+        let page = path.split(['?', '#']).next().unwrap_or_default();
         (is_deny || wanted.scheme.is_empty() || fits(wanted.scheme, given.scheme))
             && (fits(&wanted.host, &given.host) || (is_deny && fits(&wanted.host, bare_host)))
             && (wanted.path.is_empty()
-                || fits(wanted.path, &format!("/{}", given.path.trim_start_matches('/'))))
+                || fits(wanted.path, &path)
+                || (is_deny
+                    && fits(&format!("{}/*", wanted.path.trim_end_matches('/')), &format!("{page}/"))))
     }
 }
 
@@ -187,6 +187,6 @@ impl<'a> Address<'a> {
         matches!(self.scheme, "http" | "https")
             && !self.host.is_empty()
             && self.host.chars().all(|c| c.is_ascii_alphanumeric() || ".-:[]".contains(c))
-            && !self.path.contains("/..")
+            && !self.path.to_ascii_lowercase().replace("%2e", ".").contains("/..")
     }
 }

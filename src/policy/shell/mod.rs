@@ -19,21 +19,10 @@ use self::syntax::Step;
 use self::word::Word;
 use super::paths::{Access, Touch};
 
-/// The `v-code` commands for which the server checks the caller's rights and raises its own cards.
-const ROUTINE: &[&str] = &[
-    "todo",
-    "tab",
-    "view",
-    "server",
-    "settings",
-    "project",
-    "mcp",
-    "rewind",
-    "help",
-    "--help",
-    "-h",
-    "--version",
-];
+/// The `v-code` commands that act by themselves. For the others, the server checks the caller's rights.
+const UNCHECKED: &[&str] = &["login", "logout", "install"];
+/// The options of `git` and `gh` whose value is a message, and so names no file.
+const PROSE_OPTIONS: &[&str] = &["-m", "-am", "--message", "--title", "--body"];
 const STREAMS: &[&str] = &["/dev/null", "/dev/stdout", "/dev/stderr"];
 /// Bounds the work spent on guessing at a huge command.
 const MAX_GUESSES: usize = 1000;
@@ -47,6 +36,8 @@ pub struct SimpleCommand {
     pub words: Option<Vec<String>>,
     /// It has no effect beyond its `touches` and `redirects`.
     pub harmless: bool,
+    /// A word that may be a path has no known value.
+    pub has_unknown_operands: bool,
     pub touches: Vec<Touch>,
     pub redirects: Vec<Touch>,
 }
@@ -61,14 +52,13 @@ impl SimpleCommand {
         Some(self.words.as_ref()?.iter().map(spelled).collect::<Vec<_>>().join(" "))
     }
 
-    pub fn has_unknown_words(&self) -> bool {
-        self.words.as_ref().is_none_or(|words| words.iter().any(|word| word.contains(UNKNOWN)))
+    pub fn may_hide_paths(&self) -> bool {
+        self.words.is_none() || self.has_unknown_operands
     }
 
     /// Whether it may run commands that we have not found.
     pub fn hides_others(&self) -> bool {
-        let is_opaque = |first: &String| first.contains(UNKNOWN) || wrapped::is_wrapper(first);
-        !self.harmless && self.words.as_ref().is_none_or(|words| words.first().is_some_and(is_opaque))
+        !self.harmless && self.words.as_deref().is_none_or(wrapped::runs_others)
     }
 }
 
@@ -122,17 +112,26 @@ fn examine(step: &Step, folder: &Path, home: &Path) -> SimpleCommand {
     for (access, target) in &step.redirects {
         is_understood &= redirect(*access, target, &mut redirects).is_some();
     }
-    let only_looks = is_routine(&step.words) || invoke(&step.words, folder, &mut touches).is_some();
-    let spelled = |word: &Word| match word {
-        Word::Text(text) | Word::Pattern { text, .. } => text.clone(),
-        Word::Unknown => UNKNOWN.into(),
+    let operative = without_prose(&step.words);
+    let only_looks = if is_routine(&step.words) {
+        touches.extend(operative[2..].iter().map(|word| (Access::Guess, spelled(word).into())));
+        true
+    } else {
+        invoke(&operative, folder, &mut touches).is_some()
     };
-    let words = is_understood.then(|| step.words.iter().map(spelled).collect());
-    let mut command =
-        SimpleCommand { words, harmless: is_understood && only_looks, ..SimpleCommand::default() };
+    let mut command = SimpleCommand {
+        words: is_understood.then(|| step.words.iter().map(spelled).collect()),
+        harmless: is_understood && only_looks,
+        has_unknown_operands: operative.iter().any(|word| matches!(word, Word::Unknown)),
+        ..SimpleCommand::default()
+    };
     if !command.harmless {
         let access = if command.hides_others() { Access::Mention } else { Access::Guess };
-        touches.extend(guess_paths(&step.source, home).map(|path| (access, path)));
+        let text = match is_understood && operative.len() < step.words.len() {
+            true => operative.iter().map(|word| spelled(word) + " ").collect(),
+            false => step.source.clone(),
+        };
+        touches.extend(guess_paths(&text, home).map(|path| (access, path)));
     }
     let placed =
         |touches: Vec<Touch>| touches.into_iter().map(|(access, path)| (access, folder.join(path))).collect();
@@ -140,8 +139,26 @@ fn examine(step: &Step, folder: &Path, home: &Path) -> SimpleCommand {
     command
 }
 
+fn spelled(word: &Word) -> String {
+    match word {
+        Word::Text(text) | Word::Pattern { text, .. } => text.clone(),
+        Word::Unknown => UNKNOWN.into(),
+    }
+}
+
 fn is_routine(words: &[Word]) -> bool {
-    matches!(words, [Word::Text(name), Word::Text(group), ..] if name == "v-code" && ROUTINE.contains(&&**group))
+    let [Word::Text(program), Word::Text(name), ..] = words else { return false };
+    let is_checked = name.starts_with(|c: char| c.is_ascii_lowercase()) && !UNCHECKED.contains(&&**name);
+    program == "v-code" && (is_checked || matches!(&**name, "--help" | "-h" | "--version"))
+}
+
+/// Leaves out the message of a commit or a pull request, which may well speak of a denied file.
+fn without_prose(words: &[Word]) -> Vec<&Word> {
+    let is_one_of = |at: usize, list: &[&str]| matches!(words.get(at), Some(Word::Text(text)) if list.contains(&text.as_str()));
+    let takes_prose = (is_one_of(0, &["git"]) && is_one_of(1, &["commit"]))
+        || (is_one_of(0, &["gh"]) && is_one_of(1, &["pr", "issue"]));
+    let is_prose = |at: usize| takes_prose && at > 0 && is_one_of(at - 1, PROSE_OPTIONS);
+    words.iter().enumerate().filter(|&(at, _)| !is_prose(at)).map(|(_, word)| word).collect()
 }
 
 fn redirect(access: Access, target: &Word, touches: &mut Vec<Touch>) -> Option<()> {
@@ -154,7 +171,7 @@ fn redirect(access: Access, target: &Word, touches: &mut Vec<Touch>) -> Option<(
     (!misleading).then_some(())
 }
 
-fn invoke(words: &[Word], folder: &Path, touches: &mut Vec<Touch>) -> Option<()> {
+fn invoke(words: &[&Word], folder: &Path, touches: &mut Vec<Touch>) -> Option<()> {
     let arguments: Vec<_> = words.iter().map(|word| glob::expand(word, folder, touches)).collect();
     let Some((name, arguments)) = arguments.split_first() else { return Some(()) };
     let looked_at = name.text().and_then(|name| programs::looks_at(name, arguments, folder));

@@ -139,7 +139,7 @@ fn the_rule_on_a_card_covers_its_kind_and_no_more() {
         ),
         (
             world.run("npm run lint"),
-            "run_command(npm run lint*)",
+            "run_command(npm run lint *)",
             world.run("cd src && npm run lint"),
             world.run("npm run ship"),
         ),

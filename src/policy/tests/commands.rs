@@ -26,7 +26,7 @@ pub const ROUTINE: &[&str] = &[
     "v-code tab send a \"$(cat <<'EOF'\nIt's `odd` $(rm x) :)\nEOF\n)\"",
     "a=$(v-code tab new); b=$(v-code tab new); v-code tab wait $a $b",
     "v-code tab new --prompt 'two\nlines' --folder /etc", "v-code tab new --prompt \"two\n\n  lines\"",
-    "v-code --help", "v-code view split right x", "v-code server status --json",
+    "v-code proof add x", "v-code --help", "v-code view split right x", "v-code server status --json",
 ];
 
 #[rustfmt::skip]
@@ -34,6 +34,7 @@ pub const RUNNING: &[&str] = &[
     "rm x", "npm test", "./ls", "env ls", "sh -c ls", "ls | xargs rm", "ls &", "if true; then ls; fi", "ls 'a",
     "v-code todo list; rm x", "v-code todo add \"$(rm x)\"", "v-code todo add `rm x`", "v-codex", "v-code",
     "./v-code todo list", "A=1 v-code todo list", "a=1 v-code todo list", "v-code $x", "v-code __warden",
+    "v-code login", "v-code logout x", "v-code install x", "v-code --json login",
     "PATH=. ; ls", "path=.; ls", "IFS=x", "LD_PRELOAD=x", "GIT_DIR=x git log", "a[$(rm x)]=1", "export a=1",
     "cat $HOME/x", "cat \"$(echo /etc/passwd)\"", "cat ~root/x", "cat {..,.}/x", "cat $'\\x2fetc'", "cat **/x",
     "cat <(rm x)", "echo ${x:=1}", "echo ${x@P}", "echo $((x))", "echo $[x]", "echo \"$a[x]\"", "((ls))",

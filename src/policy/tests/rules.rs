@@ -125,3 +125,72 @@ fn a_servers_name_stands_for_its_tools() {
         |name: &str| world.outcome(Mode::Ask, &Action::Other { name: name.into(), input: String::new() });
     assert_eq!(["mcp__db__ping", "mcp__db__drop_table", "mcp__dbx__ping"].map(call), [Allow, Deny, Ask]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_denied_command_is_denied_behind_a_package_manager_and_with_no_arguments() {
+    let world = World::with_rules(&[], &["run_command(git push *)", "run_command(twine upload)"]);
+    assert_lines(&world, Mode::Full, &[
+        "git push", "uv run twine upload", "pnpm exec git push a", "sh -c 'twine upload > log'", "sudo /bin/git -C a push",
+    ], Deny);
+    assert_lines(&world, Mode::Full, &["git pushd", "uv run twine check", "npm run twine upload"], Allow);
+}
+
+#[test]
+fn always_allowing_a_script_does_not_allow_those_whose_names_start_alike() {
+    let world = World::new();
+    let rules = world.card(&world.run("npm run db")).always;
+    let world = World::with_rules(&[&rules[0]], &[]);
+    assert_lines(&world, Mode::Ask, &["npm run db", "npm run db -- -v"], Allow);
+    assert_lines(&world, Mode::Ask, &["npm run db:drop"], Ask);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_message_may_speak_of_a_denied_file() {
+    let world = World::with_rules(&[], &["read_file(.env*)"]);
+    world.put(".env", "secret");
+    assert_lines(&world, Mode::Full, &[
+        "git commit -m '.env is ignored'", "git commit -m \"$(cat <<'E'\nIgnore .env\nE\n)\"",
+        "gh pr create --title 'Ignore .env' --body .env", "v-code todo add 'Ignore .env'",
+    ], Allow);
+    assert_lines(&world, Mode::Full, &[
+        "git commit -m a .env", "git commit -m \"$(cat .env)\"", "git commit -m a --file=.env", "v-code proof add .env",
+    ], Deny);
+}
+
+#[test]
+fn brackets_in_a_rule_may_be_part_of_a_name() {
+    let world =
+        World::with_rules(&[], &["read_file(app/[id]/**)", "read_file([[...all]].tsx)", "read_file(*.[ch])"]);
+    let read = |path| world.outcome(Mode::Ask, &world.read(path));
+    assert_eq!(["app/[id]/page.tsx", "app/[[...all]].tsx", "a.c"].map(read), [Deny; 3]);
+    assert_eq!(read("app/[slug]/page.tsx"), Allow);
+}
+
+#[test]
+fn a_search_meets_only_the_rules_that_reach_its_folder() {
+    let world = World::with_rules(&[], &["read_file(~/site-old/**)", "read_file(src/*/lib.rs)"]);
+    assert_lines(&world, Mode::Ask, &["grep -r x settings", "grep -r x ../api"], Allow);
+    assert_lines(&world, Mode::Ask, &["grep -r x .", "grep -r x src/deep"], Ask);
+}
+
+#[test]
+fn a_denied_page_covers_its_queries_and_what_is_under_it() {
+    let world = World::with_rules(&["fetch_url(a.example/docs/*)"], &["fetch_url(a.example/admin)"]);
+    let fetch =
+        |path| world.outcome(Mode::Ask, &Action::FetchUrl { url: format!("https://a.example/{path}") });
+    assert_eq!(["admin", "admin?a=1", "admin/users", "docs/%2E%2e/admin"].map(fetch), [Deny; 4]);
+    assert_eq!(["administer", "docs/admin"].map(fetch), [Ask, Allow]);
+}
+
+#[test]
+fn the_end_of_a_huge_line_meets_the_last_of_many_rules() {
+    let rules: Vec<_> = (0..1000).map(|n| format!("run_command(tool{n} *--force*)")).collect();
+    let world = World::with_rules(&[], &rules.iter().map(String::as_str).collect::<Vec<_>>());
+    let line = format!("sudo {}tool999", "a ".repeat(30_000));
+    assert_eq!(
+        [" --force", ""].map(|end| world.outcome(Mode::Full, &world.run(&(line.clone() + end)))),
+        [Deny, Allow]
+    );
+}

@@ -182,3 +182,24 @@ fn memory_takes_imports_one_hop_and_none_that_is_denied_or_outside() {
         matches!(&problems(&world)[..], [denied, outside] if denied.contains("denies it") && outside.contains("outside"))
     );
 }
+
+#[test]
+fn an_agent_is_started_again_when_its_folders_change() {
+    let mut world = World::new();
+    let before = world.place.survey().launch_print();
+    world.place.folders.pop();
+    assert_ne!(world.place.survey().launch_print(), before);
+}
+
+#[test]
+fn servers_that_are_added_at_once_are_all_kept() {
+    let world = World::new();
+    let server = &serde_json::from_str(r#"{ "command": "true" }"#).unwrap();
+    let file = &world.place.paths.mcp();
+    std::thread::scope(|scope| {
+        for number in 0..16 {
+            scope.spawn(move || crate::config::mcp::add(file, &format!("s{number}"), server).unwrap());
+        }
+    });
+    assert_eq!(world.place.survey().mcp_servers.len(), 16);
+}

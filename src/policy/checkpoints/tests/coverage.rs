@@ -96,3 +96,30 @@ fn the_tabs_own_folder_comes_back_with_its_files() {
     tab.rewind(1, false).unwrap();
     assert_eq!(scene.tree(), start);
 }
+
+#[test]
+fn a_command_is_followed_into_the_ignored_files_that_it_redirects_to() {
+    let scene = Scene::with(&[(".gitignore", ".env\nbuild/"), (".env", "0"), ("build/old", "0")]);
+    let (start, tab, names) = (scene.tree(), scene.begin(1), [".env", "build/old", "build/new"]);
+    tab.before(1, "command", &Extent::AnythingAnd(names.map(|name| scene.path(name)).into())).unwrap();
+    names.iter().chain(&["other"]).for_each(|name| scene.write(name, "by a command"));
+    tab.after(1).unwrap();
+    tab.rewind(1, false).unwrap();
+    assert_eq!(scene.tree(), start);
+}
+
+#[test]
+fn commands_are_followed_in_what_git_tracks_though_it_is_ignored() {
+    let scene = Scene::with(&[(".gitignore", "*.lock\ndist/"), ("a.lock", "0"), ("dist/deep/app.js", "0")]);
+    for arguments in [&["init", "-q"][..], &["add", "-f", "."]] {
+        let mut git = std::process::Command::new("git");
+        assert!(git.args(arguments).env_clear().current_dir(scene.path("")).status().unwrap().success());
+    }
+    let (start, tab) = (scene.tree(), scene.begin(1));
+    command(&tab, || {
+        scene.write("a.lock", "by a command");
+        scene.remove("dist");
+    });
+    tab.rewind(1, false).unwrap();
+    assert_eq!(scene.tree(), start);
+}
