@@ -31,13 +31,17 @@ impl Concern {
             Step::UnknownEdit => Some(Self::EditOfPower),
             Step::Fetch(_) | Step::Tool(_) | Step::LeavePlan => Some(Self::Other),
         };
+        let names =
+            if let Step::Command(command, _) = step { command.searched_names.as_deref() } else { None };
         own.into_iter()
-            .chain(step.files().iter().filter_map(|file| Self::of_file(file, scope, book)))
+            .chain(step.files().iter().filter_map(|file| Self::of_file(file, names, scope, book)))
             .collect()
     }
 
-    fn of_file(file: &FileUse, scope: &Scope, book: &Rulebook) -> Option<Self> {
-        let is_powerful = |real| scope.grants_power(real) || scope.grants_power(&file.spelled);
+    fn of_file(file: &FileUse, names: Option<&[String]>, scope: &Scope, book: &Rulebook) -> Option<Self> {
+        let is_powerful = |real: &PathBuf| {
+            scope.grants_power(real) || (*real != file.spelled && scope.grants_power(&file.spelled))
+        };
         let is_search = matches!(file.access, Access::Search | Access::SearchUnignored);
         match (file.access, file.real.as_ref()) {
             (_, Some(real)) if scope.is_private(real) => Some(Self::Private(real.clone())),
@@ -53,7 +57,7 @@ impl Concern {
                 Some(Self::ListingReachesPrivate)
             }
             (_, Some(real)) => is_search
-                .then(|| scope.private_within(real).or_else(|| book.denied_within(real, file.access)))
+                .then(|| scope.private_within(real).or_else(|| book.denied_within(real, file.access, names)))
                 .flatten()
                 .map(Self::SearchReaches)
                 .or((!scope.contains(real)).then_some(Self::ReadOutside)),

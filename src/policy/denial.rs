@@ -1,7 +1,9 @@
 //! Finding the deny rule that an action runs into.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+
+use ignore::{DirEntry, WalkBuilder};
 
 use super::paths::{Access, tidied};
 use super::rules::Rulebook;
@@ -26,7 +28,7 @@ impl Rulebook {
             _ => steps.iter().find_map(by_name),
         };
         by_name.or_else(|| {
-            let mut seen = BTreeSet::new();
+            let mut seen = HashSet::new();
             let mut files =
                 steps.iter().flat_map(Step::files).filter(|file| seen.insert((file.access, &file.spelled)));
             files.find_map(|file| self.on_file(file))
@@ -74,25 +76,37 @@ impl Rulebook {
         })
     }
 
-    /// A file that may not be read, and that this search would read.
-    pub(super) fn denied_within(&self, folder: &Path, access: Access) -> Option<PathBuf> {
+    /// A file that may not be read, and that this search would read, if it is held to files of these `names`.
+    pub(super) fn denied_within(
+        &self,
+        folder: &Path,
+        access: Access,
+        names: Option<&[String]>,
+    ) -> Option<PathBuf> {
         let rules = self.on(Effect::Deny, &[READ]);
         let globs: Vec<_> =
             rules.flat_map(Rule::paths).filter(|glob| glob.reaches_into(folder)).cloned().collect();
         if globs.is_empty() {
             return None;
         }
-        let mut walk = ignore::WalkBuilder::new(folder);
+        let mut walk = WalkBuilder::new(folder);
         walk.standard_filters(access == Access::SearchUnignored).hidden(false);
         let wanted = globs.clone();
         walk.filter_entry(move |entry| {
             entry.file_name() != ".git" && wanted.iter().any(|glob| glob.reaches_into(entry.path()))
         });
+        let is_chosen = |entry: &DirEntry| {
+            let fits = |glob| fast_glob::glob_match(glob, entry.file_name().as_encoded_bytes());
+            names.is_none_or(|names| {
+                entry.file_type().is_some_and(|kind| kind.is_dir()) || names.iter().any(fits)
+            })
+        };
         // Folders come before what is in them, so each entry answers only for itself.
-        let mut entries = walk.build().flatten().map(ignore::DirEntry::into_path);
-        let denied =
-            entries.by_ref().take(MOST_WALKED).find(|path| globs.iter().any(|glob| glob.names(path)));
-        denied.or_else(|| entries.next())
+        let is_denied =
+            |entry: &DirEntry| is_chosen(entry) && globs.iter().any(|glob| glob.names(entry.path()));
+        let mut entries = walk.build().flatten();
+        let denied = entries.by_ref().take(MOST_WALKED).find(is_denied);
+        denied.or_else(|| entries.next()).map(DirEntry::into_path)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Where a path really leads, and what kind of place that is.
 
+use std::cell::OnceCell;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -29,7 +30,7 @@ const POWERFUL_NAMES: &[&str] = &[
 ];
 
 /// How an action uses a path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Access {
     /// Something in a command's text looks like its name.
     Guess,
@@ -55,6 +56,7 @@ pub struct Scope<'a> {
     private: Vec<PathBuf>,
     /// What the user's hooks run, and VCode's home wherever that is.
     powerful: Vec<PathBuf>,
+    linked_power: OnceCell<Vec<PathBuf>>,
     home: &'a Path,
     agents_settings: &'a [&'a str],
 }
@@ -70,6 +72,7 @@ impl<'a> Scope<'a> {
             // Writing in a mailbox is speaking as its tab.
             private: resolve_all(&[&paths.private()[..], &[paths.mailboxes()]].concat()),
             powerful: resolve_all(&scripts.chain(own).collect::<Vec<_>>()),
+            linked_power: OnceCell::new(),
             home,
             agents_settings: place.agents_settings,
         }
@@ -97,7 +100,7 @@ impl<'a> Scope<'a> {
         let is_named = |part: &Path| self.powerful().any(|name| part.ends_with(name.to_ascii_lowercase()));
         inside.ancestors().any(is_named)
             || self.powerful.iter().any(|file| path.starts_with(file))
-            || self.linked_power().any(|target| path.starts_with(target))
+            || self.linked_power().iter().any(|target| path.starts_with(target))
     }
 
     fn powerful(&self) -> impl Iterator<Item = &str> {
@@ -105,9 +108,11 @@ impl<'a> Scope<'a> {
     }
 
     /// The targets of those powerful names at the top of the project that are links.
-    fn linked_power(&self) -> impl Iterator<Item = PathBuf> {
-        let paths = self.folders.iter().flat_map(|folder| self.powerful().map(|name| folder.join(name)));
-        paths.filter(|path| path.is_symlink()).filter_map(|link| resolve(&link))
+    fn linked_power(&self) -> &[PathBuf] {
+        self.linked_power.get_or_init(|| {
+            let paths = self.folders.iter().flat_map(|folder| self.powerful().map(|name| folder.join(name)));
+            paths.filter(|path| path.is_symlink()).filter_map(|link| resolve(&link)).collect()
+        })
     }
 
     /// Names the place that a path leads to, so that a link cannot disguise it.

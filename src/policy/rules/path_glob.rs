@@ -34,20 +34,27 @@ impl PathGlob {
         Ok(readings)
     }
 
-    /// Whether it matches this very path, as opposed to a folder above it.
+    /// Whether it matches this very path, as opposed to a folder above it. Paths here are all tidied.
     pub fn names(&self, path: &Path) -> bool {
-        path.strip_prefix(&self.base).is_ok_and(|rest| self.rest.is_empty() || self.fits(rest))
+        self.below_base(path).is_some_and(|rest| self.rest.is_empty() || self.fits(rest))
     }
 
     /// Whether it matches this path or a folder above it.
     pub fn covers(&self, path: &Path) -> bool {
-        let Ok(rest) = path.strip_prefix(&self.base) else { return false };
+        let Some(rest) = self.below_base(path) else { return false };
         self.rest.is_empty() || rest.ancestors().any(|part| self.fits(part))
     }
 
     /// Whether it could match this path or anything under it.
     pub fn reaches_into(&self, path: &Path) -> bool {
         path.starts_with(&self.base) || self.base.starts_with(path)
+    }
+
+    /// Most rules are about other paths, which their bytes tell far sooner than their parts.
+    fn below_base<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        let is_near =
+            path.as_os_str().as_encoded_bytes().starts_with(self.base.as_os_str().as_encoded_bytes());
+        is_near.then(|| path.strip_prefix(&self.base).ok())?
     }
 
     fn fits(&self, part: &Path) -> bool {

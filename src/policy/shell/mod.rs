@@ -12,6 +12,7 @@ mod tree;
 mod word;
 pub mod wrapped;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use self::folders::Folders;
@@ -38,6 +39,8 @@ pub struct SimpleCommand {
     pub harmless: bool,
     /// A word that may be a path has no known value.
     pub has_unknown_operands: bool,
+    /// If it searches only some files, globs for their names.
+    pub searched_names: Option<Vec<String>>,
     pub touches: Vec<Touch>,
     pub redirects: Vec<Touch>,
 }
@@ -107,35 +110,33 @@ fn collect(script: &[Step], mut folders: Folders, home: &Path, found: &mut Vec<S
 }
 
 fn examine(step: &Step, folder: &Path, home: &Path) -> SimpleCommand {
-    let (mut touches, mut redirects) = (Vec::new(), Vec::new());
+    let operative = without_prose(&step.words);
+    let mut command = if is_routine(&step.words) {
+        let touches = operative[2..].iter().map(|word| (Access::Guess, spelled(word).into())).collect();
+        SimpleCommand { harmless: true, touches, ..SimpleCommand::default() }
+    } else {
+        invocation(&operative, folder)
+    };
     let mut is_understood = !step.obscure;
     for (access, target) in &step.redirects {
-        is_understood &= redirect(*access, target, &mut redirects).is_some();
+        is_understood &= redirect(*access, target, &mut command.redirects).is_some();
     }
-    let operative = without_prose(&step.words);
-    let only_looks = if is_routine(&step.words) {
-        touches.extend(operative[2..].iter().map(|word| (Access::Guess, spelled(word).into())));
-        true
-    } else {
-        invoke(&operative, folder, &mut touches).is_some()
-    };
-    let mut command = SimpleCommand {
-        words: is_understood.then(|| step.words.iter().map(spelled).collect()),
-        harmless: is_understood && only_looks,
-        has_unknown_operands: operative.iter().any(|word| matches!(word, Word::Unknown)),
-        ..SimpleCommand::default()
-    };
+    command.words = is_understood.then(|| step.words.iter().map(spelled).collect());
+    command.harmless &= is_understood;
+    command.has_unknown_operands = operative.iter().any(|word| matches!(word, Word::Unknown));
     if !command.harmless {
         let access = if command.hides_others() { Access::Mention } else { Access::Guess };
         let text = match is_understood && operative.len() < step.words.len() {
             true => operative.iter().map(|word| spelled(word) + " ").collect(),
             false => step.source.clone(),
         };
-        touches.extend(guess_paths(&text, home).map(|path| (access, path)));
+        command.touches.extend(guess_paths(&text, home).map(|path| (access, path)));
     }
-    let placed =
-        |touches: Vec<Touch>| touches.into_iter().map(|(access, path)| (access, folder.join(path))).collect();
-    (command.touches, command.redirects) = (placed(touches), placed(redirects));
+    for (_, path) in command.touches.iter_mut().chain(&mut command.redirects) {
+        *path = folder.join(&path);
+    }
+    let mut seen = HashSet::new();
+    command.touches.retain(|touch| seen.insert(touch.clone()));
     command
 }
 
@@ -171,15 +172,20 @@ fn redirect(access: Access, target: &Word, touches: &mut Vec<Touch>) -> Option<(
     (!misleading).then_some(())
 }
 
-fn invoke(words: &[&Word], folder: &Path, touches: &mut Vec<Touch>) -> Option<()> {
-    let arguments: Vec<_> = words.iter().map(|word| glob::expand(word, folder, touches)).collect();
-    let Some((name, arguments)) = arguments.split_first() else { return Some(()) };
-    let looked_at = name.text().and_then(|name| programs::looks_at(name, arguments, folder));
+/// What a program does with these words, with paths relative to `folder`.
+fn invocation(words: &[&Word], folder: &Path) -> SimpleCommand {
+    let mut touches = Vec::new();
+    let arguments: Vec<_> = words.iter().map(|word| glob::expand(word, folder, &mut touches)).collect();
+    let Some((program, arguments)) = arguments.split_first() else {
+        return SimpleCommand { harmless: true, ..SimpleCommand::default() };
+    };
+    let program = program.text().unwrap_or_default();
+    let looked_at = programs::looks_at(program, arguments, folder);
     let named =
         arguments.iter().filter_map(Argument::paths).flatten().map(|path| (Access::Mention, path.into()));
-    let only_looks = looked_at.is_some();
+    let (harmless, searched_names) = (looked_at.is_some(), programs::searched_names(program, arguments));
     touches.extend(looked_at.unwrap_or_else(|| named.collect()));
-    only_looks.then_some(())
+    SimpleCommand { harmless, searched_names, touches, ..SimpleCommand::default() }
 }
 
 /// Whatever resembles a path in text that we cannot follow, such as the script of an `sh -c`.

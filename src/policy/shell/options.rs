@@ -15,7 +15,8 @@ pub struct Options {
 
 #[derive(Default)]
 pub struct Parsed<'a> {
-    given: Vec<&'static str>,
+    /// Each option, with its value if it has one.
+    given: Vec<(&'static str, &'a str)>,
     pub operands: Vec<&'a Argument>,
 }
 
@@ -30,7 +31,8 @@ impl Options {
                 Argument::Text(text) if text.starts_with('-') && text != "-" => {
                     if self.read(text, &mut parsed.given)? == Value::Follows {
                         // Should some version of the program take no value here, it would see an option.
-                        arguments.next()?.text().filter(|value| !looks_like_option(value))?;
+                        parsed.given.last_mut()?.1 =
+                            arguments.next()?.text().filter(|value| !looks_like_option(value))?;
                     }
                 }
                 _ => parsed.operands.push(argument),
@@ -40,21 +42,21 @@ impl Options {
     }
 
     /// Reads one `--name`, `--name=value` or cluster of letters.
-    fn read(&self, text: &str, given: &mut Vec<&'static str>) -> Option<Value> {
+    fn read<'a>(&self, text: &'a str, given: &mut Vec<(&'static str, &'a str)>) -> Option<Value> {
         if text.starts_with("--") || listed(self.flags, text).is_some() {
-            let name = text.split('=').next()?;
+            let (name, value) = text.split_once('=').unwrap_or((text, ""));
             let valued = listed(self.valued, name);
-            given.push(valued.or(listed(self.flags, name))?);
+            given.push((valued.or(listed(self.flags, name))?, value));
             return Some(if valued.is_some() && name == text { Value::Follows } else { Value::Settled });
         }
         // Digits are a count, as in `head -20` or `git diff -U0`.
         for (at, letter) in text.char_indices().skip(1).filter(|(_, c)| !c.is_ascii_digit()) {
             let name = format!("-{letter}");
             if let Some(valued) = listed(self.valued, &name) {
-                given.push(valued);
+                given.push((valued, &text[at + 1..]));
                 return Some(if at + 1 == text.len() { Value::Follows } else { Value::Settled });
             }
-            given.push(listed(self.flags, &name)?);
+            given.push((listed(self.flags, &name)?, ""));
         }
         Some(Value::Settled)
     }
@@ -68,7 +70,11 @@ enum Value {
 
 impl Parsed<'_> {
     pub fn has_any(&self, names: &str) -> bool {
-        self.given.iter().any(|given| listed(names, given).is_some())
+        self.values(names).next().is_some()
+    }
+
+    pub fn values(&self, names: &str) -> impl Iterator<Item = &str> {
+        self.given.iter().filter(move |(name, _)| listed(names, name).is_some()).map(|&(_, value)| value)
     }
 
     /// Takes off the first operand, which is a pattern or a script rather than a path.

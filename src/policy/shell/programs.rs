@@ -79,6 +79,23 @@ pub fn looks_at(program: &str, arguments: &[Argument], folder: &Path) -> Option<
     }
 }
 
+/// Globs, one of which matches the name of each file that this search reads. `None` if it may read any.
+pub fn searched_names(program: &str, arguments: &[Argument]) -> Option<Vec<String>> {
+    let (options, choosing, muddling, signs) = match program {
+        "rg" => (RG, "-g --glob", "--iglob", "*._-{,}"),
+        "grep" | "egrep" | "fgrep" => (GREP, "--include", "--exclude", "*._-"),
+        _ => return None,
+    };
+    let parsed = options.parse(arguments).filter(|parsed| !parsed.has_any(muddling))?;
+    let chosen = parsed.values(choosing).filter(|glob| program != "rg" || !glob.starts_with('!'));
+    let names: Vec<String> = chosen.map(|glob| glob.trim_start_matches("**/").into()).collect();
+    // Programs differ on what other signs mean.
+    let is_plain = |name: &String| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || signs.contains(c))
+    };
+    (!names.is_empty() && names.iter().all(is_plain)).then_some(names)
+}
+
 /// `-v` and `%n` assign to variables, and zsh evaluates the argument of a `%d`.
 fn is_plain_format(format: &str) -> bool {
     let is_string = |spec: &str| spec.trim_start_matches(|c| "-.0123456789".contains(c)).starts_with('s');
@@ -138,7 +155,9 @@ fn rg(arguments: &[Argument]) -> Option<Vec<Touch>> {
     if !parsed.has_any("-e --regexp --files") {
         parsed.take_first()?;
     }
-    parsed.paths_or_here(match parsed.has_any("-g -u --glob --iglob --no-ignore --no-ignore-vcs") {
+    // A file that a glob chooses is read even if it is ignored.
+    let chooses = parsed.values("-g --glob --iglob").any(|glob| !glob.starts_with('!'));
+    parsed.paths_or_here(match chooses || parsed.has_any("-u --no-ignore --no-ignore-vcs") {
         _ if parsed.has_any("--files") => Access::List,
         true => Access::Search,
         false => Access::SearchUnignored,

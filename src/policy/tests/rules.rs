@@ -194,3 +194,19 @@ fn the_end_of_a_huge_line_meets_the_last_of_many_rules() {
         [Deny, Allow]
     );
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_search_of_chosen_names_does_not_reach_a_denied_file_of_another() {
+    let world = World::with_rules(&[], &["read_file(.env)", "read_file(vault)"]);
+    world.put("src/.env", "secret");
+    world.put(".gitignore", ".env");
+    world.put("settings/vault/a.rs", "secret");
+    assert_lines(&world, Mode::Full, &[
+        "rg x src -g '*.{rs,md}'", "rg x src -g '!dist'", "rg x src --glob='**/*.rs' -g'!a'", "grep -rn --include=*.rs x src",
+    ], Allow);
+    assert_lines(&world, Mode::Full, &[
+        "rg x src -g '*'", "rg x src -g '*.rs' -g 'src/**'", "rg x src -g '*.rs' --iglob '*ENV'", "rg x settings -g '*.rs'",
+        "grep -r --exclude=a --include=*.rs x src", "grep -r --include '*v' x src", "rg -u x src -g '!dist'",
+    ], Deny);
+}
