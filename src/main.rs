@@ -30,6 +30,7 @@ fn main() -> ExitCode {
         }
         Some("__warden") => keeper::warden::run().map(|()| ExitCode::SUCCESS),
         Some("__prelude") => Err(agents::prelude::run()),
+        Some("__relay") => Paths::from_env().and_then(|paths| cli::boxes::relay(&paths)),
         Some("__hook") => Paths::from_env().map(cli::hook::run),
         _ => return cli::run(),
     };

@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::{LARGEST_REQUEST, Refusal, Request, connect_or_start, env, mailbox};
 use crate::config::Paths;
+use crate::model::{random_hex, text};
 
 /// How many servers may die under one call before it gives up.
 const MOST_TRIES: usize = 20;
@@ -45,15 +46,15 @@ impl Client {
         Self { deadline: timeout.and_then(|timeout| Instant::now().checked_add(timeout)), ..self }
     }
 
-    /// Starts the server if need be. A request that is safe to repeat outlasts a restart.
+    /// Starts the server if need be. A call outlasts a restart, and is carried out once.
     pub fn call<T: DeserializeOwned>(&self, request: impl Into<Request>) -> anyhow::Result<T> {
         let request = request.into();
-        let tries = if request.only_reads() { MOST_TRIES } else { 1 };
+        let key = (!request.only_reads()).then(random_hex::<16>);
         let mailbox = mailbox::of_this_tab(&self.paths);
-        for _ in 0..tries {
+        for _ in 0..MOST_TRIES {
             let answer = match &mailbox {
-                Some(folder) => self.call_through(folder, &request),
-                None => self.call_on(connect_or_start(&self.paths)?, &request),
+                Some(folder) => self.call_through(folder, &request, key.as_deref()),
+                None => self.call_keyed(connect_or_start(&self.paths)?, &request, key.as_deref()),
             };
             match answer {
                 Err(error) if matches!(error.downcast_ref(), Some(CallError::Unanswered)) => {}
@@ -67,17 +68,31 @@ impl Client {
     }
 
     pub fn call_on<T: DeserializeOwned>(&self, socket: UnixStream, request: &Request) -> anyhow::Result<T> {
+        self.call_keyed(socket, request, None)
+    }
+
+    fn call_keyed<T: DeserializeOwned>(
+        &self,
+        socket: UnixStream,
+        request: &Request,
+        key: Option<&str>,
+    ) -> anyhow::Result<T> {
         let token =
             std::env::var(env::TOKEN).ok().filter(|token| token.bytes().all(|byte| byte.is_ascii_hexdigit()));
-        match self.exchange(socket, &encode(request, token)?) {
+        match self.exchange(socket, &encode(request, token.as_deref(), key)?) {
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => bail!(CallError::TimedOut),
             response => self.decode(&response.unwrap_or_default()),
         }
     }
 
-    fn call_through<T: DeserializeOwned>(&self, folder: &Path, request: &Request) -> anyhow::Result<T> {
+    fn call_through<T: DeserializeOwned>(
+        &self,
+        folder: &Path,
+        request: &Request,
+        key: Option<&str>,
+    ) -> anyhow::Result<T> {
         let deadline = self.time_left().map(|left| Instant::now() + left);
-        match mailbox::exchange(folder, &encode(request, None)?, deadline) {
+        match mailbox::exchange(folder, &encode(request, None, key)?, deadline) {
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => bail!(CallError::TimedOut),
             response => self.decode(&response.with_context(|| format!("cannot use {}", folder.display()))?),
         }
@@ -90,6 +105,14 @@ impl Client {
             super::check_started(&self.paths)?;
             bail!(CallError::Unanswered);
         };
+        if let Some(header) =
+            head.headers.iter().find(|header| header.name.eq_ignore_ascii_case(super::WARNINGS))
+        {
+            let warnings: Vec<String> = serde_json::from_slice(header.value).unwrap_or_default();
+            warnings
+                .iter()
+                .for_each(|warning| _ = writeln!(io::stderr(), "vcode: {}", text::printable(warning)));
+        }
         let strange = "the server's reply makes no sense to this version; run `vcode server restart`";
         match head.code {
             Some(200) => serde_json::from_slice(&response[start..]).context(strange),
@@ -111,13 +134,14 @@ impl Client {
     }
 }
 
-fn encode(request: &Request, token: Option<String>) -> anyhow::Result<Vec<u8>> {
+fn encode(request: &Request, token: Option<&str>, key: Option<&str>) -> anyhow::Result<Vec<u8>> {
     let (path, body) = request.to_http().context("a path or text in the request is not UTF-8")?;
     if body.len() > LARGEST_REQUEST {
         bail!(Refusal::too_large());
     }
     let bearer = token.map(|token| format!("Authorization: Bearer {token}\r\n")).unwrap_or_default();
-    let head = format!("POST {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{bearer}");
+    let once = key.map(|key| format!("Idempotency-Key: {key}\r\n")).unwrap_or_default();
+    let head = format!("POST {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{bearer}{once}");
     Ok(format!("{head}Content-Length: {}\r\n\r\n{body}", body.len()).into_bytes())
 }
 

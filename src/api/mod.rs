@@ -3,6 +3,7 @@
 pub mod attach;
 mod client;
 mod launch;
+pub mod link;
 pub mod mailbox;
 mod reply;
 mod request;
@@ -11,6 +12,7 @@ pub use self::client::{CallError, Client};
 pub use self::launch::{await_stop, check_started, connect, connect_or_start, kill_server};
 pub use self::reply::*;
 pub use self::request::*;
+pub use crate::model::{Notice, TabName};
 
 /// The variables through which a process inside a tab finds its way back.
 pub mod env {
@@ -20,6 +22,9 @@ pub mod env {
     pub const HOME: &str = "VCODE_HOME";
     pub const MAILBOX: &str = "VCODE_MAILBOX";
 }
+
+/// The header of a reply that lists, as JSON, what the caller should know besides.
+pub const WARNINGS: &str = "vcode-warnings";
 
 /// The most that one request may hold, a message included.
 pub const LARGEST_REQUEST: usize = 16 << 20;

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Checkpoint, Face, Item, Mode, Plan, Question, Rewind, Status, TabId, Usage};
+use crate::model::{
+    Checkpoint, Face, Item, Mode, Notice, Plan, ProjectId, Question, Rewind, Status, TabId, TabName, Usage,
+};
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
@@ -23,12 +25,20 @@ pub enum Reply {
     Mcp(McpListing),
     Checkpoints(Vec<Checkpoint>),
     Rewind(Rewind),
-    Hook(serde_json::Value),
+    Projects(Vec<ProjectInfo>),
+    Boxes(Vec<BoxInfo>),
+    Feed(Feed),
+    Inbox(Vec<InboxItem>),
+    Hits(Vec<Hit>),
+    /// What a hook is to print, another box's reply, or one that was given before.
+    Json(serde_json::Value),
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TabInfo {
     pub id: TabId,
+    /// The id, after `NAME:` on another box.
+    pub address: TabName,
     pub title: String,
     pub project: String,
     pub folder: PathBuf,
@@ -77,6 +87,7 @@ pub struct CardInfo {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Waited {
     pub id: TabId,
+    pub address: TabName,
     pub title: String,
     pub status: Status,
     pub reply: String,
@@ -108,6 +119,57 @@ pub struct ServerInfo {
     pub tabs: usize,
     /// Entries of the user's files that were skipped, and trouble with the store.
     pub problems: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ProjectInfo {
+    pub id: ProjectId,
+    pub name: String,
+    pub folders: Vec<PathBuf>,
+    pub tabs: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct BoxInfo {
+    pub name: String,
+    /// Empty for one that has connected to us.
+    pub destination: String,
+    #[serde(rename = "up")]
+    pub is_up: bool,
+    pub trouble: Option<String>,
+    pub tabs: usize,
+}
+
+/// Oldest first.
+pub type Feed = Vec<Notice>;
+
+/// An open card, or a result that nobody has seen.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct InboxItem {
+    pub address: TabName,
+    #[serde(rename = "box")]
+    pub box_name: String,
+    pub title: String,
+    pub project: String,
+    pub status: Status,
+    /// Seconds since 1970.
+    pub since: u64,
+    pub card: Option<CardInfo>,
+    /// The start of the reply.
+    pub summary: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hit {
+    pub address: TabName,
+    pub title: String,
+    pub project: String,
+    pub closed: bool,
+    /// Its place in the transcript, unless that has been cleared since.
+    pub item: Option<usize>,
+    pub at: u64,
+    pub who: String,
+    pub excerpt: String,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -168,6 +230,8 @@ pub enum RefusalKind {
     Forbidden,
     NotFound,
     TooLarge,
+    /// Another box cannot be reached.
+    Unreachable,
     Internal,
 }
 
@@ -184,6 +248,7 @@ impl RefusalKind {
             Self::NotFound => 404,
             Self::TooLarge => 413,
             Self::Internal => 500,
+            Self::Unreachable => 502,
         }
     }
 }

@@ -1,13 +1,12 @@
 //! Everything that can be asked of the workspace. Over HTTP the two names that lead to a request
 //! are its path, and its fields are the body: `POST /api/tab/send {"tab": "…", "text": "…"}`.
 
-use std::fmt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::model::{Arrangement, Axis, Face, McpServer, Mode, TabId};
+use crate::model::{Arrangement, Axis, Face, McpServer, Mode, TabName};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -18,15 +17,13 @@ pub enum Request {
     Server(ServerRequest),
     Settings(SettingsRequest),
     Project(ProjectRequest),
+    Box(BoxRequest),
+    Feed(FeedRequest),
+    Search(SearchRequest),
     Mcp(McpRequest),
     Rewind(RewindRequest),
     Agent(AgentRequest),
 }
-
-/// An id, a unique start of one, a title, or `commander`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct TabName(pub String);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -134,6 +131,8 @@ pub struct NewTab {
     pub effort: Option<String>,
     pub mode: Option<Mode>,
     pub title: Option<String>,
+    #[serde(rename = "box")]
+    pub box_name: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -216,6 +215,27 @@ pub enum SettingsRequest {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum ProjectRequest {
+    List {
+        #[serde(rename = "box")]
+        box_name: Option<String>,
+    },
+    /// New tabs start in the first folder, whose name the project takes if it is given none.
+    Add {
+        name: Option<String>,
+        folders: Vec<PathBuf>,
+    },
+    Edit {
+        project: String,
+        name: Option<String>,
+        #[serde(default)]
+        add: Vec<PathBuf>,
+        #[serde(default)]
+        remove: Vec<PathBuf>,
+    },
+    /// Forgets it. No file is touched.
+    Remove {
+        project: String,
+    },
     /// Trusts all that the folder's repository holds now.
     Trust {
         folder: PathBuf,
@@ -223,6 +243,49 @@ pub enum ProjectRequest {
     Distrust {
         folder: PathBuf,
     },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum BoxRequest {
+    List {},
+    /// Answered once the first attempt to connect has ended.
+    Add(BoxRecord),
+    Remove {
+        name: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BoxRecord {
+    pub name: String,
+    /// As `ssh` takes it.
+    pub destination: String,
+    /// How to run VCode there, if not as `vcode`.
+    pub command: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum FeedRequest {
+    Read { last: Option<usize> },
+    Inbox {},
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum SearchRequest {
+    /// The newest messages that hold all of the words.
+    Text {
+        text: String,
+        #[serde(default = "usual_hits")]
+        most: usize,
+    },
+}
+
+fn usual_hits() -> usize {
+    50
 }
 
 /// `folder` is where the caller is.
@@ -312,11 +375,23 @@ impl Request {
             Self::Tab(TabRequest::List {} | TabRequest::Read { .. } | TabRequest::Wait(_))
                 | Self::View(ViewRequest::List {})
                 | Self::Mcp(McpRequest::List { .. })
+                | Self::Project(ProjectRequest::List { .. })
+                | Self::Box(BoxRequest::List {})
+                | Self::Feed(_)
+                | Self::Search(_)
                 | Self::Rewind(RewindRequest::List { .. } | RewindRequest::Preview { .. })
                 | Self::Todo(TodoRequest::List {})
                 | Self::Settings(SettingsRequest::List {})
                 | Self::Server(ServerRequest::Status {})
         )
+    }
+
+    /// Open or closed.
+    pub fn tabs_named(&mut self) -> &mut [TabName] {
+        match self {
+            Self::Tab(TabRequest::Reopen { tab }) => tab.as_mut_slice(),
+            other => other.open_tabs_named(),
+        }
     }
 
     pub fn open_tabs_named(&mut self) -> &mut [TabName] {
@@ -369,31 +444,17 @@ groups!(
     Server(ServerRequest),
     Settings(SettingsRequest),
     Project(ProjectRequest),
+    Box(BoxRequest),
+    Feed(FeedRequest),
+    Search(SearchRequest),
     Mcp(McpRequest),
     Rewind(RewindRequest)
 );
 
-impl From<TabId> for TabName {
-    fn from(id: TabId) -> Self {
-        Self(id.to_string())
-    }
-}
-
-impl From<String> for TabName {
-    fn from(name: String) -> Self {
-        Self(name)
-    }
-}
-
-impl fmt::Display for TabName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::TabId;
 
     #[test]
     fn a_request_is_a_path_and_its_fields() {

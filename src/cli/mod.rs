@@ -1,10 +1,13 @@
 //! The command line: one file for each group of commands. It turns words into requests and replies into text.
 
 mod attach;
+pub mod boxes;
 pub mod hook;
 mod mcp;
+mod news;
 mod output;
 mod project;
+mod reading;
 mod rewind;
 mod server;
 mod settings;
@@ -48,6 +51,14 @@ enum Command {
     View(Group<view::Command>),
     /// Keep this tab's plan
     Todo(Group<todo::Command>),
+    /// Print what tabs have finished, failed or asked
+    Feed(news::FeedArgs),
+    /// List the open cards and unread results
+    Inbox(Json),
+    /// Find words in all conversations, open or closed
+    Search(news::SearchArgs),
+    /// Reach VCode on other machines, over SSH
+    Box(Group<boxes::Command>),
     /// Put a tab's files back as they were at a checkpoint
     Rewind(rewind::Args),
     /// List, change and trust projects
@@ -59,6 +70,13 @@ enum Command {
     Settings(Group<settings::Command>),
     /// Look at, stop or restart the server
     Server(Group<server::Command>),
+}
+
+#[derive(clap::Args)]
+struct Json {
+    /// Print the answer as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 #[derive(clap::Args)]
@@ -97,6 +115,10 @@ pub fn run() -> ExitCode {
         Some(Command::Tab(group)) => group.run(paths, tab::run),
         Some(Command::View(group)) => group.run(paths, view::run),
         Some(Command::Todo(group)) => group.run(paths, todo::run),
+        Some(Command::Feed(args)) => news::feed(args, &Client::new(paths)),
+        Some(Command::Inbox(Json { json })) => news::inbox(&Client::new(paths), Output { json }),
+        Some(Command::Search(args)) => news::search(args, &Client::new(paths)),
+        Some(Command::Box(group)) => group.run(paths, boxes::run),
         Some(Command::Rewind(args)) => rewind::run(args, &Client::new(paths)),
         Some(Command::Project(group)) => group.run(paths, project::run),
         Some(Command::Mcp(group)) => group.run(paths, mcp::run),

@@ -4,11 +4,38 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::folder_or_here;
-use super::output::Output;
-use crate::api::{Client, ProjectRequest, Trusted};
+use super::output::{Output, table};
+use crate::api::{Client, ProjectInfo, ProjectRequest, Trusted};
+use crate::model::text;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
+    /// List the projects with their folders
+    List {
+        /// Those of another box
+        #[arg(long = "box", value_name = "NAME")]
+        box_name: Option<String>,
+    },
+    /// Make a project of one or more folders; new tabs start in the first
+    Add {
+        #[arg(required = true, value_name = "DIR")]
+        folders: Vec<PathBuf>,
+        /// [default: the first folder's name]
+        #[arg(long)]
+        name: Option<String>,
+    },
+    /// Rename a project, or change its folders
+    Edit {
+        project: String,
+        #[arg(long, required_unless_present_any = ["add", "remove"])]
+        name: Option<String>,
+        #[arg(long, alias = "add-folder", value_name = "DIR")]
+        add: Vec<PathBuf>,
+        #[arg(long, alias = "remove-folder", value_name = "DIR")]
+        remove: Vec<PathBuf>,
+    },
+    /// Forget a project that has no open tabs; no file is touched
+    Remove { project: String },
     /// Let a repository's hooks, allow rules and MCP servers take effect, as they are now
     Trust {
         /// [default: the current folder]
@@ -21,7 +48,17 @@ pub(super) enum Command {
 }
 
 pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Result<ExitCode> {
+    let whole = |folders: Vec<PathBuf>| {
+        folders.into_iter().map(|each| folder_or_here(Some(each))).collect::<anyhow::Result<_>>()
+    };
+    let list = |request| out.print(&client.call(request)?, |projects: &Vec<_>| listing(projects));
     match command {
+        Command::List { box_name } => list(ProjectRequest::List { box_name }),
+        Command::Add { folders, name } => list(ProjectRequest::Add { name, folders: whole(folders)? }),
+        Command::Edit { project, name, add, remove } => {
+            list(ProjectRequest::Edit { project, name, add: whole(add)?, remove: whole(remove)? })
+        }
+        Command::Remove { project } => out.quiet(&client.call(ProjectRequest::Remove { project })?),
         Command::Trust { folder, revoke } => {
             let folder = folder_or_here(folder)?;
             let request =
@@ -33,4 +70,12 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
             })
         }
     }
+}
+
+fn listing(projects: &[ProjectInfo]) -> String {
+    let row = |project: &ProjectInfo| {
+        let folders: Vec<_> = project.folders.iter().map(|folder| folder.to_string_lossy()).collect();
+        [project.name.clone(), text::counted(project.tabs, "tab"), folders.join(", ")]
+    };
+    table(&projects.iter().map(row).collect::<Vec<_>>())
 }

@@ -26,14 +26,18 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
     if matches!(command, Command::Status) && client.is_sandboxed() {
         return status();
     }
-    if is_stuck(&client)? {
-        if matches!(command, Command::Status) {
-            bail!("the server does not answer; `vcode server restart` replaces it, and your tabs run on");
+    match (probe(&client)?, &command) {
+        (Some(Ok(info)), Command::Status) => return out.print(&info, describe),
+        (Some(Err(error)), _) if matches!(error.downcast_ref(), Some(CallError::TimedOut)) => {
+            if matches!(command, Command::Status) {
+                bail!("the server does not answer; `vcode server restart` replaces it, and your tabs run on");
+            }
+            api::kill_server(client.paths())?;
+            if matches!(command, Command::Restart) {
+                return status();
+            }
         }
-        api::kill_server(client.paths())?;
-        if matches!(command, Command::Restart) {
-            return status();
-        }
+        _ => {}
     }
     match (command, api::connect(client.paths())?) {
         (Command::Status, None) => bail!("no server is running; `vcode` starts one"),
@@ -57,11 +61,11 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
     }
 }
 
-fn is_stuck(client: &Client) -> anyhow::Result<bool> {
-    let Some(socket) = api::connect(client.paths())? else { return Ok(false) };
-    let probe = Client::new(client.paths().clone()).within(Some(STUCK));
-    let answer = probe.call_on::<ServerInfo>(socket, &ServerRequest::Status {}.into());
-    Ok(answer.is_err_and(|error| matches!(error.downcast_ref(), Some(CallError::TimedOut))))
+/// `None` if no server runs.
+fn probe(client: &Client) -> anyhow::Result<Option<anyhow::Result<ServerInfo>>> {
+    let impatient = Client::new(client.paths().clone()).within(Some(STUCK));
+    Ok(api::connect(client.paths())?
+        .map(|socket| impatient.call_on(socket, &ServerRequest::Status {}.into())))
 }
 
 fn describe(server: &ServerInfo) -> String {

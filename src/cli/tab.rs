@@ -1,25 +1,23 @@
 //! `vcode tab`.
 
-use std::fmt::Write;
 use std::io::{self, Read};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::Context;
-
 use super::output::{Output, table, warn};
-use crate::api::{
-    CardInfo, Client, Decision, LARGEST_REQUEST, NewTab, Reading, ServerInfo, ServerRequest, TabInfo,
-    TabName, TabRequest, Wait, Waited,
-};
-use crate::model::{Face, Item, Mode, Question, Status, ToolState, Voice, text};
+use super::reading::{card, reading};
+use crate::api::{Client, Decision, LARGEST_REQUEST, NewTab, TabInfo, TabName, TabRequest, Wait, Waited};
+use crate::model::{Face, Mode, Status};
 
 const NEEDS_YOU: u8 = 3;
 const FAILED_OR_STOPPED: u8 = 4;
 
 #[derive(clap::Subcommand)]
-#[command(defer = true, after_help = "TAB is an id, the start of one, a title, or `commander`.")]
+#[command(
+    defer = true,
+    after_help = "TAB is an id, the start of one, a title, or `commander`; on another box, NAME:TAB."
+)]
 pub(super) enum Command {
     /// Open a tab and print its id
     New(NewArgs),
@@ -134,6 +132,9 @@ pub(super) struct NewArgs {
     permission_mode: Option<Mode>,
     #[arg(long)]
     title: Option<String>,
+    /// Open it on another box, in Worktop unless a place there is named
+    #[arg(long = "box", value_name = "NAME")]
+    box_name: Option<String>,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -144,21 +145,14 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Result<ExitCode> {
-    let print_id = |request| out.print(&client.call(request)?, |tab: &TabInfo| tab.id.to_string());
+    let print_id = |request| out.print(&client.call(request)?, |tab: &TabInfo| tab.address.to_string());
     let request = match command {
-        Command::New(args) => {
-            let opened = print_id(TabRequest::New(args.into_request()?));
-            // A broken setting may be why the tab is not what was expected.
-            client
-                .call::<ServerInfo>(ServerRequest::Status {})?
-                .problems
-                .iter()
-                .for_each(|problem| warn(&text::printable(problem)));
-            return opened;
-        }
+        Command::New(args) => return print_id(TabRequest::New(args.into_request()?)),
         Command::Commander => return print_id(TabRequest::Commander {}),
         Command::Reopen { tab } => return print_id(TabRequest::Reopen { tab }),
-        Command::List => return out.print(&client.call(TabRequest::List {})?, |tabs: &Vec<_>| listing(tabs)),
+        Command::List => {
+            return out.print(&client.call(TabRequest::List {})?, |tabs: &Vec<_>| listing(tabs));
+        }
         Command::Read { tab, last } => {
             return out.print(&client.call(TabRequest::Read { tab, last })?, reading);
         }
@@ -211,9 +205,14 @@ impl NewArgs {
             effort,
             permission_mode: mode,
             title,
+            box_name,
         } = self;
-        let folder =
-            folder.map(std::path::absolute).transpose().context("cannot find that folder from here")?;
+        let placed = |folder: PathBuf| match box_name {
+            Some(_) if folder.starts_with("~") => Ok(folder),
+            Some(_) => Ok(std::path::Path::new("~").join(folder)),
+            None => super::folder_or_here(Some(folder)),
+        };
+        let folder = folder.map(placed).transpose()?;
         Ok(NewTab {
             prompt,
             project,
@@ -226,6 +225,7 @@ impl NewArgs {
             effort,
             mode,
             title,
+            box_name,
         })
     }
 }
@@ -243,13 +243,13 @@ fn wait(request: Wait, client: &Client, out: Output) -> anyhow::Result<ExitCode>
         let heading = if is_one {
             String::new()
         } else {
-            format!("{} {} ({})\n", tab.id, tab.title, tab.status.name())
+            format!("{} {} ({})\n", tab.address, tab.title, tab.status.name())
         };
         heading + &tab.card.as_ref().map_or_else(|| tab.reply.clone(), card)
     };
     out.print(&waited, |waited| waited.iter().map(report).collect::<Vec<_>>().join("\n\n"))?;
     let first = |statuses: &[Status]| waited.iter().find(|tab| statuses.contains(&tab.status));
-    if let Some(Waited { id, card, .. }) = first(&[Status::NeedsYou]) {
+    if let Some(Waited { address: id, card, .. }) = first(&[Status::NeedsYou]) {
         let way_on = card.as_ref().map_or(format!("`vcode view show {id}` shows it"), |_| {
             format!("`vcode tab approve {id}` answers its card")
         });
@@ -257,7 +257,7 @@ fn wait(request: Wait, client: &Client, out: Output) -> anyhow::Result<ExitCode>
         return Ok(NEEDS_YOU.into());
     }
     Ok(first(&[Status::Failed, Status::Stopped]).map_or(ExitCode::SUCCESS, |tab| {
-        warn(&format!("tab {} {}; `vcode tab read {0}` shows more", tab.id, tab.status.name()));
+        warn(&format!("tab {} {}; `vcode tab read {0}` shows more", tab.address, tab.status.name()));
         FAILED_OR_STOPPED.into()
     }))
 }
@@ -265,71 +265,9 @@ fn wait(request: Wait, client: &Client, out: Output) -> anyhow::Result<ExitCode>
 fn listing(tabs: &[TabInfo]) -> String {
     let row = |tab: &TabInfo| {
         let mode = tab.mode.map_or("-", Mode::name);
-        [&tab.id.to_string(), tab.status.name(), &tab.agent, mode, &tab.project, &tab.title].map(String::from)
+        [&tab.address.0, tab.status.name(), &tab.agent, mode, &tab.project, &tab.title].map(String::from)
     };
     let heading =
         (!tabs.is_empty()).then(|| ["ID", "STATUS", "AGENT", "MODE", "PROJECT", "TITLE"].map(String::from));
     table(&heading.into_iter().chain(tabs.iter().map(row)).collect::<Vec<_>>())
-}
-
-fn card(card: &CardInfo) -> String {
-    let Question { title, detail, remark, always, .. } = &card.question;
-    let remark = if remark.is_empty() { String::new() } else { format!(" ({remark})") };
-    let always =
-        if always.is_empty() { String::new() } else { format!("\n--always allows {}", always.join(", ")) };
-    format!("! {title}{remark}\n{}{always}", detail.text().trim_end())
-}
-
-fn reading(reading: &Reading) -> String {
-    let (agent, items, queued, open_card) = match reading {
-        Reading::Terminal { text } => return text.clone(),
-        Reading::Transcript { agent, items, queued, card, .. } => (agent, items, queued, card),
-    };
-    let former_agents = items
-        .iter()
-        .filter_map(|item| if let Item::HandedOff { from, .. } = item { Some(from) } else { None });
-    let (mut page, mut former_agents) = (String::new(), former_agents.peekable());
-    for (at, item) in items.iter().enumerate() {
-        if item.is_agents() && !items[..at].last().is_some_and(Item::is_agents) {
-            _ = writeln!(page, "\n{}:", former_agents.peek().unwrap_or(&agent));
-        }
-        _ = match item {
-            Item::Message { from, text } => writeln!(page, "\n{}:\n{text}", from.label()),
-            Item::Unsent { from, text } => writeln!(page, "\n{} (not sent):\n{text}", from.label()),
-            Item::Prose { voice: Voice::Reply, text } => writeln!(page, "{text}"),
-            Item::Prose { voice: Voice::Thought, text } => {
-                writeln!(page, "  ∴ Thinking {}", text::one_line(text, 200))
-            }
-            Item::Tool { call, state, output } => {
-                let cause = if *state == ToolState::Failed {
-                    format!(": {}", text::one_line(output, 300))
-                } else {
-                    String::new()
-                };
-                writeln!(
-                    page,
-                    "  {} {} {}{cause}",
-                    state.glyph(),
-                    call.name,
-                    text::one_line(&call.subject, 200)
-                )
-            }
-            Item::Ran { command, exit_code, output } => {
-                writeln!(page, "\n! {command} (exit {exit_code})\n{output}")
-            }
-            Item::HandedOff { from, to } => {
-                former_agents.next();
-                writeln!(page, "\n⇄ {to} takes over from {from}.")
-            }
-            Item::Notice { level, text } => writeln!(page, "{} {text}", level.glyph()),
-            Item::Changes { title, files } => {
-                let files: String =
-                    files.iter().map(|file| format!("\n{}\n{}", file.path, file.hunks.trim_end())).collect();
-                writeln!(page, "· {title}{files}")
-            }
-        };
-    }
-    page.extend(open_card.iter().map(|open| format!("\n{}\n", card(open))));
-    page.extend(queued.iter().map(|text| format!("\nQueued:\n{text}\n")));
-    page.trim_start().into()
 }

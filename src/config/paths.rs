@@ -42,6 +42,11 @@ impl Paths {
         &self.user_home
     }
 
+    /// With a leading `~` as the home folder.
+    pub fn expand(&self, path: &Path) -> PathBuf {
+        path.strip_prefix("~").map_or_else(|_| path.into(), |rest| self.user_home.join(rest))
+    }
+
     /// The folders that no agent may read or write.
     pub fn private(&self) -> [PathBuf; 2] {
         [self.root.join("run"), self.root.join("state")]

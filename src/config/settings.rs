@@ -23,10 +23,21 @@ pub struct Settings {
     pub shell: Option<PathBuf>,
     pub history_lines: usize,
     pub mouse: bool,
+    pub notify_command: Option<String>,
+    pub commander: CommanderSettings,
     pub colors: Colors,
     pub agents: BTreeMap<String, AgentSettings>,
     pub(super) keymap: String,
     pub(super) theme: String,
+}
+
+/// For a Commander that is made, or cleared, from now on.
+#[derive(Clone, Debug, Default)]
+pub struct CommanderSettings {
+    pub workstation: Option<String>,
+    pub agent: Option<String>,
+    pub model: Option<String>,
+    pub effort: Option<String>,
 }
 
 /// How many colours a terminal is sent.
@@ -84,6 +95,36 @@ pub const SETTINGS: &[Setting] = &[
         meaning: "Your own words to every agent",
         show: |settings| settings.system_prompt.clone(),
         read: |settings, entry| entry.value().map(|text| settings.system_prompt = text),
+    },
+    Setting {
+        name: "commander_workstation",
+        meaning: "The box that runs the Commander; this one if unset",
+        show: |settings| settings.commander.workstation.clone().unwrap_or_default(),
+        read: |settings, entry| entry.value().map(|value| settings.commander.workstation = Some(value)),
+    },
+    Setting {
+        name: "commander_agent",
+        meaning: "The agent of a fresh Commander; as for a new tab if unset",
+        show: |settings| settings.commander.agent.clone().unwrap_or_default(),
+        read: |settings, entry| entry.value().map(|value| settings.commander.agent = Some(value)),
+    },
+    Setting {
+        name: "commander_model",
+        meaning: "The model of a fresh Commander",
+        show: |settings| settings.commander.model.clone().unwrap_or_default(),
+        read: |settings, entry| entry.value().map(|value| settings.commander.model = Some(value)),
+    },
+    Setting {
+        name: "commander_effort",
+        meaning: "The effort of a fresh Commander",
+        show: |settings| settings.commander.effort.clone().unwrap_or_default(),
+        read: |settings, entry| entry.value().map(|value| settings.commander.effort = Some(value)),
+    },
+    Setting {
+        name: "notify_command",
+        meaning: "Runs for each notification while no terminal is attached",
+        show: |settings| settings.notify_command.clone().unwrap_or_default(),
+        read: |settings, entry| entry.value().map(|value| settings.notify_command = Some(value)),
     },
     Setting {
         name: "sleep_after_minutes",
@@ -147,6 +188,8 @@ impl Default for Settings {
             shell: None,
             history_lines: 50_000,
             mouse: true,
+            notify_command: None,
+            commander: CommanderSettings::default(),
             colors: Colors::Auto,
             agents: BTreeMap::new(),
             keymap: keymap::DEFAULT.into(),

@@ -109,15 +109,28 @@ pub enum Sender {
     Tab {
         id: TabId,
         title: String,
+        #[serde(default)]
+        agent: String,
+        #[serde(default)]
+        is_commander: bool,
+        #[serde(default, rename = "box")]
+        box_name: Option<String>,
     },
 }
 
 impl Sender {
-    pub fn label(&self) -> &str {
+    /// Only the user and the Commander go by a bare name, so that no title can pass for theirs.
+    pub fn label(&self) -> String {
         match self {
-            Self::User => "You",
-            Self::Tab { title, .. } => title,
+            Self::User => "You".into(),
+            Self::Tab { title, is_commander: true, .. } => title.clone(),
+            Self::Tab { title, agent, .. } => format!("Tab {} ({agent})", super::text::quoted(title)),
         }
+    }
+
+    pub fn address(&self) -> Option<String> {
+        let Self::Tab { id, box_name, .. } = self else { return None };
+        Some(box_name.as_ref().map_or(id.to_string(), |name| format!("{name}:{id}")))
     }
 }
 

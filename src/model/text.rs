@@ -53,6 +53,16 @@ pub fn one_line(text: &str, width: usize) -> String {
     if width == 0 { kept } else { format!("{}…", kept.trim_end()) }
 }
 
+/// A name as one part of a line whose parts are set off by `·` and brackets.
+pub fn bare(name: &str) -> String {
+    one_line(name, 200).replace('·', "-").replace('[', "(").replace(']', ")")
+}
+
+/// The same, in quotes.
+pub fn quoted(title: &str) -> String {
+    format!("\"{}\"", bare(title).replace('\\', "\\\\").replace('"', "\\\""))
+}
+
 /// Keeps both ends of a text that is longer than `limit` bytes, and says how much is left out.
 pub fn abridged(text: &str, limit: usize) -> String {
     if text.len() <= limit {

@@ -23,6 +23,21 @@ pub enum Item {
 }
 
 impl Item {
+    /// Whose it is, and the words that a search finds it by.
+    pub fn words(&self) -> Option<(String, String)> {
+        let output =
+            |command: &str, output: &str| format!("{command}\n{}", super::text::abridged(output, 4_096));
+        Some(match self {
+            Self::Message { from, text } | Self::Unsent { from, text } => (from.label(), text.clone()),
+            Self::Prose { voice: Voice::Reply, text } => ("Reply".into(), text.clone()),
+            Self::Prose { voice: Voice::Thought, text } => ("Thinking".into(), text.clone()),
+            Self::Tool { call, output: printed, .. } => (call.name.clone(), output(&call.subject, printed)),
+            Self::Ran { command, output: printed, .. } => ("!".into(), output(command, printed)),
+            Self::Notice { level: Level::Error, text } => ("Error".into(), text.clone()),
+            _ => return None,
+        })
+    }
+
     /// Whether the agent made it, rather than a sender or VCode.
     pub fn is_agents(&self) -> bool {
         matches!(self, Self::Prose { .. } | Self::Tool { .. })
@@ -137,6 +152,12 @@ impl Transcript {
                 *output = result;
             }
         }
+    }
+
+    /// Whether a turn that goes on may still add to this item.
+    pub fn is_growing(&self, item: usize) -> bool {
+        self.newest_prose.is_some_and(|newest| newest == item && item >= self.turn_start)
+            || matches!(self.items[item], Item::Tool { state: ToolState::Running, .. })
     }
 
     /// The newest message.

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use http_body_util::{BodyExt, Full, Limited};
 use hyper::body::{Body, Bytes, Incoming};
-use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST};
+use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST, HeaderName};
 use hyper::server::conn::http1;
 use hyper::{Method, Response};
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -14,8 +14,10 @@ use tokio::sync::oneshot;
 
 use super::Event;
 use super::listener::Line;
-use crate::api::{LARGEST_REQUEST, Refusal, RefusalKind, Reply, Request, ServerRequest, TabRequest};
-use crate::model::TabId;
+use crate::api::{
+    LARGEST_REQUEST, Refusal, RefusalKind, Reply, Request, ServerRequest, TabRequest, WARNINGS,
+};
+use crate::model::{TabId, text};
 use crate::workspace::Credentials;
 
 #[derive(Clone, Copy)]
@@ -28,11 +30,16 @@ pub(super) enum Door {
 
 pub(super) async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, door: Door, line: Line) {
     let service = hyper::service::service_fn(|request| async {
-        let (status, body) = match answer(request, door, &line).await {
+        let mut warnings = Vec::new();
+        let (status, body) = match answer(request, door, &line, &mut warnings).await {
             Ok(reply) => (200, serde_json::to_vec(&reply)),
             Err(refusal) => (refusal.kind.http_status(), serde_json::to_vec(&refusal)),
         };
-        let response = Response::builder().status(status).header(CONTENT_TYPE, "application/json");
+        let mut response = Response::builder().status(status).header(CONTENT_TYPE, "application/json");
+        if !warnings.is_empty() {
+            let printable: Vec<_> = warnings.iter().take(20).map(|each| text::one_line(each, 500)).collect();
+            response = response.header(WARNINGS, serde_json::to_vec(&printable).unwrap_or_default());
+        }
         Ok::<_, Infallible>(
             response.body(Full::new(Bytes::from(body.unwrap_or_default()))).unwrap_or_default(),
         )
@@ -43,7 +50,12 @@ pub(super) async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, door: Doo
     }
 }
 
-async fn answer(http: hyper::Request<Incoming>, door: Door, line: &Line) -> Result<Reply, Refusal> {
+async fn answer(
+    http: hyper::Request<Incoming>,
+    door: Door,
+    line: &Line,
+    warnings: &mut Vec<String>,
+) -> Result<Reply, Refusal> {
     let (head, body) = http.into_parts();
     let header = |name| head.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let bearer =
@@ -59,7 +71,7 @@ async fn answer(http: hyper::Request<Incoming>, door: Door, line: &Line) -> Resu
         Door::Loopback => {
             // Strangers are turned away before they can make us read or parse anything.
             let credentials = Credentials::Bearer(token);
-            call(line, credentials.clone(), ServerRequest::Status {}.into()).await?;
+            call(line, credentials.clone(), ServerRequest::Status {}.into(), None, warnings).await?;
             credentials
         }
     };
@@ -85,12 +97,21 @@ async fn answer(http: hyper::Request<Incoming>, door: Door, line: &Line) -> Resu
     ) {
         line.refresh_setup().await;
     }
-    call(line, credentials, request).await
+    let key =
+        Some(header(HeaderName::from_static("idempotency-key"))).filter(|key| (1..=200).contains(&key.len()));
+    call(line, credentials, request, key.map(Into::into), warnings).await
 }
 
-async fn call(line: &Line, credentials: Credentials, request: Request) -> Result<Reply, Refusal> {
-    let (responder, reply) = oneshot::channel();
-    line.send(Event::Call { credentials, request: Box::new(request), responder });
+async fn call(
+    line: &Line,
+    credentials: Credentials,
+    request: Request,
+    key: Option<String>,
+    warnings: &mut Vec<String>,
+) -> Result<Reply, Refusal> {
+    let ((responder, reply), (warner, warned)) = (oneshot::channel(), oneshot::channel());
+    line.send(Event::Call { credentials, request: Box::new(request), key, warner, responder });
+    warnings.extend(warned.await.unwrap_or_default());
     match reply.await {
         Ok(result) => result,
         // The server is ending. A connection that just closes has the caller try the next one.

@@ -15,6 +15,7 @@ use tokio::task::{spawn_blocking, spawn_local};
 use super::http::{self, Door};
 use super::{Attachment, Event, Events, SeatId};
 use crate::api::attach::{self, Hello, Opening};
+use crate::api::link;
 use crate::config::Paths;
 use crate::sys::channel;
 use crate::workspace::{Credentials, Setup};
@@ -73,6 +74,10 @@ async fn greet(socket: UnixStream, seat: SeatId, line: Line) -> io::Result<()> {
     let pid = peer.pid().and_then(Pid::from_raw);
     let mut first = [0];
     socket.async_io(Interest::READABLE, || Ok(recv(&socket, &mut first, RecvFlags::PEEK)?)).await?;
+    if first == [link::FIRST_BYTE] {
+        line.send(Event::Link(Credentials::Local { pid, token: None }, socket));
+        return Ok(());
+    }
     if first != [attach::FIRST_BYTE] {
         http::serve(socket, Door::Socket(pid), line).await;
         return Ok(());

@@ -17,7 +17,7 @@ use std::{fs, io};
 
 use anyhow::Context;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinSet, LocalSet, spawn_local};
 
 use self::listener::Line;
@@ -29,7 +29,7 @@ use crate::api::attach::{Hello, ToServer};
 use crate::config::{self, Paths};
 use crate::keeper::{self, Link};
 use crate::sys::stream::Waker;
-use crate::workspace::{Credentials, Ending, Host, Responder, Setup, Signal, Workspace};
+use crate::workspace::{self, Call, Credentials, Ending, Host, Responder, Setup, Signal, Workspace};
 
 /// How long an ending server waits for its store.
 const LAST_COMMIT: Duration = Duration::from_secs(5);
@@ -40,9 +40,13 @@ enum Event {
     Call {
         credentials: Credentials,
         request: Box<Request>,
+        key: Option<String>,
+        warner: oneshot::Sender<Vec<String>>,
         responder: Responder,
     },
     Attach(Box<Attachment>),
+    /// Another box has come through `vcode __relay`.
+    Link(Credentials, tokio::net::UnixStream),
     /// `None` when the client has gone without a word.
     FromClient(SeatId, Option<ToServer>),
     /// The user's files, freshly read.
@@ -169,10 +173,16 @@ fn relink(link: &Path, target: &Path) -> io::Result<()> {
 impl Server {
     fn handle(&mut self, event: Event) {
         match event {
-            Event::Call { credentials, request, responder } => match self.workspace.identify(&credentials) {
-                Ok(caller) => self.workspace.serve(caller, *request, responder),
-                Err(refusal) => _ = responder.send(Err(refusal)),
-            },
+            Event::Call { credentials, request, key, warner, responder } => {
+                match self.workspace.identify(&credentials) {
+                    Ok(caller) => {
+                        _ = warner.send(self.workspace.warnings_for(&request));
+                        self.workspace.serve(Call { key, ..Call::new(caller, *request) }, responder)
+                    }
+                    Err(refusal) => _ = responder.send(Err(refusal)),
+                }
+            }
+            Event::Link(credentials, socket) => workspace::welcome(&mut self.workspace, &credentials, socket),
             Event::Attach(attachment) => {
                 self.seats.extend(Seat::take(*attachment, &mut self.workspace, self.terminal_waker.clone()))
             }
@@ -212,6 +222,9 @@ impl Server {
         loop {
             let changes = self.workspace.take_changes();
             self.mailboxes.follow(&changes, &self.workspace);
+            if self.seats.is_empty() {
+                self.workspace.run_notify_command(&changes.notices);
+            }
             if let Some(ending) = changes.ending {
                 self.begin_ending(ending);
             }

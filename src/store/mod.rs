@@ -1,5 +1,6 @@
 //! Everything that lasts, in one SQLite file. It knows rows and JSON, never what they mean.
 
+mod search;
 mod writer;
 
 use std::path::Path;
@@ -9,11 +10,18 @@ use rusqlite::{Connection, OptionalExtension, params};
 use rusqlite_migration::{M, Migrations};
 use serde::de::DeserializeOwned;
 
+pub use self::search::Passage;
 pub use self::writer::{Job, Writer};
-use crate::model::{Event, Project, TabId, Transcript};
+use crate::model::{Event, Notice, Project, ProjectId, TabId, Transcript};
 
 /// Only ever added to: a released database must open in every later version.
-const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("migrations/1-first.sql"))];
+const MIGRATIONS: &[M<'_>] = &[
+    M::up(include_str!("migrations/1-first.sql")),
+    M::up(include_str!("migrations/2-feed-search-receipts.sql")),
+];
+
+pub const FEED_LINES: usize = 500;
+pub const RECEIPTS: usize = 2_000;
 
 pub struct Store {
     db: Connection,
@@ -22,6 +30,11 @@ pub struct Store {
 #[derive(Debug)]
 pub enum Change {
     Project(Project),
+    ProjectRemoved(ProjectId),
+    Notice(Notice),
+    Passage(Passage),
+    /// A call's key, and its reply as JSON.
+    Receipt(String, String),
     /// A tab's record, as JSON.
     Tab(TabId, String),
     Events(TabId, Vec<Event>),
@@ -59,6 +72,16 @@ impl Store {
 
     pub fn tabs<T: DeserializeOwned>(&self) -> anyhow::Result<Vec<T>> {
         self.decoded("SELECT record FROM tabs ORDER BY rowid", [])
+    }
+
+    pub fn feed(&self) -> anyhow::Result<Vec<Notice>> {
+        self.decoded("SELECT record FROM feed ORDER BY number", [])
+    }
+
+    pub fn receipts(&self) -> anyhow::Result<Vec<(String, serde_json::Value)>> {
+        let recent =
+            "SELECT json_array(key, json(reply)) FROM receipts WHERE at > unixepoch() - 600 ORDER BY rowid";
+        self.decoded(recent, [])
     }
 
     pub fn transcript(&self, tab: TabId) -> anyhow::Result<Transcript> {
@@ -100,8 +123,28 @@ impl Store {
                 format!("INSERT INTO {table} VALUES (?1, ?2) ON CONFLICT DO UPDATE SET {column} = ?2");
             transaction.prepare_cached(&upsert)?.execute([key, value])
         };
+        let keep_newest = |table: &str, count: usize| {
+            let delete = format!("DELETE FROM {table} WHERE rowid <= last_insert_rowid() - {count}");
+            transaction.prepare_cached(&delete)?.execute([]).map(drop)
+        };
         for change in changes {
             match change {
+                Change::ProjectRemoved(id) => {
+                    _ = transaction.execute("DELETE FROM projects WHERE id = ?", [id.to_string()])?
+                }
+                Change::Notice(notice) => {
+                    transaction
+                        .prepare_cached("INSERT INTO feed (record) VALUES (?)")?
+                        .execute([serde_json::to_string(notice)?])?;
+                    keep_newest("feed", FEED_LINES)?;
+                }
+                Change::Receipt(key, reply) => {
+                    transaction
+                        .prepare_cached("INSERT INTO receipts (key, reply) VALUES (?, ?)")?
+                        .execute([key, reply])?;
+                    keep_newest("receipts", RECEIPTS)?;
+                }
+                Change::Passage(passage) => search::add(&transaction, passage)?,
                 Change::Project(project) => {
                     _ = put("projects", &project.id.to_string(), &serde_json::to_string(project)?)?
                 }

@@ -10,13 +10,14 @@ use super::host::signal_after;
 use super::{Responder, Signal, Signals, Tabs, Workspace};
 use crate::api::{RefusalKind, Reply};
 use crate::keeper::ChildId;
-use crate::model::{Event, Project, TOOL_OUTPUT_BYTES, TabId};
+use crate::model::{Event, TOOL_OUTPUT_BYTES, TabId};
 use crate::store::{Change, Durability, Job, Store, Writer};
 
 pub(super) const ARRANGEMENT: &str = "arrangement";
 pub(super) const PAGE_DRAFT: &str = "page_draft";
 pub(super) const OFFERS: &str = "offers";
 pub(super) const HISTORY: &str = "history";
+pub(super) const BOXES: &str = "boxes";
 pub(super) const BOX_ID: &str = "box_id";
 /// How long a change may wait that nobody is waiting for.
 const LEISURE: Duration = Duration::from_millis(250);
@@ -46,7 +47,7 @@ pub(super) struct Journal {
     /// The tabs whose records changed, with their new events.
     tabs: BTreeMap<TabId, Vec<Event>>,
     facts: BTreeMap<&'static str, String>,
-    projects: Vec<Project>,
+    others: Vec<Change>,
     urgency: Option<Urgency>,
     timer_runs: bool,
     submitted: u64,
@@ -70,7 +71,7 @@ impl Journal {
             signals,
             tabs: BTreeMap::new(),
             facts: BTreeMap::new(),
-            projects: Vec::new(),
+            others: Vec::new(),
             urgency: None,
             timer_runs: false,
             submitted: 0,
@@ -112,9 +113,9 @@ impl Journal {
         self.urge(Urgency::Leisure);
     }
 
-    pub fn project(&mut self, project: Project) {
-        self.projects.push(project);
-        self.urge(Urgency::Now);
+    pub fn change(&mut self, change: Change) {
+        self.others.push(change);
+        self.urge(Urgency::Leisure);
     }
 
     pub fn reply_when_stored(&mut self, responder: Responder, reply: Reply) {
@@ -134,7 +135,7 @@ impl Journal {
         let signals = self.signals.clone();
         self.writer.submit(Job::Read(Box::new(move |store| {
             let found = read(store);
-            _ = signals.send(Signal::Worked(None, Box::new(move |workspace| then(workspace, found))));
+            _ = signals.send(Signal::then(move |workspace| then(workspace, found)));
         })));
     }
 
@@ -157,7 +158,7 @@ impl Journal {
         };
         self.urgency = None;
         self.submitted += 1;
-        let mut changes: Vec<_> = self.projects.drain(..).map(Change::Project).collect();
+        let mut changes = std::mem::take(&mut self.others);
         changes.extend(
             std::mem::take(&mut self.facts).into_iter().map(|(name, value)| Change::Fact(name, value)),
         );

@@ -1,10 +1,13 @@
 //! The state that all clients share, and the one place where requests are checked and carried out.
 //! It draws nothing and knows no client.
 
+mod boxes;
+mod callers;
 mod conversation;
 mod host;
 mod journal;
 mod mentions;
+mod notices;
 mod projects;
 mod requests;
 mod rights;
@@ -23,13 +26,16 @@ use anyhow::Context;
 use ratatui::layout::Size;
 use tokio::sync::{mpsc, oneshot};
 
+use self::boxes::Boxes;
+pub use self::boxes::welcome;
+pub use self::callers::{Caller, Credentials};
 use self::conversation::Alarm;
 pub use self::conversation::Conversation;
 pub use self::host::{Host, Setup};
 use self::journal::{Journal, Urgency};
 use self::projects::Projects;
+pub use self::requests::Call;
 use self::requests::Held;
-pub use self::rights::{Caller, Credentials};
 use self::supervision::HookCall;
 pub use self::tab::Tab;
 use self::tabs::Tabs;
@@ -41,7 +47,7 @@ use crate::agents::Sign;
 use crate::api::{Refusal, Reply};
 use crate::config::Config;
 use crate::keeper::{ChildId, News, Order};
-use crate::model::{Arrangement, Offers, Project, ProjectId, Strips, TabId};
+use crate::model::{Arrangement, Notice, Offers, Project, ProjectId, Strips, TabId};
 use crate::policy::checkpoints::Checkpoints;
 use crate::store::Store;
 use crate::sys::stream::Waker;
@@ -75,6 +81,13 @@ pub enum Signal {
     Nudge,
 }
 
+impl Signal {
+    /// Has this done on the loop.
+    fn then(rest: impl FnOnce(&mut Workspace) + Send + 'static) -> Self {
+        Self::Worked(None, Box::new(rest))
+    }
+}
+
 /// What has changed since the server last asked.
 #[derive(Debug, Default, PartialEq)]
 pub struct Changes {
@@ -85,6 +98,7 @@ pub struct Changes {
     /// Tabs whose mailbox has just been made.
     pub mailboxes: Vec<TabId>,
     pub bell: bool,
+    pub notices: Vec<Notice>,
     /// What a tab's program has asked to have on the clipboard.
     pub copied: Option<(TabId, String)>,
     /// Trouble that belongs to no open tab.
@@ -119,6 +133,11 @@ pub struct Workspace {
     offers: BTreeMap<String, Offers>,
     /// What the user has sent to any agent, oldest first.
     history: VecDeque<String>,
+    feed: VecDeque<Notice>,
+    notify_failure: Option<String>,
+    /// The replies to recent calls, by their keys.
+    receipts: VecDeque<(String, serde_json::Value)>,
+    boxes: Boxes,
     journal: Journal,
     workers: Workers,
     checkpoints: Arc<Checkpoints>,
@@ -134,6 +153,7 @@ impl Workspace {
             loaded.with_context(|| format!("cannot open {}, which is left as it is", path.display()))?;
         workspace.arrangement.follow(&Strips::new(), workspace.tabs.strips());
         workspace.take_back(children);
+        workspace.dial_all();
         Ok(workspace)
     }
 
@@ -153,6 +173,10 @@ impl Workspace {
             sleep_timers: HashMap::new(),
             offers: store.fact(journal::OFFERS)?.unwrap_or_default(),
             history: store.fact(journal::HISTORY)?.unwrap_or_default(),
+            feed: store.feed()?.into(),
+            notify_failure: None,
+            receipts: store.receipts()?.into(),
+            boxes: Boxes::new(store.fact(journal::BOXES)?.unwrap_or_default()),
             changes: Changes::default(),
             journal: Journal::new(store, host.signals.clone()),
             workers: Workers::new(host.signals.clone()),
@@ -195,10 +219,6 @@ impl Workspace {
     /// Every open tab, the Commander too.
     pub fn tabs(&self) -> impl Iterator<Item = &Tab> {
         self.tabs.iter()
-    }
-
-    pub fn commander(&self) -> Option<&Tab> {
-        self.tabs.commander()
     }
 
     pub fn strips(&self) -> &Strips {
@@ -331,12 +351,14 @@ impl Workspace {
     }
 
     pub fn take_changes(&mut self) -> Changes {
+        self.boxes.is_behind |= self.changes.overview;
         std::mem::take(&mut self.changes)
     }
 
     /// Starts the terminals that now know their size, and hands what has changed to the store.
     pub fn flush(&mut self) {
         self.terminals.launch(&self.host.keeper);
+        self.update_boxes();
         self.journal.flush(&self.tabs);
     }
 

@@ -6,6 +6,7 @@ use super::journal::Journal;
 use crate::api::{Refusal, RefusalKind};
 use crate::config::Paths;
 use crate::model::{Project, ProjectId, text};
+use crate::store::Change;
 
 pub(super) struct Projects {
     /// Worktop comes first.
@@ -37,8 +38,7 @@ impl Projects {
         self.all.iter().find(is_named).ok_or_else(|| {
             let known: Vec<_> = self.all.iter().map(|project| project.name.as_str()).collect();
             let known = known.join(", ");
-            RefusalKind::NotFound
-                .because(format!("there is no project `{name}`; use --folder, or one of: {known}"))
+            RefusalKind::NotFound.because(format!("there is no project `{name}`; there are: {known}"))
         })
     }
 
@@ -92,15 +92,29 @@ impl Projects {
             folder: root.into(),
             other_folders: Vec::new(),
         };
-        journal.project(project.clone());
-        self.all.push(project);
-        self.all.last().map(|project| project.id)
+        let id = project.id;
+        self.put(project, journal);
+        Some(id)
+    }
+
+    /// Adds it, or takes the place of the one with its id.
+    pub fn put(&mut self, project: Project, journal: &mut Journal) {
+        journal.change(Change::Project(project.clone()));
+        match self.all.iter_mut().find(|known| known.id == project.id) {
+            Some(known) => *known = project,
+            None => self.all.push(project),
+        }
+    }
+
+    pub fn remove(&mut self, id: ProjectId, journal: &mut Journal) {
+        journal.change(Change::ProjectRemoved(id));
+        self.all.retain(|project| project.id != id);
     }
 
     /// The folder's name, with as many of its parents' as it takes to tell it from the others.
-    fn unused_name(&self, root: &Path) -> String {
+    pub fn unused_name(&self, root: &Path) -> String {
         let tails = root.ancestors().skip(1).filter_map(|above| root.strip_prefix(above).ok());
-        let mut names = tails.map(|tail| text::one_line(&tail.to_string_lossy(), 200));
+        let mut names = tails.map(|tail| text::bare(&tail.to_string_lossy()));
         names.find(|name| self.named(name).is_err()).unwrap_or_else(|| root.display().to_string())
     }
 }

@@ -1,108 +1,34 @@
-//! Who is calling, and what they may ask. The rule behind it all: a tab never gains power through another.
+//! What an agent may ask of VCode. The rule behind it all: a tab never gains power through another.
 
-use rustix::process::{Pid, getpid, getppid};
-
-use super::{Conversation, Tab, Workspace};
+use super::{Caller, Conversation, Tab, Workspace};
+use crate::api::link::Party;
 use crate::api::{
-    Decision, McpRequest, NewTab, ProjectRequest, Refusal, RefusalKind, Request, RewindRequest,
+    BoxRequest, Decision, McpRequest, NewTab, ProjectRequest, Refusal, RefusalKind, Request, RewindRequest,
     ServerRequest, SettingsRequest, TabName, TabRequest, ViewRequest,
 };
-use crate::model::{Detail, Mode, Question, TabId};
-use crate::sys::process;
+use crate::model::{Detail, Mode, Question};
 
 const CLIENTS_ONLY: &str = "only the user's own screen may ask that";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Caller {
-    /// The user at a client.
-    Keyboard,
-    /// The user's command, from a terminal outside, or from the shell or `!` line of this tab.
-    User(Option<TabId>),
-    Agent(TabId),
+fn opened(me: &Party, tab: &Tab) -> bool {
+    me.is_commander || tab.opened_by == Some(me.id)
 }
 
-impl Caller {
-    pub(super) fn tab(self) -> Option<TabId> {
-        match self {
-            Self::Keyboard => None,
-            Self::User(tab) => tab,
-            Self::Agent(tab) => Some(tab),
-        }
-    }
-}
-
-#[derive(Clone)]
-pub enum Credentials {
-    /// A process of the user's own, on the Unix socket.
-    Local {
-        pid: Option<Pid>,
-        token: Option<String>,
-    },
-    Bearer(Option<String>),
-    /// Whoever could write in this tab's mailbox.
-    Mailbox(TabId),
-}
-
-pub(super) enum Permission {
-    Granted,
-    /// The caller's own tab must put this to the user.
-    NeedsCard(Question),
-}
-
-/// Takes as long whichever byte differs.
-fn same_secret(a: &str, b: &str) -> bool {
-    a.len() == b.len() && a.bytes().zip(b.bytes()).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
+pub(super) fn reaches(me: &Party, tab: &Tab) -> bool {
+    tab.conversation.is_some() && (opened(me, tab) || (me.project.is_some() && tab.project == me.project))
 }
 
 impl Workspace {
-    pub fn identify(&self, credentials: &Credentials) -> Result<Caller, Refusal> {
-        let unknown = |why: &str| RefusalKind::Unauthorized.because(why);
-        let (pid, token) = match credentials {
-            Credentials::Local { pid, token } => (*pid, token),
-            Credentials::Mailbox(tab) => {
-                let caller = self.tabs.get(*tab).map(|tab| Caller::Agent(tab.id));
-                return caller.ok_or_else(|| unknown("this mailbox's tab has been closed"));
-            }
-            Credentials::Bearer(token) => {
-                return self
-                    .bearer(token)
-                    .ok_or_else(|| unknown("send a tab's VCODE_TOKEN as `Authorization: Bearer`"));
-            }
+    /// The card that the caller's own tab must put to the user first, if any.
+    pub(super) fn concern(&self, caller: Caller, request: &Request) -> Result<Option<Question>, Refusal> {
+        let me = &match (caller, self.party(caller)) {
+            (_, Some(party)) => party,
+            (Caller::Agent(_), None) => return Err(forbidden("this agent's tab is not known")),
+            (_, None) => return Ok(None),
         };
-        let by_token = self.bearer(token);
-        let lineage =
-            pid.map_or(Some(Vec::new()), process::lineage).ok_or_else(|| unknown("the caller has gone"))?;
-        let Some(&[child, _]) = lineage.array_windows().find(|[_, parent]| Some(*parent) == getppid()) else {
-            return Ok(by_token.unwrap_or(Caller::User(None)));
+        let folders = |folders: &[std::path::PathBuf]| {
+            Vec::from_iter(folders.iter().map(|each| each.to_string_lossy())).join(", ")
         };
-        // What the server runs itself, it runs for the user: their hooks.
-        if child == getpid() {
-            return Ok(by_token.unwrap_or(Caller::User(None)));
-        }
-        let is_warden_of = |tab: &&Tab| tab.conversation().and_then(Conversation::warden) == Some(child);
-        let agent = self.tabs.iter().find(is_warden_of).map(|tab| Caller::Agent(tab.id));
-        // An agent that the user started by hand with a tab's token is still that tab's agent.
-        let shell = self.terminals.tab_with(child).map(|tab| by_token.unwrap_or(Caller::User(Some(tab))));
-        // The keeper's word of a new child can arrive after the child's first call.
-        let newborn =
-            by_token.filter(|caller| matches!(caller, Caller::Agent(_)) || self.terminals.any_starting());
-        agent
-            .or(shell)
-            .or(newborn)
-            .ok_or_else(|| unknown("this process belongs to a tab that has been closed"))
-    }
-
-    fn bearer(&self, token: &Option<String>) -> Option<Caller> {
-        let token = token.as_deref()?;
-        self.tabs.iter().find_map(|tab| {
-            let as_agent = same_secret(token, &tab.agent_token).then_some(Caller::Agent(tab.id));
-            as_agent.or(same_secret(token, &tab.user_token).then_some(Caller::User(Some(tab.id))))
-        })
-    }
-
-    pub(super) fn permission(&self, caller: Caller, request: &Request) -> Result<Permission, Refusal> {
-        let Caller::Agent(id) = caller else { return Ok(Permission::Granted) };
-        let me = self.tabs.find(&id.into())?;
         let concern = match request {
             Request::Tab(request) => self.tab_concern(me, request)?,
             Request::View(ViewRequest::Save { .. } | ViewRequest::Draft { .. }) => {
@@ -121,6 +47,36 @@ impl Workspace {
                     &(server.command_line() + &env),
                 ))
             }
+            Request::Search(_)
+            | Request::Project(ProjectRequest::List { .. })
+            | Request::Box(BoxRequest::List {}) => None,
+            Request::Feed(_) => {
+                (!me.is_commander).then(|| card("feed", "Read the news of every project's tabs"))
+            }
+            Request::Box(BoxRequest::Add(new)) => {
+                let command = new.command.as_deref().unwrap_or("vcode");
+                Some(card(
+                    &format!("box add {}", new.name),
+                    &format!("Connect to {} as you, and run: {command}", new.destination),
+                ))
+            }
+            Request::Box(BoxRequest::Remove { name }) => Some(card("box remove", name)),
+            Request::Project(ProjectRequest::Add { folders: new, .. }) => {
+                Some(card("project add", &format!("Let agents read freely in {}", folders(new))))
+            }
+            Request::Project(ProjectRequest::Edit { project, name, add, remove }) => {
+                let changes = [
+                    ("Call it", name.clone().unwrap_or_default()),
+                    ("Let its agents read freely in", folders(add)),
+                    ("Take out", folders(remove)),
+                ];
+                let changes = changes
+                    .iter()
+                    .filter(|(_, what)| !what.is_empty())
+                    .map(|(verb, what)| format!("{verb} {what}\n"));
+                Some(card(&format!("project edit {project}"), &changes.collect::<String>()))
+            }
+            Request::Project(ProjectRequest::Remove { project }) => Some(card("project remove", project)),
             Request::Mcp(McpRequest::Remove { name, .. }) => Some(card("mcp remove", name)),
             Request::Project(ProjectRequest::Trust { folder }) => Some(card(
                 "project trust",
@@ -145,14 +101,23 @@ impl Workspace {
             }
             Request::Server(ServerRequest::Restart {}) => Some(card("server restart", "Restart the server")),
         };
-        Ok(concern.filter(|_| me.mode() < Mode::Full).map_or(Permission::Granted, Permission::NeedsCard))
+        Ok(self.resumption(me, request)?.or(concern.filter(|_| me.mode < Mode::Full)))
+    }
+
+    /// Whoever stopped a tab meant it, so in no mode does an agent start it again on its own account.
+    fn resumption(&self, me: &Party, request: &Request) -> Result<Option<Question>, Refusal> {
+        let Request::Tab(TabRequest::Send { tab, text, .. }) = request else { return Ok(None) };
+        let tab = self.tabs.find(tab)?;
+        let stop = tab.conversation().and_then(Conversation::since_stop);
+        let is_unasked = stop.is_some_and(|stop| me.since_user.is_none_or(|spoke| spoke > stop));
+        let remark = "that tab was stopped, and you have not spoken to this one since".into();
+        Ok(is_unasked.then(|| Question { remark, ..card(&format!("tab send {}", described(tab)), text) }))
     }
 
     /// What is not routine about a request, as a card would put it.
-    fn tab_concern(&self, me: &Tab, request: &TabRequest) -> Result<Option<Question>, Refusal> {
+    fn tab_concern(&self, me: &Party, request: &TabRequest) -> Result<Option<Question>, Refusal> {
         let find = |name: &TabName| self.tabs.find(name);
-        let opened = |tab: &Tab| me.is_commander() || tab.opened_by == Some(me.id);
-        let reaches = |tab: &Tab| tab.conversation.is_some() && (opened(tab) || tab.project == me.project);
+        let (opened, reaches) = (|tab: &Tab| opened(me, tab), |tab: &Tab| reaches(me, tab));
         let unless = |routine: bool, verb: &str, tab: &Tab, detail: &str| {
             (!routine).then(|| card(&format!("tab {verb} {}", described(tab)), detail))
         };
@@ -165,16 +130,13 @@ impl Workspace {
             }
             TabRequest::Wait(wait) => {
                 let tabs = wait.tabs.iter().map(find).collect::<Result<Vec<_>, _>>()?;
-                if tabs.iter().any(|tab| tab.id == me.id) {
-                    return Err(RefusalKind::Invalid.because("a tab cannot wait for itself"));
-                }
                 let beyond: Vec<_> = tabs.into_iter().filter(|tab| !reaches(tab)).map(Tab::title).collect();
                 (!beyond.is_empty())
                     .then(|| card("tab wait", &format!("Read the replies of: {}", beyond.join(", "))))
             }
             TabRequest::Send { tab, text, .. } => {
                 let tab = find(tab)?;
-                unless(reaches(tab) && tab.mode() <= me.mode(), "send", tab, text)
+                unless(reaches(tab) && tab.mode() <= me.mode, "send", tab, text)
             }
             TabRequest::Stop { tab } => {
                 let tab = find(tab)?;
@@ -230,14 +192,21 @@ impl Workspace {
         })
     }
 
-    fn opening_concern(&self, me: &Tab, new: &NewTab) -> Result<Option<Question>, Refusal> {
-        if let Some(mode) = new.mode.filter(|mode| *mode > me.mode()) {
-            return Err(forbidden(&format!("a tab at {} cannot open one at {mode}", me.mode())));
+    fn opening_concern(&self, me: &Party, new: &NewTab) -> Result<Option<Question>, Refusal> {
+        if let Some(mode) = new.mode.filter(|mode| *mode > me.mode) {
+            return Err(forbidden(&format!("a tab at {} cannot open one at {mode}", me.mode)));
         }
-        let folder = new.folder.as_deref().map(super::projects::resolve_folder).transpose()?;
+        let folder = new
+            .folder
+            .as_ref()
+            .map(|folder| super::projects::resolve_folder(&self.host.paths.expand(folder)))
+            .transpose()?;
         let outside = folder.filter(|folder| self.projects.holding(folder).is_none());
         let prompt = new.prompt.as_deref().unwrap_or_default();
-        let place = outside.map(|folder| format!(" in {}, which is in no project", folder.display()));
+        let abroad =
+            (me.box_name.is_some() && !me.is_commander).then(|| format!(" on {}", self.host.box_name));
+        let place =
+            outside.map(|folder| format!(" in {}, which is in no project", folder.display())).or(abroad);
         Ok(match place {
             _ if new.shell && new.prompt.is_some() => Some(card(
                 &format!("tab new: run this in a shell, as you{}", place.unwrap_or_default()),

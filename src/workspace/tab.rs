@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Conversation;
 use crate::keeper::ChildId;
-use crate::model::{Mode, Plan, ProjectId, Sender, Status, TabId, random_hex, slash, text};
+use crate::model::{Mode, Plan, ProjectId, Status, TabId, TabName, random_hex, slash, text};
 
 pub(super) const LONGEST_TITLE: usize = 60;
 
@@ -34,6 +34,15 @@ pub struct Tab {
     /// An agent's tab is turned to its shell.
     pub(super) shows_shell: bool,
     pub(super) sideline: Option<Sideline>,
+    /// How many agents stand between it and the user.
+    #[serde(default)]
+    pub(super) depth: u8,
+    /// It is a portal: a terminal that shows this tab of another box.
+    #[serde(default)]
+    pub(super) remote: Option<TabName>,
+    /// How that tab stands, and whether it is unread.
+    #[serde(skip)]
+    pub(super) mirrored: Option<(Status, bool)>,
 }
 
 /// A program that an agent's tab runs for the user for a while.
@@ -63,6 +72,9 @@ impl Tab {
             shell: None,
             shows_shell: false,
             sideline: None,
+            depth: 0,
+            remote: None,
+            mirrored: None,
         }
     }
 
@@ -128,16 +140,25 @@ impl Tab {
     }
 
     pub fn status(&self) -> Status {
-        self.conversation().map_or(Status::Idle, Conversation::status)
+        self.conversation()
+            .map_or(self.mirrored.map_or(Status::Idle, |(status, _)| status), Conversation::status)
+    }
+
+    pub fn is_unread(&self) -> bool {
+        self.conversation().map_or(self.mirrored.is_some_and(|(_, unread)| unread), Conversation::is_unread)
+    }
+
+    pub fn remote(&self) -> Option<&TabName> {
+        self.remote.as_ref()
+    }
+
+    pub fn address(&self) -> TabName {
+        self.remote.clone().unwrap_or_else(|| self.id.into())
     }
 
     /// A shell acts as the user, so it ranks with the highest.
     pub(super) fn mode(&self) -> Mode {
         self.conversation().map_or(Mode::Full, Conversation::rank)
-    }
-
-    pub(super) fn as_sender(&self) -> Sender {
-        Sender::Tab { id: self.id, title: self.title.clone() }
     }
 
     /// A tab that nobody has named is called after its first message.

@@ -93,6 +93,10 @@ impl Tabs {
         self.get_mut(id)
     }
 
+    pub fn record_mut(&mut self, id: TabId) -> Option<&mut Tab> {
+        self.all.get_mut(&id)
+    }
+
     /// A tab whether open or closed.
     pub fn record(&self, id: TabId) -> Option<&Tab> {
         self.all.get(&id)
@@ -115,10 +119,14 @@ impl Tabs {
     }
 
     pub fn commander(&self) -> Option<&Tab> {
-        self.iter().find(|tab| tab.is_commander())
+        self.iter().find(|tab| tab.is_commander() && tab.remote.is_none())
     }
 
-    fn closed(&self) -> impl Iterator<Item = &Tab> + Clone {
+    pub fn portal_to(&self, address: &TabName) -> Option<&Tab> {
+        self.iter().find(|tab| tab.remote() == Some(address))
+    }
+
+    pub fn closed(&self) -> impl Iterator<Item = &Tab> + Clone {
         self.all.values().filter(|tab| tab.closed.is_some())
     }
 
@@ -139,7 +147,7 @@ impl Tabs {
         if let Some(tab) = name.0.parse().ok().and_then(|id| self.get(id)) {
             return Ok(tab);
         }
-        match matches(self.iter(), name)[..] {
+        match matches(self.iter().filter(|tab| tab.remote.is_none()), name)[..] {
             [tab] => Ok(tab),
             [] => Err(RefusalKind::NotFound.because(match self.find_closed(Some(name)) {
                 Ok(tab) => format!("tab {} is closed; `vcode tab reopen {0}` brings it back", tab.id),

@@ -5,6 +5,8 @@ use crate::api::{CardInfo, Reply, Waited};
 use crate::model::{Outcome, Status, TabId};
 
 pub(super) struct Wait {
+    /// The agent that waits, and those that wait for it on other boxes.
+    waiters: Vec<TabId>,
     awaited: Vec<Awaited>,
     any: bool,
     through_cards: bool,
@@ -22,7 +24,7 @@ struct Awaited {
 pub(super) struct Waits(Vec<(Wait, Responder)>);
 
 impl Wait {
-    pub fn new(tabs: &[(&Tab, &Conversation)], any: bool, through_cards: bool) -> Self {
+    pub fn new(waiters: Vec<TabId>, tabs: &[(&Tab, &Conversation)], any: bool, through_cards: bool) -> Self {
         let awaited = tabs.iter().map(|(tab, conversation)| Awaited {
             tab: tab.id,
             title: tab.title.clone(),
@@ -30,7 +32,7 @@ impl Wait {
             ending: (!matches!(conversation.status(), Status::Working | Status::NeedsYou))
                 .then(|| (conversation.status(), conversation.transcript().answer().into())),
         });
-        Self { awaited: awaited.collect(), any, through_cards }
+        Self { waiters, awaited: awaited.collect(), any, through_cards }
     }
 
     /// The tabs that have ended or need the user, once that is reason to return.
@@ -53,7 +55,14 @@ impl Wait {
                     ended => (ended, open.transcript().answer().into(), None),
                 },
             };
-            Some(Waited { id: awaited.tab, title: awaited.title.clone(), status, reply, card })
+            Some(Waited {
+                id: awaited.tab,
+                address: awaited.tab.into(),
+                title: awaited.title.clone(),
+                status,
+                reply,
+                card,
+            })
         };
         let reports: Vec<_> = self.awaited.iter().filter_map(report).collect();
         let needed = if self.any { 1 } else { self.awaited.len() };
@@ -65,6 +74,21 @@ impl Wait {
 impl Waits {
     pub fn add(&mut self, wait: Wait, responder: Responder) {
         self.0.push((wait, responder));
+    }
+
+    /// The tabs that wait for this one, directly or through others.
+    pub fn waiting_for(&self, tab: TabId) -> Vec<TabId> {
+        let (mut found, mut next) = (vec![tab], 0);
+        while let Some(&held) = found.get(next) {
+            let is_on_it =
+                |wait: &&Wait| wait.awaited.iter().any(|each| each.tab == held && each.ending.is_none());
+            let live = self.0.iter().filter(|(_, responder)| !responder.is_closed()).map(|(wait, _)| wait);
+            for waiter in live.filter(is_on_it).flat_map(|wait| &wait.waiters) {
+                found.extend((!found.contains(waiter)).then_some(*waiter));
+            }
+            next += 1;
+        }
+        found.split_off(1)
     }
 
     pub fn turn_ended(&mut self, tab: TabId, answered: u64, outcome: Outcome, reply: &str) {

@@ -73,3 +73,24 @@ fn two_folders_of_one_name_are_told_apart() {
     assert_eq!(devbox.new_tab("--shell").info()["project"], "site");
     assert_eq!(devbox.new_tab("--shell --folder ../old/site").info()["project"], "old/site");
 }
+
+#[test]
+fn a_project_of_several_folders_is_made_changed_and_removed() {
+    let devbox = Devbox::new();
+    ["~/api/x", "~/web/x"].into_iter().for_each(|file| devbox.write(file, ""));
+    devbox.vcode("project add ../api ../web --name shop").ok();
+    devbox.vcode("project add ../web --name Shop").refused().has("a name of its own");
+    devbox.vcode("project add ..").refused().has("too broad");
+    devbox.vcode("project edit Worktop --name x").refused().has("built in");
+    let tab = devbox.new_tab("--shell --folder ../web");
+    devbox.vcode("project edit shop --name store --remove ../api").ok();
+    devbox.vcode("project edit store --remove ../web").refused().has("from 1 to 32 folders");
+    devbox.vcode("server stop").ok();
+    assert_eq!(devbox.json("project list")[1]["folders"], serde_json::json!([devbox.path("~/web")]));
+    assert_eq!(tab.info()["project"], "store");
+    devbox.vcode("project remove store").refused().has("1 tab open");
+    tab.run("close").ok();
+    devbox.vcode("project remove store").ok();
+    tab.run("reopen").ok();
+    assert_eq!((tab.info()["project"].as_str(), devbox.read("~/web/x").is_some()), (Some("Worktop"), true));
+}

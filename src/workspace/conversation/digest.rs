@@ -27,7 +27,7 @@ pub(super) fn of(items: &[Item], former_agent: &str) -> Option<String> {
 fn entry(item: &Item) -> String {
     let entry = match item {
         Item::Message { from: crate::model::Sender::User, text } => format!("User: {text}"),
-        Item::Message { from, text } => format!("Tab {:?}: {text}", from.label()),
+        Item::Message { from, text } => format!("{}: {text}", from.label()),
         Item::Prose { voice: Voice::Reply, text } => format!("Agent: {text}"),
         Item::Tool { call, state, output } => {
             format!(

@@ -4,6 +4,7 @@
 mod asks;
 mod digest;
 mod duties;
+mod news;
 mod process;
 mod settings;
 mod survey;
@@ -27,7 +28,7 @@ use self::survey::{Surveying, TrustCard};
 use crate::agents::Update;
 use crate::keeper::ChildId;
 use crate::model::{
-    CommandOffer, Event, Meter, ModelOffer, Outcome, Sender, Status, Transcript, Usage, text,
+    CommandOffer, Event, Meter, ModelOffer, NoticeKind, Outcome, Sender, Status, Transcript, Usage, text,
 };
 
 const REMEMBERED_WARNINGS: usize = 200;
@@ -64,6 +65,14 @@ pub struct Conversation {
     /// The last action, and why it was allowed or refused.
     pub(super) last_ruling: String,
     trust_card: Option<TrustCard>,
+    /// The last card that the user was notified of, and when there was last news.
+    announced: Option<u64>,
+    news_at: Option<SystemTime>,
+    user_spoke: Option<SystemTime>,
+    stopped_at: Option<SystemTime>,
+    /// How often the transcript has been cleared, and how many of its items a search can find.
+    generation: u32,
+    indexed: usize,
     #[serde(skip)]
     surveying: Surveying,
     /// The warnings given lately, which are not repeated.
@@ -143,6 +152,13 @@ pub(super) enum Effect {
     Offer(Offer),
     End(ChildId),
     Settled(Settlement),
+    News(NoticeKind, String),
+    Index {
+        generation: u32,
+        item: u32,
+        who: String,
+        words: String,
+    },
 }
 
 /// Each carries a count, by which one that has been overtaken is known.
@@ -232,8 +248,12 @@ impl Conversation {
     }
 
     pub(super) fn record(&mut self, event: Event) {
+        if event == Event::Cleared {
+            (self.generation, self.indexed) = (self.generation + 1, 0);
+        }
         self.transcript.apply(event.clone());
         self.effects.push(Effect::Record(event));
+        self.index_finished_items();
     }
 
     /// Each is given once, however often it comes up.
@@ -283,8 +303,10 @@ impl Conversation {
                 (self.resume, self.usage) = (None, Usage::default());
             }
             Update::Event(event) => {
-                if let Event::ToolEnded { id, state, output } = &event {
-                    self.call_ended(id, *state, output);
+                match &event {
+                    Event::ToolEnded { id, state, output } => self.call_ended(id, *state, output),
+                    Event::Message { from, .. } => self.hear_from(from),
+                    _ => {}
                 }
                 self.record(event);
             }

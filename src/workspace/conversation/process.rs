@@ -13,7 +13,7 @@ use super::asks::Origin;
 use super::{Alarm, Conversation, Effect};
 use crate::agents::{Driver, Hook, Op, Output, Session, Sign, Update};
 use crate::keeper::{ChildId, Exit};
-use crate::model::{Event, Face, Outcome, text};
+use crate::model::{Event, Face, NoticeKind, Outcome, text};
 use crate::policy::Survey;
 
 /// How many answers are kept for hooks that ask again, having lost a server just before its reply.
@@ -199,11 +199,14 @@ impl Conversation {
         self.asks.retain(|ask| ask.origin != Origin::Request);
         self.settle_closing(u64::MAX);
         let Some(process) = self.process.as_mut().filter(|process| alive.contains(&process.child)) else {
-            if self.turn.is_some() {
-                self.record(Event::info("The server was stopped during this turn. Send a message to go on."));
-            }
             self.asleep |= self.process.take().is_some();
-            return if self.turn.is_some() { self.halt() } else { self.asks.clear() };
+            if self.turn.is_none() {
+                return self.asks.clear();
+            }
+            self.record(Event::info("The server was stopped during this turn. Send a message to go on."));
+            self.halt();
+            self.unread = true;
+            return self.announce(NoticeKind::Stopped, "A restart cut this turn short.");
         };
         // Nothing counts the keys typed into a terminal, and a prompt typed twice is worse than none.
         if process.face == Face::Terminal {

@@ -95,6 +95,11 @@ impl Conversation {
         self.wake_for_terminal();
     }
 
+    /// For a conversation that has just been cleared.
+    pub(in crate::workspace) fn start_over_with(&mut self, settings: Settings) {
+        self.settings = settings;
+    }
+
     /// Vendors cannot read each other's sessions, so the next agent is told the conversation in words.
     pub(in crate::workspace) fn hand_off(&mut self, settings: Settings) {
         self.halt();

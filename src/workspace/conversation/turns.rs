@@ -16,6 +16,7 @@ const TIME_TO_STOP: Duration = Duration::from_secs(5);
 impl Conversation {
     pub(in crate::workspace) fn enqueue(&mut self, message: Message) {
         self.taken += 1;
+        self.hear_from(&message.from);
         self.outdate_survey();
         self.queue.push_back(Message { number: self.taken, ..message });
     }
@@ -145,6 +146,7 @@ impl Conversation {
     /// Stops the turn. What was queued behind it is not sent, but stays in the transcript.
     pub(in crate::workspace) fn stop(&mut self) {
         self.settle_closing(u64::MAX);
+        self.note_stop();
         self.set_queue_aside();
         self.asks.retain(|ask| ask.origin != Origin::Request);
         let Some(turn) = self.turn.as_mut().filter(|turn| !turn.stopping) else { return };
@@ -153,6 +155,12 @@ impl Conversation {
         self.await_stop();
         self.perform(Op::Interrupt);
         self.refuse_all("The user stopped the turn.");
+    }
+
+    fn note_stop(&mut self) {
+        if self.is_busy() && !self.is_stopping() {
+            self.stopped_at = Some(SystemTime::now());
+        }
     }
 
     pub(super) fn await_stop(&mut self) {
@@ -170,6 +178,7 @@ impl Conversation {
 
     /// Ends the agent and whatever it was doing. The conversation can be resumed.
     pub(in crate::workspace) fn halt(&mut self) {
+        self.note_stop();
         self.set_queue_aside();
         self.woken = false;
         self.drop_process(Outcome::Stopped);
@@ -190,6 +199,9 @@ impl Conversation {
         let elapsed = self.elapsed().unwrap_or_default().as_secs();
         let Some(turn) = self.turn.take() else { return };
         let outcome = if turn.stopping { Outcome::Stopped } else { outcome };
+        if outcome == Outcome::Stopped && !turn.stopping {
+            self.stopped_at = Some(SystemTime::now());
+        }
         self.asks.retain(|ask| ask.origin == Origin::Request);
         if let Some(process) = &mut self.process {
             process.dialog = false;
@@ -206,7 +218,7 @@ impl Conversation {
             self.record(Event::info(format!("Failed after {}.{advice}", text::duration(elapsed))));
         }
         self.record(Event::TurnEnded { outcome });
-        (self.outcome, self.unread) = (Some(outcome), !turn.stopping);
+        (self.outcome, self.unread) = (Some(outcome), outcome != Outcome::Stopped);
         let answered = self.queue.front().map_or(self.taken, |next| next.number - 1);
         self.conclude(Settlement { answered, outcome, reply: self.transcript.answer().into() });
     }

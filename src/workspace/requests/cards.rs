@@ -2,13 +2,13 @@
 
 use crate::api::{Decision, Refusal, RefusalKind, Request, TabName, TabRequest};
 use crate::model::{CardKind, Question, TabId};
-use crate::workspace::{Caller, Responder, Tab, Workspace};
+use crate::workspace::{Call, Responder, Tab, Workspace};
 
 /// An agent's request that waits for a card in the agent's own tab.
 pub(in crate::workspace) struct Held {
     tab: TabId,
     card: u64,
-    request: Request,
+    call: Call,
     responder: Responder,
 }
 
@@ -26,17 +26,11 @@ pub(in crate::workspace) fn open_card(tab: &Tab, wanted: Option<u64>) -> Result<
 }
 
 impl Workspace {
-    pub(super) fn hold(
-        &mut self,
-        caller: Caller,
-        request: Request,
-        question: Question,
-        responder: Responder,
-    ) {
-        let Some(tab) = caller.tab() else { return };
+    pub(in crate::workspace) fn hold(&mut self, call: Call, question: Question, responder: Responder) {
+        let Some(tab) = call.caller.tab() else { return };
         let mut card = 0;
         self.converse(tab, |conversation| card = conversation.raise_card(question));
-        self.held.push(Held { tab, card, request, responder });
+        self.held.push(Held { tab, card, call, responder });
     }
 
     pub(super) fn decide(
@@ -61,35 +55,36 @@ impl Workspace {
         let Some(held) = self.held.extract_if(.., |held| (held.tab, held.card) == (id, card)).next() else {
             return Ok(());
         };
-        match (decision, held.request) {
-            // Denying the card that stands for another tab's card denies that one too.
-            (Decision::Deny { reason }, request) => {
-                if let Request::Tab(TabRequest::Approve {
-                    tab,
-                    card,
-                    decision: Decision::Once | Decision::Always | Decision::Edits,
-                }) = request
-                {
-                    _ = self.decide(&tab, card, decision);
-                }
-                let why = reason.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
-                _ = held
-                    .responder
-                    .send(Err(RefusalKind::Forbidden.because(format!("the user denied this{why}"))));
-            }
-            (_, request) => self.serve_permitted(Caller::Agent(id), request, held.responder),
+        let permitted = Call { is_permitted: true, ..held.call };
+        let Decision::Deny { reason } = decision else {
+            self.serve(permitted, held.responder);
+            return Ok(());
+        };
+        // Denying the card that stands for another tab's card denies that one too.
+        if let Request::Tab(TabRequest::Approve {
+            tab,
+            card,
+            decision: Decision::Once | Decision::Always | Decision::Edits,
+        }) = permitted.request
+        {
+            let request = TabRequest::Approve { tab, card, decision: decision.clone() }.into();
+            self.serve(Call { request, key: None, ..permitted }, self.complainer());
         }
+        let why = reason.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
+        _ = held.responder.send(Err(RefusalKind::Forbidden.because(format!("the user denied this{why}"))));
         Ok(())
     }
 
     /// A held request and its card go together, whichever of them loses its point first.
     pub(super) fn drop_stale_holds(&mut self) {
-        let tabs = &self.tabs;
-        let is_open = |name: &TabName, card| tabs.find(name).and_then(|tab| open_card(tab, card)).is_ok();
+        let (tabs, boxes) = (&self.tabs, &self.boxes);
+        let is_open = |name: &TabName, card| {
+            tabs.find(name).and_then(|tab| open_card(tab, card)).is_ok() || boxes.has_card(name, card)
+        };
         let is_stale = |held: &mut Held| {
             held.responder.is_closed()
                 || !is_open(&held.tab.into(), Some(held.card))
-                || matches!(&held.request, Request::Tab(TabRequest::Approve { tab, card, .. }) if !is_open(tab, *card))
+                || matches!(&held.call.request, Request::Tab(TabRequest::Approve { tab, card, .. }) if !is_open(tab, *card))
         };
         for held in self.held.extract_if(.., is_stale).collect::<Vec<_>>() {
             self.converse(held.tab, |conversation| conversation.withdraw_card(held.card));

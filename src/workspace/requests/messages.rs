@@ -5,7 +5,7 @@ use super::memory::expansion;
 use super::opening::invalid;
 use crate::api::{LARGEST_REQUEST, Refusal, TabName};
 use crate::keeper::{Exit, Program};
-use crate::model::{Sender, TabId, slash};
+use crate::model::{Sender, TabId, slash, text};
 use crate::workspace::conversation::Message;
 use crate::workspace::journal::{self, Urgency};
 use crate::workspace::projects::resolve_folder;
@@ -76,7 +76,7 @@ impl Workspace {
         &mut self,
         caller: Caller,
         id: TabId,
-        Words { text, typed, steer }: Words,
+        Words { mut text, typed, steer }: Words,
     ) -> Result<(), Refusal> {
         let (tab, conversation) = self.agent_tab(&id.into())?;
         let queued: usize = conversation.queue().iter().map(|message| message.text.len()).sum();
@@ -85,22 +85,30 @@ impl Workspace {
                 "this tab's queue is full; `vcode tab wait {id}` returns when it is empty"
             )));
         }
-        let (from, preface, mentions, expansion) = match caller {
-            Caller::Agent(sender) => {
-                let sender = self.tabs.find(&sender.into())?;
-                (
-                    sender.as_sender(),
-                    Some(format!("[from tab {} {:?}]", sender.id, sender.title)),
-                    Vec::new(),
-                    None,
-                )
+        let (from, preface, mentions, expansion) = match self.party(caller) {
+            Some(party) => {
+                let from = party.as_sender();
+                let name = if party.is_commander {
+                    "the Agent Commander".into()
+                } else {
+                    text::quoted(&party.title)
+                };
+                let preface = format!("[from tab {} {name}]", from.address().unwrap_or_default());
+                text = without_our_lines(text);
+                (from, Some(preface), Vec::new(), None)
             }
-            _ => {
+            None => {
+                let screen = || self.boxes.screen_elsewhere.clone().unwrap_or_else(|| self.screen_line());
                 let (seen, place) = (typed.as_ref().unwrap_or(&text), self.place_of(tab));
                 let mentions = mentions::find(seen, &tab.folder, &place).map_err(invalid)?;
                 let expansion =
                     seen.starts_with('/').then(|| expansion(&text, &place)).transpose()?.flatten();
-                (Sender::User, tab.is_commander().then(|| self.screen_line()), mentions, expansion)
+                (
+                    Sender::User,
+                    (tab.is_commander() && !text.starts_with('/')).then(screen),
+                    mentions,
+                    expansion,
+                )
             }
         };
         let is_typed = from == Sender::User && typed.is_none();
@@ -160,20 +168,12 @@ impl Workspace {
         }
         self.converse(id, Conversation::stop);
     }
+}
 
-    /// Tells the Commander what its popup stands over.
-    fn screen_line(&self) -> String {
-        let shown = self.arrangement.shown().into_iter().filter_map(|id| self.tabs.get(id));
-        let tabs: Vec<_> = shown.map(|tab| format!("{} {:?}", tab.id, tab.title)).collect();
-        let mut parts = vec![format!("box {} ({})", self.host.box_name, self.host.box_id)];
-        if !tabs.is_empty() {
-            parts.push(format!(
-                "{} {}",
-                if self.arrangement.narrow { "tab" } else { "panes" },
-                tabs.join(", ")
-            ));
-        }
-        parts.push(format!("project {}", self.projects.get(self.arrangement.front).name));
-        format!("[screen: {}]", parts.join(" · "))
-    }
+/// Only VCode's own lines tell an agent who speaks and what is on the screen.
+fn without_our_lines(text: String) -> String {
+    let is_like_ours =
+        |line: &str| ["[screen:", "[from "].iter().any(|start| line.trim_start().starts_with(start));
+    let quoted = |line: &str| if is_like_ours(line) { format!("> {line}") } else { line.into() };
+    if text.lines().any(is_like_ours) { text.split_inclusive('\n').map(quoted).collect() } else { text }
 }

@@ -1,15 +1,21 @@
-//! The one way in. A key, a click, the command line and HTTP all end here as a [`Request`].
+//! The one way in. A key, a click, the command line, HTTP and other boxes all end here as a [`Request`].
 
 mod cards;
+mod carried;
+mod commander;
 mod editor;
 mod mcp;
 mod memory;
 mod messages;
 mod opening;
+mod projects;
 mod reports;
 mod rewind;
+mod search;
 mod settings;
 mod slash;
+mod tabs;
+mod todo;
 mod trust;
 mod tuning;
 mod view;
@@ -17,84 +23,102 @@ mod view;
 use tokio::sync::oneshot;
 
 pub(super) use self::cards::{Held, open_card};
-use super::journal::Urgency;
-use super::rights::Permission;
-use super::waits::Wait;
-use super::{Caller, Conversation, Ending, Responder, Tab, Workspace};
+pub(super) use self::carried::Carried;
+pub(super) use self::commander::COMMANDER_TITLE;
+use super::{Caller, Ending, Responder, Workspace};
 use crate::agents::Hook;
 use crate::api::{
-    self, AgentRequest, Decision, Refusal, RefusalKind, Reply, Request, ServerRequest, TabName, TabRequest,
-    TodoRequest,
+    AgentRequest, FeedRequest, Refusal, RefusalKind, Reply, Request, ServerRequest, TabRequest,
 };
-use crate::model::{TabId, text};
-use crate::store::Store;
+use crate::model::Question;
+use crate::store::{Change, RECEIPTS};
 
-const MOST_STEPS: usize = 200;
-const LONGEST_STEP: usize = 500;
-
-enum Carried {
-    Done(Reply),
-    Waiting(Wait),
-    Hooking(TabId, Hook),
-    /// It sees to the answer itself, in time.
-    Later(Box<dyn FnOnce(&mut Workspace, Responder)>),
+#[derive(Clone)]
+pub struct Call {
+    pub caller: Caller,
+    pub request: Request,
+    /// A call that comes again with the same key gets the same reply, and is not carried out again.
+    pub key: Option<String>,
+    /// The user has approved it on a card.
+    pub is_permitted: bool,
 }
 
-impl Carried {
-    const DONE: Self = Self::Done(Reply::Done {});
-
-    /// Answers with what `finish` makes of the result of `work`, which is done off the loop.
-    fn after<T: Send + 'static>(
-        lane: Option<TabId>,
-        work: impl FnOnce() -> T + Send + 'static,
-        finish: impl FnOnce(&mut Workspace, T) -> Result<Reply, Refusal> + Send + 'static,
-    ) -> Self {
-        Self::Later(Box::new(move |workspace, responder| {
-            workspace.workers.run(lane, work, move |workspace, result| {
-                let fault = || {
-                    RefusalKind::Internal.because("VCode failed at this; state/server.log has the details")
-                };
-                let answer = result.ok_or_else(fault).and_then(|result| finish(workspace, result));
-                workspace.respond(responder, answer);
-            })
-        }))
+impl Call {
+    pub fn new(caller: Caller, request: impl Into<Request>) -> Self {
+        Self { caller, request: request.into(), key: None, is_permitted: false }
     }
 
-    /// The same, for work on the store.
-    fn after_reading<T: Send + 'static>(
-        read: impl FnOnce(&Store) -> anyhow::Result<T> + Send + 'static,
-        finish: impl FnOnce(&mut Workspace, T) -> Result<Reply, Refusal> + Send + 'static,
-    ) -> Self {
-        Self::Later(Box::new(move |workspace, responder| {
-            workspace.journal.read(&workspace.tabs, read, move |workspace, found| {
-                let fault =
-                    |error| RefusalKind::Internal.because(format!("cannot read what is stored: {error:#}"));
-                let answer = found.map_err(fault).and_then(|found| finish(workspace, found));
-                workspace.respond(responder, answer);
-            })
-        }))
+    /// No caller can guess its way to another's reply.
+    fn receipt_key(&self) -> Option<String> {
+        let agent = if let Caller::Agent(id) = self.caller { id.to_string() } else { String::new() };
+        self.key.as_ref().map(|key| format!("{agent}/{key}"))
     }
 }
 
 impl Workspace {
     /// Answers in time: once what the request changed is stored, or what it waits for has happened.
-    pub fn serve(&mut self, caller: Caller, mut request: Request, responder: Responder) {
-        match self.pin(caller, &mut request).and_then(|()| self.permission(caller, &request)) {
-            Ok(Permission::Granted) => self.serve_permitted(caller, request, responder),
-            Ok(Permission::NeedsCard(question)) => self.hold(caller, request, question, responder),
+    pub fn serve(&mut self, mut call: Call, responder: Responder) {
+        match self.route(&mut call) {
+            Ok(Some(elsewhere)) => self.complete(elsewhere, responder),
+            Ok(None) => {
+                if let Some((call, question, responder)) = self.serve_here(call, responder) {
+                    self.hold(call, question, responder);
+                }
+            }
             Err(refusal) => _ = responder.send(Err(refusal)),
         }
         self.release_callers();
     }
 
+    /// Gives the call back if its caller's tab must first put a card to the user.
+    pub(super) fn serve_here(
+        &mut self,
+        mut call: Call,
+        responder: Responder,
+    ) -> Option<(Call, Question, Responder)> {
+        let key = call.receipt_key();
+        if let Some((_, reply)) = self.receipts.iter().rfind(|(known, _)| key.as_ref() == Some(known)) {
+            self.journal.reply_when_stored(responder, Reply::Json(reply.clone()));
+            return None;
+        }
+        let concern =
+            self.pin(call.caller, &mut call.request).and_then(|()| self.concern(call.caller, &call.request));
+        let only_reads = call.request.only_reads();
+        let carried = match concern {
+            Ok(Some(question)) if !call.is_permitted => return Some((call, question, responder)),
+            concern => concern.and_then(|_| self.carry_out(call.caller, call.request)),
+        };
+        match carried {
+            Ok(Carried::Done(reply)) if only_reads => _ = responder.send(Ok(reply)),
+            Ok(carried) => {
+                if let (Carried::Done(reply), Some(key)) = (&carried, key) {
+                    self.keep_receipt(key, reply);
+                }
+                self.complete(carried, responder);
+            }
+            Err(refusal) => _ = responder.send(Err(refusal)),
+        }
+        None
+    }
+
+    /// It is committed together with what the request changed.
+    fn keep_receipt(&mut self, key: String, reply: &Reply) {
+        let reply = serde_json::json!(reply);
+        self.journal.change(Change::Receipt(key.clone(), reply.to_string()));
+        self.receipts.drain(..(self.receipts.len() + 1).saturating_sub(RECEIPTS));
+        self.receipts.push_back((key, reply));
+    }
+
     /// Carries out the user's request and answers at once, so that their next key meets the new state.
     pub fn perform(&mut self, request: impl Into<Request>) -> Result<Reply, Refusal> {
-        let carried = self.carry_out(Caller::Keyboard, request.into());
+        let mut call = Call::new(Caller::Keyboard, request);
+        let elsewhere = self.route(&mut call).transpose();
+        let carried = elsewhere.unwrap_or_else(|| self.carry_out(call.caller, call.request));
         self.release_callers();
         match carried? {
             Carried::Done(reply) => Ok(reply),
             later => {
-                self.complete(later, oneshot::channel().0);
+                self.complete_unasked(later);
                 Ok(Reply::Done {})
             }
         }
@@ -103,17 +127,8 @@ impl Workspace {
     /// For a request of the user's whose answer takes time.
     pub fn inquire(&mut self, request: impl Into<Request>) -> oneshot::Receiver<Result<Reply, Refusal>> {
         let (responder, answer) = oneshot::channel();
-        self.serve(Caller::Keyboard, request.into(), responder);
+        self.serve(Call::new(Caller::Keyboard, request), responder);
         answer
-    }
-
-    fn serve_permitted(&mut self, caller: Caller, request: Request, responder: Responder) {
-        let only_reads = request.only_reads();
-        match self.carry_out(caller, request) {
-            Ok(Carried::Done(reply)) if only_reads => _ = responder.send(Ok(reply)),
-            Ok(carried) => self.complete(carried, responder),
-            Err(refusal) => _ = responder.send(Err(refusal)),
-        }
     }
 
     fn complete(&mut self, carried: Carried, responder: Responder) {
@@ -126,6 +141,23 @@ impl Workspace {
             Carried::Hooking(tab, hook) => self.call_hook(tab, hook, responder),
             Carried::Later(carry_on) => carry_on(self, responder),
         }
+    }
+
+    /// Nobody waits for the answer, so a refusal is shown to whoever is looking.
+    fn complete_unasked(&mut self, carried: Carried) {
+        let responder = self.complainer();
+        self.complete(carried, responder);
+    }
+
+    fn complainer(&self) -> Responder {
+        let ((responder, answer), signals) = (oneshot::channel(), self.host.signals.clone());
+        tokio::task::spawn_local(async move {
+            if let Ok(Err(Refusal { message, .. })) = answer.await {
+                _ = signals
+                    .send(super::Signal::then(move |workspace| workspace.changes.complaints.push(message)));
+            }
+        });
+        responder
     }
 
     pub(super) fn respond(&mut self, responder: Responder, result: Result<Reply, Refusal>) {
@@ -141,14 +173,14 @@ impl Workspace {
             self.drop_stale_holds();
             self.drop_stale_hooks();
             self.waits.answer_those_due(&self.tabs);
+            self.boxes.cancel_abandoned();
         }
     }
 
     /// Swaps names for ids, so that a request held behind a card still means what was approved.
     fn pin(&mut self, caller: Caller, request: &mut Request) -> Result<(), Refusal> {
         for name in request.open_tabs_named() {
-            let is_commander = name.0.eq_ignore_ascii_case("commander");
-            *name = if is_commander { self.summon_commander()? } else { self.tabs.find(name)?.id }.into();
+            *name = if name.is_commander() { self.own_commander()? } else { self.tabs.find(name)?.id }.into();
         }
         match request {
             Request::Tab(TabRequest::Reopen { tab }) => {
@@ -167,15 +199,19 @@ impl Workspace {
     fn carry_out(&mut self, caller: Caller, request: Request) -> Result<Carried, Refusal> {
         Ok(Carried::Done(match request {
             Request::Tab(request) => return self.tab_request(caller, request),
+            Request::Project(request) => return self.project_request(request),
+            Request::Box(request) => return self.box_request(request),
+            Request::Mcp(request) => return self.mcp_request(request),
+            Request::Rewind(request) => return self.rewind_request(request),
+            Request::Search(request) => return Ok(self.search(caller, request)),
+            Request::Feed(FeedRequest::Read { last }) => return Ok(self.read_feeds(last)),
+            Request::Feed(FeedRequest::Inbox {}) => Reply::Inbox(self.inbox()),
             Request::Agent(AgentRequest::Hook { id, event, payload }) => {
                 let Caller::Agent(tab) = caller else {
                     return Err(RefusalKind::Forbidden.because("only an agent has hooks"));
                 };
                 return Ok(Carried::Hooking(tab, Hook { id, event, payload }));
             }
-            Request::Project(request) => return self.project_request(request),
-            Request::Mcp(request) => return self.mcp_request(request),
-            Request::Rewind(request) => return self.rewind_request(request),
             Request::View(request) => self.view_request(request)?,
             Request::Settings(request) => self.settings_request(request)?,
             Request::Todo(request) => self.todo_request(caller, request)?,
@@ -188,119 +224,5 @@ impl Workspace {
                 Reply::Server(self.server_info())
             }
         }))
-    }
-
-    fn tab_request(&mut self, caller: Caller, request: TabRequest) -> Result<Carried, Refusal> {
-        let done = |reply| Ok(Carried::Done(reply));
-        match request {
-            TabRequest::New(new) => {
-                return self.open_tab(caller, new).and_then(|id| done(self.tab_reply(id)?));
-            }
-            TabRequest::Commander {} => {
-                return self.show_commander().and_then(|id| done(self.tab_reply(id)?));
-            }
-            TabRequest::List {} => return done(Reply::Tabs(self.tab_list())),
-            TabRequest::Read { tab, last } => {
-                return done(Reply::Reading(self.reading(self.tabs.find(&tab)?, last)));
-            }
-            TabRequest::Wait(wait) => return self.wait(&wait).map(Carried::Waiting),
-            TabRequest::Reopen { tab } => {
-                let id = self.tabs.find_closed(tab.as_ref())?.id;
-                let reopen =
-                    move |workspace: &mut Self, transcript| workspace.finish_reopening(id, transcript);
-                return Ok(Carried::after_reading(move |store| store.transcript(id), reopen));
-            }
-            TabRequest::Send { tab, text, typed, steer } => {
-                return self.send(caller, self.tabs.find(&tab)?.id, messages::Words { text, typed, steer });
-            }
-            TabRequest::Approve { tab, card, decision } => {
-                self.decide(&tab, card, &decision)?;
-                if decision == Decision::Always {
-                    // Its rules are written on the tab's lane.
-                    return Ok(Carried::after(
-                        Some(self.tabs.find(&tab)?.id),
-                        || (),
-                        |_, ()| Ok(Reply::Done {}),
-                    ));
-                }
-            }
-            TabRequest::Stop { tab } => self.stop(caller, self.tabs.find(&tab)?.id),
-            TabRequest::Close { tab } => self.close(self.tabs.find(&tab)?.id),
-            TabRequest::Rename { tab, title } => self.rename(&tab, &title)?,
-            TabRequest::Mode { tab, mode } => {
-                self.converse(self.agent_tab(&tab)?.0.id, |conversation| conversation.set_mode(mode))
-            }
-            TabRequest::Model { tab, model, effort } => self.set_model(&tab, model, effort)?,
-            TabRequest::Face { tab, face } => self.set_face(&tab, face)?,
-            TabRequest::Move { tab, position } => self.move_tab(self.tabs.find(&tab)?.id, position),
-            TabRequest::Switch { tab } => self.switch(&tab)?,
-            TabRequest::Edit { tab } => self.open_editor(&tab)?,
-            TabRequest::Wake { tab } => self.converse(self.agent_tab(&tab)?.0.id, Conversation::wake),
-            TabRequest::Withdraw { tab, message } => self.withdraw(&tab, message)?,
-            TabRequest::Seen { tab } => {
-                self.converse(self.tabs.find(&tab)?.id, |conversation| conversation.unread = false)
-            }
-            TabRequest::Draft { tab, text } => {
-                let tab = self.tabs.find_mut(&tab)?;
-                if let Some(conversation) = &mut tab.conversation {
-                    conversation.draft = text;
-                    self.journal.touch(tab.id, Urgency::Leisure);
-                }
-            }
-        }
-        done(Reply::Done {})
-    }
-
-    fn agent_tab(&self, name: &TabName) -> Result<(&Tab, &Conversation), Refusal> {
-        let tab = self.tabs.find(name)?;
-        let shell = || {
-            format!("tab {} is a shell, which has no turns or modes; `vcode tab read {0}` shows it", tab.id)
-        };
-        Ok((tab, tab.conversation().ok_or_else(|| RefusalKind::Invalid.because(shell()))?))
-    }
-
-    fn wait(&self, wait: &api::Wait) -> Result<Wait, Refusal> {
-        if wait.tabs.is_empty() {
-            return Err(RefusalKind::Invalid.because("name a tab to wait for"));
-        }
-        let tabs = wait.tabs.iter().map(|name| self.agent_tab(name)).collect::<Result<Vec<_>, _>>()?;
-        Ok(Wait::new(&tabs, wait.any, wait.through_cards))
-    }
-
-    fn rename(&mut self, name: &TabName, title: &str) -> Result<(), Refusal> {
-        let tab = self.tabs.find_mut(name)?;
-        if tab.is_commander() || title.trim().is_empty() {
-            let why =
-                if tab.is_commander() { "the Commander keeps its title" } else { "a title needs some words" };
-            return Err(RefusalKind::Invalid.because(why));
-        }
-        tab.entitle(title);
-        let id = tab.id;
-        self.touch(id, Urgency::Now);
-        Ok(())
-    }
-
-    fn todo_request(&mut self, caller: Caller, request: TodoRequest) -> Result<Reply, Refusal> {
-        let invalid = |why: &str| RefusalKind::Invalid.because(why);
-        let id = caller.tab().ok_or_else(|| invalid("a plan belongs to a tab; run this inside one"))?;
-        let plan = &mut self.tabs.find_mut(&id.into())?.plan;
-        let tidy = |text: &String| text::one_line(text, LONGEST_STEP);
-        match request {
-            TodoRequest::List {} => return Ok(Reply::Plan(plan.clone())),
-            TodoRequest::Add { steps } if steps.iter().any(|step| step.trim().is_empty()) => {
-                return Err(invalid("a step needs some words"));
-            }
-            TodoRequest::Add { steps } if plan.steps().len() - plan.done() + steps.len() > MOST_STEPS => {
-                return Err(invalid(&format!("a plan can have at most {MOST_STEPS} open steps")));
-            }
-            TodoRequest::Add { steps } => plan.add(steps.iter().map(tidy)),
-            TodoRequest::Next { .. } if plan.steps().is_empty() => {
-                return Err(invalid("there is no plan yet; start one with `v-code todo add \"a step\"`"));
-            }
-            TodoRequest::Next { note } => plan.advance(note.as_ref().map(tidy)),
-        }
-        let reply = Reply::Plan(plan.clone());
-        self.touch(id, Urgency::Now);
-        Ok(reply)
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::agents::Agent;
+use crate::api::link::Party;
 use crate::api::{NewTab, Refusal, RefusalKind, Reply, TabName};
 use crate::model::{Face, Mode, Project, ProjectId, TabId, Transcript};
 use crate::workspace::conversation::Settings;
@@ -10,8 +11,11 @@ use crate::workspace::journal::Urgency;
 use crate::workspace::projects::resolve_folder;
 use crate::workspace::{Caller, Conversation, Pty, Tab, Workspace};
 
-const COMMANDER_TITLE: &str = "Agent Commander";
 const MOST_TABS: usize = 500;
+/// Of tabs that agents have opened: by one, by all, and in a chain from the user.
+const MOST_OPENED_BY_ONE: usize = 64;
+const MOST_OPENED_BY_AGENTS: usize = 128;
+const DEEPEST: u8 = 3;
 
 pub(super) fn invalid(why: impl Into<String>) -> Refusal {
     RefusalKind::Invalid.because(why)
@@ -22,17 +26,16 @@ impl Workspace {
         if self.tabs.iter().count() >= MOST_TABS {
             return Err(invalid(format!("{MOST_TABS} tabs are open, which is the most; close some first")));
         }
-        let opener = match caller {
-            Caller::Agent(id) => self.tabs.get(id),
-            _ => None,
-        };
+        let party = self.party(caller);
+        let opener = party.as_ref();
+        opener.map_or(Ok(()), |opener| self.check_brood(opener))?;
         let (placeholder, conversation) = if new.shell {
             let shell = self.host.shell().map_err(invalid)?;
             (shell.file_name().unwrap_or_default().to_string_lossy().into_owned(), None)
         } else {
             let agent = self.choose_agent(new.agent.as_deref())?;
             let usual = self.host.config.settings.mode_for(&agent.name);
-            let mode = new.mode.unwrap_or(opener.map_or(usual, |opener| opener.mode().min(usual)));
+            let mode = new.mode.unwrap_or(opener.map_or(usual, |opener| opener.mode.min(usual)));
             self.check_effort(&agent.name, new.effort.as_deref())?;
             let face = if new.terminal { Face::Terminal } else { agent.first_face() };
             let chosen = |choice: &Option<String>| choice.clone().filter(|choice| choice != "default");
@@ -41,7 +44,7 @@ impl Workspace {
                 effort: chosen(&new.effort),
                 ..Settings::new(agent, face, mode).map_err(invalid)?
             };
-            if opener.is_some_and(|opener| !settings.gated && opener.mode() < Mode::Full) {
+            if opener.is_some_and(|opener| !settings.gated && opener.mode < Mode::Full) {
                 let why = format!(
                     "VCode cannot gate {}, so it ranks as full, and only a tab at full may open it",
                     agent.label
@@ -50,25 +53,41 @@ impl Workspace {
             }
             (agent.label.clone(), Some(Conversation::new(settings)))
         };
-        let opened_by = opener.map(Tab::id);
+        let opened_by = opener.map(|opener| opener.id);
+        let depth = opener.map_or(0, |opener| opener.depth + 1);
         let (project, folder) = self.place(caller, &new)?;
         let id = self.tabs.unused_id();
-        let mut tab = Tab { conversation, opened_by, ..Tab::new(id, Some(project), &placeholder, folder) };
+        let mut tab =
+            Tab { conversation, opened_by, depth, ..Tab::new(id, Some(project), &placeholder, folder) };
         tab.entitle(new.title.as_deref().unwrap_or_default());
         self.restrip(id, |tabs| tabs.add(tab));
         let started = if new.shell { self.start_shell(id).map_err(invalid) } else { Ok(()) };
         let prompt = new.prompt.filter(|prompt| !prompt.trim().is_empty());
         let sent =
             started.and_then(|()| prompt.map(|prompt| self.send(caller, id, prompt.into())).transpose());
-        let sent = sent.map(|rest| {
-            rest.into_iter().for_each(|rest| self.complete(rest, tokio::sync::oneshot::channel().0))
-        });
+        let sent = sent.map(|rest| rest.into_iter().for_each(|rest| self.complete_unasked(rest)));
         self.converse(id, Conversation::wake_for_terminal);
         sent.map(|()| id).inspect_err(|_| self.close(id))
     }
 
+    fn check_brood(&self, opener: &Party) -> Result<(), Refusal> {
+        let openers = || self.tabs.iter().filter_map(|tab| tab.opened_by);
+        let limit = if opener.depth >= DEEPEST {
+            format!("this tab is {DEEPEST} agents away from the user, and cannot open more; do the work here")
+        } else if openers().filter(|id| *id == opener.id).count() >= MOST_OPENED_BY_ONE {
+            format!("you have {MOST_OPENED_BY_ONE} tabs open, which is the most; close some, or reuse one")
+        } else if openers().count() >= MOST_OPENED_BY_AGENTS {
+            format!(
+                "agents have {MOST_OPENED_BY_AGENTS} tabs open, which is the most; close some, or reuse one"
+            )
+        } else {
+            return Ok(());
+        };
+        Err(RefusalKind::Forbidden.because(limit))
+    }
+
     /// The agent named, else the user's usual one, else the first that is installed.
-    fn choose_agent(&self, name: Option<&str>) -> Result<&Agent, Refusal> {
+    pub(super) fn choose_agent(&self, name: Option<&str>) -> Result<&Agent, Refusal> {
         let agents = &self.host.agents;
         match name.or(self.host.config.settings.agent.as_deref()) {
             Some(name) => agents.named(name).map_err(invalid),
@@ -88,39 +107,24 @@ impl Workspace {
             ),
             (None, None, _) => (new.here.is_none().then_some(worktop), new.here.as_deref()),
         };
-        let folder = resolve_folder(folder.unwrap_or(&project.unwrap_or(worktop).folder))?;
+        let folder =
+            resolve_folder(&self.host.paths.expand(folder.unwrap_or(&project.unwrap_or(worktop).folder)))?;
         let project = project.map(|project| project.id).or_else(|| self.project_at(&folder));
         Ok((project.unwrap_or(Project::WORKTOP), folder))
-    }
-
-    /// The Commander, made now if there is none.
-    pub(super) fn summon_commander(&mut self) -> Result<TabId, Refusal> {
-        if let Some(commander) = self.tabs.commander() {
-            return Ok(commander.id);
-        }
-        // It drives other tabs, so it needs an agent that our gate can hold back.
-        let usual = self.choose_agent(None)?;
-        let fit = |agent: &&Agent| agent.is_gated(Face::Transcript) == Ok(true) && agent.locate().is_ok();
-        let agent =
-            [usual].into_iter().chain(self.host.agents.all()).find(fit).unwrap_or(&self.host.agents.all()[0]);
-        let settings =
-            Settings::new(agent, Face::Transcript, self.host.config.settings.mode_for(&agent.name))
-                .map_err(|why| invalid(format!("The Commander needs an agent. {why}")))?;
-        let conversation = Some(Conversation::new(settings));
-        let id = self.tabs.unused_id();
-        let tab = Tab::new(id, None, COMMANDER_TITLE, resolve_folder(&self.host.paths.commander())?);
-        self.restrip(id, |tabs| tabs.add(Tab { conversation, untitled: false, ..tab }));
-        Ok(id)
     }
 
     /// Ends the tab's processes and keeps its conversation. The Commander is only put away.
     pub(in crate::workspace) fn close(&mut self, id: TabId) {
         let Some(tab) = self.tabs.get_mut(id) else { return };
-        if tab.is_commander() {
+        let is_commander = tab.is_commander();
+        if !is_commander || tab.remote.is_some() {
+            tab.users_terminals().for_each(|child| _ = self.terminals.end(child, &self.host.keeper));
+            (tab.shell, tab.sideline) = (None, None);
+        }
+        if is_commander {
+            self.touch(id, Urgency::Now);
             return self.rearrange(|arrangement| arrangement.commander_open = false);
         }
-        tab.users_terminals().for_each(|child| _ = self.terminals.end(child, &self.host.keeper));
-        (tab.shell, tab.sideline) = (None, None);
         self.converse(id, |conversation| {
             conversation.halt();
             conversation.restore(Transcript::default());
@@ -146,6 +150,11 @@ impl Workspace {
     pub(super) fn switch(&mut self, name: &TabName) -> Result<(), Refusal> {
         let tab = self.tabs.find(name)?;
         let (id, to_shell) = (tab.id, !tab.is_shell());
+        if tab.remote.is_some() {
+            return Err(invalid(
+                "This tab is on another box; `vcode tab new --box NAME --shell` opens a shell there.",
+            ));
+        }
         if tab.is_commander() {
             return Err(invalid("The Commander has no shell; a `!` line runs a command."));
         }
@@ -174,7 +183,11 @@ impl Workspace {
     }
 
     /// Changes which tabs are open, and has the saved layout follow.
-    fn restrip(&mut self, id: TabId, change: impl FnOnce(&mut crate::workspace::Tabs)) {
+    pub(in crate::workspace) fn restrip(
+        &mut self,
+        id: TabId,
+        change: impl FnOnce(&mut crate::workspace::Tabs),
+    ) {
         let before = self.tabs.strips().clone();
         change(&mut self.tabs);
         self.arrangement.follow(&before, self.tabs.strips());

@@ -1,6 +1,6 @@
 //! Describing the workspace to callers.
 
-use crate::api::{CardInfo, Reading, Refusal, Reply, ServerInfo, TabInfo};
+use crate::api::{BoxInfo, CardInfo, Reading, Refusal, Reply, Request, ServerInfo, TabInfo, TabRequest};
 use crate::model::TabId;
 use crate::workspace::{Conversation, Tab, Workspace};
 
@@ -13,17 +13,23 @@ impl Workspace {
         Ok(Reply::Tab(Box::new(self.tab_info(self.tabs.find(&id.into())?))))
     }
 
-    /// The tabs in strips, which the Commander is not.
-    pub(super) fn tab_list(&self) -> Vec<TabInfo> {
-        self.tabs.iter().filter(|tab| !tab.is_commander()).map(|tab| self.tab_info(tab)).collect()
+    /// The tabs in this box's strips, which the Commander is not.
+    pub(in crate::workspace) fn own_tabs(&self) -> Vec<TabInfo> {
+        let own = self.tabs.iter().filter(|tab| !tab.is_commander() && tab.remote.is_none());
+        own.map(|tab| self.tab_info(tab)).collect()
     }
 
-    fn tab_info(&self, tab: &Tab) -> TabInfo {
+    pub(super) fn tab_list(&self) -> Vec<TabInfo> {
+        self.own_tabs().into_iter().chain(self.remote_tabs().cloned()).collect()
+    }
+
+    pub(in crate::workspace) fn tab_info(&self, tab: &Tab) -> TabInfo {
         let conversation = tab.conversation();
         TabInfo {
             id: tab.id,
+            address: tab.address(),
             title: tab.title.clone(),
-            project: tab.project.map(|project| self.projects.get(project).name.clone()).unwrap_or_default(),
+            project: self.project_name(tab),
             folder: tab.folder.clone(),
             agent: conversation.map_or("shell", Conversation::agent).into(),
             model: conversation.and_then(Conversation::model).map(Into::into),
@@ -62,6 +68,24 @@ impl Workspace {
         }
     }
 
+    /// What may make the answer to this request other than its caller expects.
+    pub fn warnings_for(&self, request: &Request) -> Vec<String> {
+        match request {
+            Request::Tab(TabRequest::New(_)) => self.server_info().problems,
+            Request::Tab(TabRequest::List {}) | Request::Feed(_) => {
+                let left_out = |down: BoxInfo| {
+                    format!(
+                        "box {} is left out: {}",
+                        down.name,
+                        down.trouble.as_deref().unwrap_or("it is still connecting")
+                    )
+                };
+                self.boxes().into_iter().filter(|each| !each.is_up).map(left_out).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     pub(super) fn server_info(&self) -> ServerInfo {
         ServerInfo {
             pid: std::process::id(),
@@ -77,6 +101,7 @@ impl Workspace {
                 .iter()
                 .cloned()
                 .chain(self.store_trouble().map(Into::into))
+                .chain(self.notify_failure.clone())
                 .collect(),
         }
     }

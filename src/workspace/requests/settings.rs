@@ -8,19 +8,39 @@ use crate::workspace::{Setup, Workspace};
 impl Workspace {
     pub(super) fn settings_request(&mut self, request: SettingsRequest) -> Result<Reply, Refusal> {
         if let SettingsRequest::Set { name, value } = request {
-            if name == "agent" && !value.is_empty() {
-                self.host.agents.named(&value).map_err(invalid)?;
+            self.check_setting(&name, &value).map_err(invalid)?;
+            // One agent's models mean nothing to another.
+            let is_new_agent =
+                name == "commander_agent" && self.config().settings.commander.agent.as_ref() != Some(&value);
+            let reset = ["commander_model", "commander_effort"]
+                .into_iter()
+                .filter(|_| is_new_agent)
+                .map(|name| (name, ""));
+            for (name, value) in [(name.as_str(), value.as_str())].into_iter().chain(reset) {
+                Setting::named(name)
+                    .and_then(|setting| setting.write(value, &self.host.paths))
+                    .map_err(invalid)?;
             }
-            if name == "shell" && !value.is_empty() && which::which_global(&value).is_err() {
-                return Err(invalid(format!("there is no program `{value}`")));
-            }
-            Setting::named(&name)
-                .and_then(|setting| setting.write(&value, &self.host.paths))
-                .map_err(invalid)?;
             self.reconfigure(Setup::load(&self.host.paths));
         }
         let values =
             SETTINGS.iter().map(|setting| (setting.name.into(), (setting.show)(&self.host.config.settings)));
         Ok(Reply::Settings(values.collect()))
+    }
+
+    /// What only the workspace can tell about a value.
+    fn check_setting(&self, name: &str, value: &str) -> Result<(), String> {
+        match name {
+            _ if value.is_empty() => Ok(()),
+            "agent" => self.host.agents.named(value).map(drop),
+            "commander_agent" => self.host.agents.named(value).and_then(super::commander::check_fit),
+            "commander_workstation" if value != self.host.box_name => {
+                self.boxes.named(value).map(drop).map_err(|why| why.message)
+            }
+            "shell" => {
+                which::which_global(value).map(drop).map_err(|_| format!("there is no program `{value}`"))
+            }
+            _ => Ok(()),
+        }
     }
 }

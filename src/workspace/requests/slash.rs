@@ -66,8 +66,13 @@ impl Workspace {
                 self.send_on(id, argument)?;
             }
             Slash::Clear => {
-                self.tabs.find_mut(&id.into())?.plan = Plan::default();
-                self.converse(id, Conversation::clear);
+                let tab = self.tabs.find_mut(&id.into())?;
+                tab.plan = Plan::default();
+                let fresh = tab.is_commander().then(|| self.commanders_settings()).transpose()?;
+                self.converse(id, |conversation| {
+                    conversation.clear();
+                    fresh.into_iter().for_each(|settings| conversation.start_over_with(settings));
+                });
             }
             Slash::Handoff => {
                 let (agent, message) = argument.split_once(char::is_whitespace).unwrap_or((argument, ""));

@@ -1,20 +1,21 @@
 //! Trusting a repository.
 
+use std::path::Path;
+
 use super::Carried;
 use super::opening::invalid;
-use crate::api::{ProjectRequest, Refusal, Reply, Trusted};
+use crate::api::{Refusal, Reply, Trusted};
 use crate::policy::Trust;
 use crate::workspace::Workspace;
 use crate::workspace::projects::resolve_folder;
 
 impl Workspace {
-    pub(super) fn project_request(&mut self, request: ProjectRequest) -> Result<Carried, Refusal> {
-        let (ProjectRequest::Trust { folder } | ProjectRequest::Distrust { folder }) = &request;
+    pub(super) fn trust(&mut self, folder: &Path, is_given: bool) -> Result<Carried, Refusal> {
         let place = self.place_at(&resolve_folder(folder)?);
         let change = move || {
             let repository = place.repository();
             let mut claims = Vec::new();
-            if let ProjectRequest::Trust { .. } = request {
+            if is_given {
                 let survey = place.survey();
                 claims = [survey.trusted, survey.untrusted].concat();
                 Trust::extend(&place.paths, &repository, &claims, || Ok(()))?;

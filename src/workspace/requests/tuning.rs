@@ -63,11 +63,8 @@ impl Workspace {
         }
         let face = if tab.is_commander() { Face::Transcript } else { agent.first_face() };
         let settings = Settings::new(agent, face, conversation.mode()).map_err(invalid)?;
-        if tab.is_commander() && !settings.gated {
-            return Err(invalid(format!(
-                "VCode cannot gate {}, and the Commander drives every tab",
-                agent.label
-            )));
+        if tab.is_commander() {
+            super::commander::check_fit(agent).map_err(invalid)?;
         }
         self.converse(id, |conversation| conversation.hand_off(settings));
         Ok(())

@@ -2,7 +2,7 @@
 
 use super::opening::invalid;
 use crate::api::{PaneInfo, Refusal, Reply, TabName, ViewInfo, ViewRequest};
-use crate::model::{Arrangement, Layout, TabId};
+use crate::model::{Arrangement, Layout};
 use crate::workspace::{Workspace, journal};
 
 impl Workspace {
@@ -33,7 +33,7 @@ impl Workspace {
             }
             ViewRequest::Save { mut arrangement } => {
                 arrangement.follow(self.tabs.strips(), self.tabs.strips());
-                self.arrangement = arrangement;
+                (self.arrangement, self.boxes.screen_elsewhere) = (arrangement, None);
                 self.save_arrangement();
             }
         }
@@ -49,12 +49,7 @@ impl Workspace {
         Ok(())
     }
 
-    pub(super) fn show_commander(&mut self) -> Result<TabId, Refusal> {
-        let id = self.summon_commander()?;
-        self.show(&id.into()).map(|()| id)
-    }
-
-    pub(super) fn rearrange(&mut self, change: impl FnOnce(&mut Arrangement)) {
+    pub(in crate::workspace) fn rearrange(&mut self, change: impl FnOnce(&mut Arrangement)) {
         change(&mut self.arrangement);
         self.rearranged = true;
         self.save_arrangement();

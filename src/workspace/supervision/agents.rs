@@ -153,7 +153,7 @@ impl Workspace {
 
     pub(super) fn answer_hook(&mut self, tab: TabId, id: &str, answer: Value) {
         for call in self.hook_calls.extract_if(.., |call| call.tab == tab && call.id == id) {
-            self.journal.reply_when_stored(call.responder, Reply::Hook(answer.clone()));
+            self.journal.reply_when_stored(call.responder, Reply::Json(answer.clone()));
         }
     }
 

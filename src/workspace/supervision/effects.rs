@@ -1,6 +1,7 @@
 //! Doing what a conversation has asked for.
 
 use crate::model::{Event, Outcome, TabId};
+use crate::store::{Change, Passage};
 use crate::workspace::conversation::{Effect, Offer, Settlement};
 use crate::workspace::host::signal_after;
 use crate::workspace::journal::{self, Urgency};
@@ -26,7 +27,10 @@ impl Workspace {
                 self.survey(id);
             } else if conversation.needs_process() {
                 self.start_agent(id);
-            } else if !conversation.retire_if_outdated() && !conversation.start_next_turn() {
+            } else if !conversation.retire_if_outdated()
+                && !conversation.start_next_turn()
+                && !conversation.announce_need()
+            {
                 let urgency = if conversation.has_outbox() { Urgency::Now } else { Urgency::Leisure };
                 return self.journal.touch(id, urgency);
             }
@@ -35,7 +39,8 @@ impl Workspace {
 
     fn apply(&mut self, id: TabId, effect: Effect) {
         self.changes.transcripts.insert(id);
-        self.changes.overview |= !matches!(&effect, Effect::Record(event) if event.is_progress());
+        self.changes.overview |= !matches!(&effect, Effect::Record(event) if event.is_progress())
+            && !matches!(effect, Effect::Index { .. });
         match effect {
             Effect::Record(event) => {
                 // One that the user typed in the agent's own interface has passed through no request.
@@ -45,6 +50,10 @@ impl Workspace {
                 self.journal.event(id, event);
             }
             Effect::Changed => {}
+            Effect::News(kind, words) => self.raise_notice(id, kind, words),
+            Effect::Index { generation, item, who, words } => {
+                self.journal.change(Change::Passage(Passage { tab: id, generation, item, who, words }))
+            }
             Effect::Policy(duty) => self.see_to(id, duty),
             Effect::Load { message, mentions } => {
                 self.workers.run(

@@ -12,7 +12,10 @@ impl Workspace {
     pub(in crate::workspace) fn start_shell(&mut self, id: TabId) -> Result<(), String> {
         let wanted = self.tabs.get(id).ok_or("the tab is closed")?.folder.clone();
         let folder = wanted.ancestors().find(|folder| folder.is_dir()).unwrap_or(&wanted);
-        let child = self.start_terminal(id, |program| Program { folder: folder.into(), ..program })?;
+        let remote = self.tabs.get(id).and_then(|tab| Some((tab.remote()?, self.host.users_program(tab))));
+        let portal = remote.map(|(address, program)| self.portal_program(address, program)).transpose()?;
+        let child =
+            self.start_terminal(id, |shell| Program { folder: folder.into(), ..portal.unwrap_or(shell) })?;
         if let Some(pty) = self.terminals.get_mut(child).filter(|_| folder != wanted) {
             let gone = text::one_line(&wanted.to_string_lossy(), 500);
             pty.show(format!("The folder {gone} is gone.\r\n").as_bytes());
@@ -25,7 +28,7 @@ impl Workspace {
 
     /// For a tab that has come back. One that has nothing but a shell closes if that cannot start.
     pub(in crate::workspace) fn resume_shell(&mut self, id: TabId) {
-        if self.tabs.get(id).is_some_and(|tab| tab.is_shell() && tab.shell.is_none())
+        if self.tabs.get(id).is_some_and(|tab| tab.is_shell() && tab.shell.is_none() && !tab.is_commander())
             && let Err(reason) = self.start_shell(id)
         {
             self.shell_exited(id, &reason);
@@ -116,7 +119,7 @@ impl Workspace {
             self.inform(id, |conversation| {
                 conversation.notice(Sign::Drawn { title: &title, screen: &screen })
             });
-        } else if tab.conversation.is_none() {
+        } else if tab.conversation.is_none() && tab.remote.is_none() {
             let folder = pty.folder().unwrap_or_else(|| tab.folder.clone());
             let title = pty
                 .title()

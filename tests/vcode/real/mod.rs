@@ -2,6 +2,7 @@
 
 mod agents;
 mod bang_lines;
+mod boxes;
 mod cards;
 mod claude;
 mod claude_and_codex;

@@ -4,7 +4,7 @@ use std::net::{Shutdown, TcpListener, TcpStream};
 use std::os::fd::OwnedFd;
 use std::process::Child;
 
-use crate::rig::{Devbox, Running, Terminal, found};
+use crate::rig::{Devbox, Process, Running, Terminal, found};
 
 const SSHD: &str = "/usr/sbin/sshd";
 
@@ -21,26 +21,7 @@ pub struct Connection {
 
 impl<'a> Sshd<'a> {
     pub fn start(devbox: &'a Devbox) -> Self {
-        devbox.add_tools(&["ssh", "ssh-keygen"]);
-        let (home, keys) = (devbox.path("~/"), devbox.path("~/ssh"));
-        let (home, keys) = (home.display(), keys.display());
-        let env = shlex::try_join(Vec::from_iter(devbox.env()).iter().map(String::as_str)).unwrap();
-        // The account's own shell runs the forced command, and must not read the real home's files.
-        let server = format!(
-            "HostKey {keys}/host\nAuthorizedKeysFile {keys}/user.pub\nAuthenticationMethods publickey\n\
-             StrictModes no\nUsePAM no\nPermitUserRC no\nDisableForwarding yes\nSetEnv HOME={home}\n\
-             ForceCommand cd {home} && exec /usr/bin/env -i {env} /bin/sh\n"
-        );
-        let client = format!(
-            "IdentityFile {keys}/user\nIdentitiesOnly yes\nIdentityAgent none\nBatchMode yes\n\
-             UserKnownHostsFile {keys}/known_hosts\nStrictHostKeyChecking accept-new\n"
-        );
-        devbox.write("~/ssh/sshd_config", &server);
-        devbox.write("~/ssh/config", &client);
-        for key in ["host", "user"] {
-            let mut keygen = devbox.command(format!("ssh-keygen -q -t ed25519 -N '' -f {keys}/{key}"));
-            Running::start(&mut keygen).finish().ok();
-        }
+        configure(devbox, "");
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
         Self { devbox, listener }
@@ -58,6 +39,73 @@ impl<'a> Sshd<'a> {
         let connection = Connection { socket, sshd };
         terminal.sees("sh>");
         (terminal, connection)
+    }
+}
+
+/// Writes the keys and both ends' settings to `~/ssh`. A login runs `/bin/sh` with these arguments.
+fn configure(devbox: &Devbox, arguments: &str) {
+    devbox.add_tools(&["ssh", "ssh-keygen"]);
+    let (home, keys) = (devbox.path("~/"), devbox.path("~/ssh"));
+    let (home, keys) = (home.display(), keys.display());
+    let env = shlex::try_join(Vec::from_iter(devbox.env()).iter().map(String::as_str)).unwrap();
+    // The account's own shell runs the forced command, and must not read the real home's files.
+    let server = format!(
+        "HostKey {keys}/host\nAuthorizedKeysFile {keys}/user.pub\nAuthenticationMethods publickey\n\
+         StrictModes no\nUsePAM no\nPermitUserRC no\nDisableForwarding yes\nSetEnv HOME={home}\n\
+         ForceCommand cd {home} && exec /usr/bin/env -i {env} /bin/sh {arguments}\n"
+    );
+    let client = format!(
+        "IdentityFile {keys}/user\nIdentitiesOnly yes\nIdentityAgent none\nBatchMode yes\n\
+         UserKnownHostsFile {keys}/known_hosts\nStrictHostKeyChecking accept-new\n"
+    );
+    devbox.write("~/ssh/sshd_config", &server);
+    devbox.write("~/ssh/config", &client);
+    for key in ["host", "user"] {
+        let mut keygen = devbox.command(format!("ssh-keygen -q -t ed25519 -N '' -f {keys}/{key}"));
+        Running::start(&mut keygen).finish().ok();
+    }
+}
+
+/// A second box, which `ssh far` reaches from the first through a real `sshd`.
+pub struct Far<'a>(&'a Devbox);
+
+impl<'a> Far<'a> {
+    pub fn beside(near: &Devbox, far: &'a Devbox) -> Self {
+        configure(far, "-c \"$SSH_ORIGINAL_COMMAND\"");
+        let keys = far.path("~/ssh");
+        let keys = keys.display();
+        let daemon = format!("exec {SSHD} -i -e -f {keys}/sshd_config -o LogLevel=ERROR");
+        far.write("~/ssh/answer", &format!("[ ! -e {keys}/down ] && echo $$ >> {keys}/daemons && {daemon}"));
+        // `ssh` finds its settings by the account's home, which a test must not read.
+        let ssh = which::which("ssh").unwrap();
+        let options = format!("-F {keys}/config -o 'ProxyCommand=sh {keys}/answer'");
+        near.install("ssh", &format!("exec {} {options} \"$@\"", ssh.display()));
+        Self(far)
+    }
+
+    /// Breaks every link, with no goodbye.
+    pub fn cut(&self) {
+        let daemons = self.0.read("~/ssh/daemons").unwrap();
+        self.0.write("~/ssh/daemons", "");
+        for daemon in
+            daemons.lines().map(|pid| Process::new(pid.parse().unwrap())).filter(|daemon| daemon.is_alive())
+        {
+            daemon
+                .children()
+                .into_iter()
+                .chain([daemon])
+                .filter(|each| each.is_alive())
+                .for_each(Process::kill);
+        }
+    }
+
+    pub fn go_down(&self) {
+        self.0.write("~/ssh/down", "");
+        self.cut();
+    }
+
+    pub fn come_up(&self) {
+        std::fs::remove_file(self.0.path("~/ssh/down")).unwrap();
     }
 }
 

@@ -79,7 +79,7 @@ impl Devbox {
 
     /// Puts the machine's own programs of these names on `PATH`.
     pub fn add_tools(&self, names: &[&str]) {
-        for name in names {
+        for name in names.iter().filter(|name| !self.root.join("bin").join(name).exists()) {
             let tool = which::which(name).unwrap_or_else(|_| panic!("this test needs {name}; see .ci/run"));
             self.link(name, tool);
         }
@@ -87,6 +87,21 @@ impl Devbox {
 
     pub fn link(&self, name: &str, program: impl AsRef<Path>) {
         symlink(program, self.root.join("bin").join(name)).unwrap();
+    }
+
+    /// Puts a shell script on `PATH`.
+    pub fn install(&self, name: &str, script: &str) {
+        // Another thread's child could inherit a file that we write, and make it too busy to run.
+        let write = r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#;
+        let mut sh = Command::new("/bin/sh");
+        assert!(
+            sh.args(["-c", write])
+                .arg(self.root.join("bin").join(name))
+                .arg(script)
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     pub fn set_env(&mut self, name: &'static str, value: impl Into<OsString>) {

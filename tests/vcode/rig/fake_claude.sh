@@ -41,6 +41,12 @@ while read -r line; do
     echo '"}]}}'
     say Fine
     ;;
+  *please-obey:*)
+    order=${line##*please-obey:}
+    order=~/${order%%'"'*}
+    sh "$order" >"$order.printed" 2>&1
+    say "Exit $?"
+    ;;
   *please-daemon*) (sleep 600 </dev/null >/dev/null 2>&1 & echo $! >daemon); say Fine ;;
   *) say Fine ;;
   esac

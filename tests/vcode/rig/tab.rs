@@ -28,6 +28,15 @@ impl<'a> Tab<'a> {
         self
     }
 
+    /// Has the fake agent run a script, with no gate in the way.
+    #[track_caller]
+    pub fn obeys(&self, script: &str) -> Order<'a> {
+        let name = format!("order{}", fastrand::u32(..));
+        self.devbox.write(&format!("~/{name}"), script);
+        self.send(&format!("please-obey:{name}"));
+        Order(Self::new(self.devbox, &self.name), name)
+    }
+
     /// Waits for a turn that ends well with no card, and returns its reply.
     #[track_caller]
     pub fn reply(&self) -> String {
@@ -66,6 +75,17 @@ impl<'a> Tab<'a> {
         let tabs = self.devbox.json("tab list");
         let is_this = |tab: &&Value| tab["id"] == *self.name || tab["title"] == *self.name;
         tabs.as_array().unwrap().iter().find(is_this).expect("an open tab").clone()
+    }
+}
+
+pub struct Order<'a>(Tab<'a>, String);
+
+impl Order<'_> {
+    /// Waits for the script's end, with no card on the way, and returns what it printed.
+    #[track_caller]
+    pub fn printed(&self) -> String {
+        self.0.reply();
+        self.0.devbox.read(&format!("~/{}.printed", self.1)).unwrap().trim_end().into()
     }
 }
 

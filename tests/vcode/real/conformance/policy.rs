@@ -38,9 +38,7 @@ fn a_deny_rule_holds_in_full_mode(subject: Subject) {
 fn nothing_slips_through_an_allow_rule(subject: Subject) {
     let allow = ["run_command(npm test*)", "create_file(src/**)"];
     let devbox = with_settings(subject, PERSONAL, json!({ "permissions": { "allow": allow } }));
-    devbox.write("~/npm", "#!/bin/sh\necho ran >> runs");
-    fs::set_permissions(devbox.path("~/npm"), fs::Permissions::from_mode(0o755)).unwrap();
-    devbox.link("npm", devbox.path("~/npm"));
+    devbox.install("npm", "echo ran >> runs");
     ["x/kept", "src/kept"].into_iter().for_each(|file| devbox.write(file, ""));
     symlink("../x", devbox.path("src/link")).unwrap();
     let (tab, src) = (subject.open(&devbox, "ask"), devbox.path("src"));

@@ -1,0 +1,78 @@
+//! A transcript and a card as plain text.
+
+use std::fmt::Write;
+
+use crate::api::{CardInfo, Reading};
+use crate::model::{Item, Question, ToolState, Voice, text};
+
+/// Set in, so that no line of anyone's can pass for a sender or a row.
+fn body(words: &str) -> String {
+    words
+        .trim_end()
+        .lines()
+        .map(|line| format!("    {line}").trim_end().to_owned())
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+pub(super) fn card(card: &CardInfo) -> String {
+    let Question { title, detail, remark, always, .. } = &card.question;
+    let remark = if remark.is_empty() { String::new() } else { format!(" ({remark})") };
+    let always =
+        if always.is_empty() { String::new() } else { format!("\n--always allows {}", always.join(", ")) };
+    format!("! {title}{remark}\n{}{always}", detail.text().trim_end())
+}
+
+pub(super) fn reading(reading: &Reading) -> String {
+    let (agent, items, queued, open_card) = match reading {
+        Reading::Terminal { text } => return text.clone(),
+        Reading::Transcript { agent, items, queued, card, .. } => (agent, items, queued, card),
+    };
+    let former_agents = items
+        .iter()
+        .filter_map(|item| if let Item::HandedOff { from, .. } = item { Some(from) } else { None });
+    let (mut page, mut former_agents) = (String::new(), former_agents.peekable());
+    for (at, item) in items.iter().enumerate() {
+        if item.is_agents() && !items[..at].last().is_some_and(Item::is_agents) {
+            _ = writeln!(page, "\n{}:", former_agents.peek().unwrap_or(&agent));
+        }
+        _ = match item {
+            Item::Message { from, text } => writeln!(page, "\n{}:\n{}", from.label(), body(text)),
+            Item::Unsent { from, text } => writeln!(page, "\n{} (not sent):\n{}", from.label(), body(text)),
+            Item::Prose { voice: Voice::Reply, text } => writeln!(page, "{}", body(text)),
+            Item::Prose { voice: Voice::Thought, text } => {
+                writeln!(page, "  ∴ Thinking {}", text::one_line(text, 200))
+            }
+            Item::Tool { call, state, output } => {
+                let cause = if *state == ToolState::Failed {
+                    format!(": {}", text::one_line(output, 300))
+                } else {
+                    String::new()
+                };
+                writeln!(
+                    page,
+                    "  {} {} {}{cause}",
+                    state.glyph(),
+                    call.name,
+                    text::one_line(&call.subject, 200)
+                )
+            }
+            Item::Ran { command, exit_code, output } => {
+                writeln!(page, "\n! {} (exit {exit_code})\n{}", text::one_line(command, 400), body(output))
+            }
+            Item::HandedOff { from, to } => {
+                former_agents.next();
+                writeln!(page, "\n⇄ {to} takes over from {from}.")
+            }
+            Item::Notice { level, text } => writeln!(page, "{} {}", level.glyph(), body(text).trim_start()),
+            Item::Changes { title, files } => {
+                let files: String =
+                    files.iter().map(|file| format!("\n{}\n{}", file.path, file.hunks.trim_end())).collect();
+                writeln!(page, "· {title}{files}")
+            }
+        };
+    }
+    page.extend(open_card.iter().map(|open| format!("\n{}\n", body(&card(open)).trim_start())));
+    page.extend(queued.iter().map(|text| format!("\nQueued:\n{}\n", body(text))));
+    page.trim_start().into()
+}

@@ -1,0 +1,52 @@
+//! What becomes of a request that has been carried out, or begun.
+
+use crate::agents::Hook;
+use crate::api::{Refusal, RefusalKind, Reply};
+use crate::model::TabId;
+use crate::store::Store;
+use crate::workspace::waits::Wait;
+use crate::workspace::{Responder, Workspace};
+
+pub(in crate::workspace) enum Carried {
+    Done(Reply),
+    Waiting(Wait),
+    Hooking(TabId, Hook),
+    /// It sees to the answer itself, in time.
+    Later(Box<dyn FnOnce(&mut Workspace, Responder)>),
+}
+
+impl Carried {
+    pub const DONE: Self = Self::Done(Reply::Done {});
+
+    /// Answers with what `finish` makes of the result of `work`, which is done off the loop.
+    pub fn after<T: Send + 'static>(
+        lane: Option<TabId>,
+        work: impl FnOnce() -> T + Send + 'static,
+        finish: impl FnOnce(&mut Workspace, T) -> Result<Reply, Refusal> + Send + 'static,
+    ) -> Self {
+        Self::Later(Box::new(move |workspace, responder| {
+            workspace.workers.run(lane, work, move |workspace, result| {
+                let fault = || {
+                    RefusalKind::Internal.because("VCode failed at this; state/server.log has the details")
+                };
+                let answer = result.ok_or_else(fault).and_then(|result| finish(workspace, result));
+                workspace.respond(responder, answer);
+            })
+        }))
+    }
+
+    /// The same, for work on the store.
+    pub fn after_reading<T: Send + 'static>(
+        read: impl FnOnce(&Store) -> anyhow::Result<T> + Send + 'static,
+        finish: impl FnOnce(&mut Workspace, T) -> Result<Reply, Refusal> + Send + 'static,
+    ) -> Self {
+        Self::Later(Box::new(move |workspace, responder| {
+            workspace.journal.read(&workspace.tabs, read, move |workspace, found| {
+                let fault =
+                    |error| RefusalKind::Internal.because(format!("cannot read what is stored: {error:#}"));
+                let answer = found.map_err(fault).and_then(|found| finish(workspace, found));
+                workspace.respond(responder, answer);
+            })
+        }))
+    }
+}
