@@ -101,7 +101,7 @@ impl Ran {
 pub struct Process(Pid);
 
 impl Process {
-    pub(super) fn new(pid: i64) -> Self {
+    pub fn new(pid: i64) -> Self {
         Self(Pid::from_raw(pid.try_into().unwrap()).unwrap())
     }
 
@@ -126,7 +126,7 @@ impl Process {
         names.filter_map(|name| name.to_str()?.parse().ok()).map(Self::new)
     }
 
-    pub(super) fn children(self) -> Vec<Self> {
+    pub fn children(self) -> Vec<Self> {
         Self::all()
             .filter(|other| other.status().contains(&format!("\nPPid:\t{}\n", self.0.as_raw_pid())))
             .collect()
