@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::rig::{Devbox, Terminal};
+use crate::rig::{Devbox, Terminal, Text};
 
 fn attach_in<'a>(devbox: &'a Devbox, folder: &str) -> Terminal<'a> {
     let mut command = devbox.command("vcode");
