@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::NewTab;
+use super::{NewTab, TabName};
 use crate::model::{Arrangement, TabId};
 use crate::tty::Traits;
 
@@ -33,6 +33,8 @@ pub enum Opening {
         folder: Option<PathBuf>,
     },
     New(NewTab),
+    /// This tab alone, by its id, or this box's own `commander`.
+    Solo(TabName),
     /// What this client showed before its server went away.
     Resume(Arrangement),
 }

@@ -29,10 +29,16 @@ pub(super) struct Args {
     /// The same as --permission-mode full
     #[arg(long, conflicts_with = "permission_mode")]
     yes: bool,
+    /// Show only this tab, for a pane of another box's VCode
+    #[arg(long, value_name = "TAB", hide = true, exclusive = true)]
+    solo: Option<String>,
 }
 
 pub(super) fn run(args: Args, paths: &Paths) -> anyhow::Result<ExitCode> {
-    let Args { shell, resume, prompt, agent, permission_mode, yes } = args;
+    let Args { shell, resume, prompt, agent, permission_mode, yes, solo } = args;
+    if let Some(tab) = solo {
+        return client::attach(paths, Opening::Solo(tab.into())).map(|_| ExitCode::SUCCESS);
+    }
     let (folder, mode) = (super::current_folder(), permission_mode.or(yes.then_some(Mode::Full)));
     let opening = match resume {
         true => Opening::Continue { folder },

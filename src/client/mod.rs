@@ -91,6 +91,7 @@ fn stay(
     loop {
         let event = if is_leaving { inbox.recv_timeout(LETTING_GO).ok() } else { inbox.recv().ok() };
         match event {
+            Some(Event::Server(Some(ToClient::Showing(_)))) if matches!(opening, Opening::Solo(_)) => {}
             Some(Event::Server(Some(ToClient::Showing(arrangement)))) => {
                 *opening = Opening::Resume(arrangement)
             }

@@ -153,7 +153,7 @@ fn sequence_length(bytes: &[u8]) -> Option<usize> {
         }
         [ESC, b'O', ..] => 3,
         [ESC, b']' | b'P'] => return None,
-        [ESC, b']' | b'P', b'0'..=b'9', ref body @ ..] => {
+        [ESC, b']' | b'P', b'0'..=b'9', ref body @ ..] | [ESC, b'P', b'>', ref body @ ..] => {
             match body.iter().take(LONGEST_SEQUENCE).position(|byte| *byte < 0x20) {
                 Some(end) => 3 + end + if body[end] == ESC { 2 } else { 1 },
                 None => 3 + LONGEST_SEQUENCE,

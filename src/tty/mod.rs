@@ -2,6 +2,7 @@
 
 mod colours;
 mod decoder;
+mod notifier;
 mod pacer;
 mod painter;
 mod traits;

@@ -3,14 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use super::colours::{Depth, Rgb};
+use super::notifier::Notifier;
 
-/// Asks for the text and background colours, then sets a true colour and asks what was kept of it.
-pub const TRAIT_QUERIES: &str = "\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[48;2;1;2;3m\x1bP$qm\x1b\\\x1b[m";
+/// Asks for the terminal's name and its text and background colours, then sets a true colour and asks what was kept of it.
+pub const TRAIT_QUERIES: &str = "\x1b[>q\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[48;2;1;2;3m\x1bP$qm\x1b\\\x1b[m";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Traits {
     pub depth: Depth,
     pub inside_tmux: bool,
+    #[serde(default)]
+    pub notifier: Notifier,
     pub fg: Option<Rgb>,
     pub bg: Option<Rgb>,
 }
@@ -21,7 +24,13 @@ impl Traits {
         // Set by some terminals that answer no query: its last field is the background's number.
         let is_light = matches!(variable("COLORFGBG").rsplit(';').next(), Some("7" | "15"));
         let (fg, bg) = is_light.then_some(([0; 3], [255; 3])).unzip();
-        Self { depth: Depth::of(variable), inside_tmux: !variable("TMUX").is_empty(), fg, bg }
+        Self {
+            depth: Depth::of(variable),
+            inside_tmux: !variable("TMUX").is_empty(),
+            notifier: Notifier::of(variable),
+            fg,
+            bg,
+        }
     }
 
     /// Takes the body of an OSC or DCS string that the terminal has sent.
@@ -29,6 +38,10 @@ impl Traits {
         match answer.split_once(";rgb") {
             Some(("10", colour)) => self.fg = parse(colour).or(self.fg),
             Some(("11", colour)) => self.bg = parse(colour).or(self.bg),
+            // Unlike most variables, its name comes through SSH.
+            _ if let Some(name) = answer.strip_prefix(">|") => {
+                self.notifier = Notifier::named(name).unwrap_or_default()
+            }
             _ if self.depth != Depth::None
                 && answer.starts_with("1$r")
                 && answer.replace(':', ";").contains("1;2;3m") =>

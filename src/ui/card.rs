@@ -1,12 +1,22 @@
 //! A card's contents: what is asked, and the answers on offer.
 
 use ratatui::style::Style;
+use unicode_width::UnicodeWidthStr;
 
+use super::geometry::BOXED;
 use super::markdown;
 use super::transcript::diff_rows;
 use super::wrap::{Row, wrap_text};
 use crate::config::{Role, Theme};
-use crate::model::{CardKind, Detail, Query, Question};
+use crate::model::{CardKind, Detail, Query, Question, TabId};
+
+/// Where a card is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holder {
+    Pane(TabId),
+    /// Two tabs' cards can have the same id, so this counts what the inbox has had in hand.
+    Inbox(u64),
+}
 
 /// One client's dealings with a card. Naming the card keeps an Enter meant for one from answering the next.
 #[derive(Clone, Default)]
@@ -49,9 +59,11 @@ impl<'a> Card<'a> {
         self.question.kind == CardKind::Plan
     }
 
-    fn always(self) -> Option<String> {
-        (!self.question.always.is_empty())
-            .then(|| format!("Always allow {}", self.question.always.join(", ")))
+    /// The rules that "always" would write, and whether a choice's label has room for them.
+    fn always(self, width: u16) -> Option<(String, bool)> {
+        let rules = format!("Always allow {}", self.question.always.join(", "));
+        let fits = rules.width() + 3 <= width.into();
+        (!self.question.always.is_empty()).then_some((rules, fits))
     }
 
     pub fn title(self) -> String {
@@ -61,7 +73,7 @@ impl<'a> Card<'a> {
         }
     }
 
-    pub fn choices(self) -> Vec<(Choice, String)> {
+    pub fn choices(self, width: u16) -> Vec<(Choice, String)> {
         let Some(query) = self.query() else {
             let (yes, edits, no) = match self.question.kind {
                 CardKind::Action => ("Allow once", "Allow edits in this tab", "Deny…"),
@@ -69,7 +81,9 @@ impl<'a> Card<'a> {
                 CardKind::Trust => ("Trust", "", "Not now"),
             };
             let edits = self.question.offers_edits.then(|| (Choice::Edits, edits.into()));
-            let always = self.always().map(|label| (Choice::Always, label));
+            let always = self
+                .always(width)
+                .map(|(rules, fits)| (Choice::Always, if fits { rules } else { "Always allow this".into() }));
             let choices = [Some((Choice::Once, yes.into())), edits, always, Some((Choice::Deny, no.into()))];
             return choices.into_iter().flatten().collect();
         };
@@ -91,13 +105,24 @@ impl<'a> Card<'a> {
 
     /// One when the choices fit side by side, each with its pointer and padding.
     pub fn choice_rows(self, width: u16) -> usize {
-        let choices = self.choices();
-        let needed: usize = choices.iter().map(|(_, label)| label.chars().count() + 4).sum();
+        let choices = self.choices(width);
+        let needed: usize = choices.iter().map(|(_, label)| label.width() + 4).sum();
         if needed <= width.into() && self.query().is_none() { 1 } else { choices.len() }
+    }
+
+    /// The rows that it takes of a room of this size, frame and all. It leaves some to a transcript unless it `may_fill` it.
+    pub fn height(self, width: u16, height: u16, theme: &Theme, may_fill: bool) -> u16 {
+        let width = width.saturating_sub(2 * BOXED.horizontal).max(1);
+        let choices = self.choice_rows(width).min(height.into()) as u16;
+        let spare = height.saturating_sub(choices + 2);
+        let most = if may_fill { spare } else { spare.min(spare / 2 + 3) };
+        (self.detail(width, theme, 0, most.into()).0.len() as u16 + choices + 2).min(height)
     }
 
     /// Up to `count` rows of what is asked, from row `skip`, and whether more follow.
     pub fn detail(self, width: u16, theme: &Theme, skip: usize, count: usize) -> (Vec<Row>, bool) {
+        // A rule is never written unread, so one that its label cannot hold is spelled out.
+        let rule = self.always(width).and_then(|(rules, fits)| (!fits).then_some(rules));
         let width = usize::from(width);
         let text = self.query().map_or(self.question.detail.text(), |query| &query.text);
         // No row holds more bytes than this, so the cost is that of the rows asked for.
@@ -107,8 +132,6 @@ impl<'a> Card<'a> {
             Detail::Diff(_) => Box::new(diff_rows(head, width, theme)),
             Detail::Plain(_) => Box::new(head.lines().flat_map(|line| wrap_text(line, Style::new(), width))),
         };
-        // A rule is never written unread, so one that its label cannot hold is spelled out.
-        let rule = self.always().filter(|label| label.chars().count() + 3 > width);
         let remark =
             (!self.question.remark.is_empty()).then(|| format!("Asked because {}.", self.question.remark));
         let aside = |text: Option<String>, role| {

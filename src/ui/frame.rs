@@ -5,7 +5,7 @@ use std::ops::Range;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
-use super::card::Choice;
+use super::card::{Choice, Holder};
 use crate::config::Command;
 use crate::model::TabId;
 use crate::term::{Damage, Revision, Scroll, Terminal};
@@ -27,13 +27,17 @@ pub(super) enum Target {
     Command(Command),
     Tab(TabId),
     Item(TabId, usize),
+    /// The label of a message that another tab sent.
+    Sender(TabId, usize),
     Choice {
-        tab: TabId,
+        holder: Holder,
         card: u64,
         choice: Choice,
     },
     /// A row of the open list.
     Entry(usize),
+    /// A row of the inbox.
+    News(usize),
     /// A row of the message box's menu.
     Suggestion(usize),
     /// Hides what lies beneath.
@@ -52,9 +56,9 @@ impl Frame {
         self.area_at(position).map(|(_, target)| target)
     }
 
-    pub(super) fn shows_card(&self, in_tab: TabId, id: u64) -> bool {
+    pub(super) fn shows_card(&self, held_by: Holder, id: u64) -> bool {
         self.targets.iter().any(
-            |(_, target)| matches!(*target, Target::Choice { tab, card, .. } if (tab, card) == (in_tab, id)),
+            |(_, target)| matches!(*target, Target::Choice { holder, card, .. } if (holder, card) == (held_by, id)),
         )
     }
 

@@ -14,6 +14,12 @@ pub fn exactly(words: &str) -> Option<Regex> {
     pattern.ok().filter(|_| !words.is_empty())
 }
 
+/// A pattern for any of the words in `text`, in either case.
+pub fn any_word(text: &str) -> Option<Regex> {
+    let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    RegexBuilder::new(&words.join("|")).case_insensitive(true).build().ok().filter(|_| !words.is_empty())
+}
+
 /// The indices of the best `most` candidates. Those that fit equally well keep their order.
 pub fn best<'a>(query: &str, candidates: impl Iterator<Item = &'a str>, most: usize) -> Vec<usize> {
     if query.trim().is_empty() {

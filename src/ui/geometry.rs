@@ -42,7 +42,7 @@ pub struct PaneAreas {
     pub terminal: Option<Rect>,
 }
 
-fn cut_top(area: &mut Rect, rows: u16) -> Rect {
+pub fn cut_top(area: &mut Rect, rows: u16) -> Rect {
     let cut = Rect { height: rows.min(area.height), ..*area };
     (area.y, area.height) = (cut.bottom(), area.height - cut.height);
     cut
@@ -57,8 +57,12 @@ fn cut_bottom(area: &mut Rect, rows: u16) -> Rect {
 impl Geometry {
     pub fn of(view: &View, workspace: &Workspace) -> Self {
         let mut body = Rect::from((Position::ORIGIN, view.size));
-        let (strip, hints) = (cut_top(&mut body, 1), cut_bottom(&mut body, 1));
+        let solo = view.solo.and_then(|id| workspace.tab(id));
+        let heading = u16::from(!view.is_solo());
+        let has_hints = solo.is_none_or(|tab| tab.conversation().is_some());
+        let (strip, hints) = (cut_top(&mut body, heading), cut_bottom(&mut body, has_hints.into()));
         let (placed, dividers) = match (view.arrangement.layout(), &view.arrangement.shown()[..]) {
+            _ if let Some(only) = view.solo => (vec![(only, body)], Vec::new()),
             (_, &[only]) => (vec![(only, body)], Vec::new()),
             (Some(layout), _) => layout.place(body),
             (None, _) => Default::default(),
@@ -68,7 +72,7 @@ impl Geometry {
         };
         let panes = placed.into_iter().filter_map(|(id, whole)| {
             let mut inside = whole;
-            cut_top(&mut inside, 1);
+            cut_top(&mut inside, heading);
             areas(id, whole, inside)
         });
         let popup = view.popup(workspace).and_then(|id| {
@@ -101,19 +105,18 @@ impl PaneAreas {
         let steps = tab.plan().steps().len().min(usize::from(rest.height / 2)) as u16;
         let plan = cut_top(&mut rest, if pane.plan_open && steps > 0 { steps + 1 } else { steps.min(1) });
         let none = Rect::ZERO;
-        let Some(conversation) = tab.conversation() else {
-            return Self {
-                tab: tab.id(),
-                whole,
-                plan,
-                transcript: none,
-                activity: none,
-                card: none,
-                entry: none,
-                terminal: Some(rest),
-            };
-        };
         let face = tab.is_terminal().then_some(rest);
+        let bare = Self {
+            tab: tab.id(),
+            whole,
+            plan,
+            transcript: none,
+            activity: none,
+            card: none,
+            entry: none,
+            terminal: face,
+        };
+        let Some(conversation) = tab.conversation() else { return bare };
         rest = Rect { height: rest.height, y: rest.y, ..rest.inner(Margin::new(1, 0)) };
         let (inner_width, height) = (rest.inner(BOXED).width.max(1), rest.height);
         let entry_rows = match tab.running_line() {
@@ -123,30 +126,17 @@ impl PaneAreas {
         };
         let entry = cut_bottom(&mut rest, if face.is_some() { 0 } else { entry_rows + 2 });
         let card_rows = conversation.shown_card().map_or(0, |(_, question)| {
-            let card = Card { question, state: &pane.card };
-            let choices = card.choice_rows(inner_width).min(rest.height.into()) as u16;
-            let spare = rest.height.saturating_sub(choices + 2);
-            let most = if pane.card.focused { spare } else { spare.min(spare / 2 + 3) };
-            card.detail(inner_width, theme, 0, most.into()).0.len() as u16 + choices + 2
+            Card { question, state: &pane.card }.height(rest.width, rest.height, theme, pane.card.focused)
         });
         let card = cut_bottom(&mut rest, card_rows);
         if face.is_some() {
             // The card lies over the agent's own interface, which would repaint if it had to make room.
-            return Self {
-                tab: tab.id(),
-                whole,
-                plan,
-                transcript: none,
-                activity: none,
-                card,
-                entry,
-                terminal: face,
-            };
+            return Self { card, ..bare };
         }
         let queued = conversation.queue().len().min(TALLEST_QUEUE.into()) as u16;
         let activity = cut_bottom(&mut rest, queued + u16::from(card_rows == 0));
         let terminal = tab.running_line().map(|_| entry.inner(BOXED));
-        Self { tab: tab.id(), whole, plan, transcript: rest, activity, card, entry, terminal }
+        Self { transcript: rest, activity, card, entry, terminal, ..bare }
     }
 
     /// Where its text is: a terminal that fills it, or its transcript.

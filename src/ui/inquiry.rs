@@ -1,11 +1,11 @@
-//! Lists whose contents the workspace needs time for, such as a tab's checkpoints.
+//! Requests whose answers take time, such as a tab's checkpoints or anything of another box.
 
 use tokio::sync::oneshot::Receiver;
 use tokio::sync::oneshot::error::TryRecvError;
 
 use super::View;
-use super::overlay::{Deed, Entry, Overlay};
-use crate::api::{Refusal, Reply, Request, RewindRequest};
+use super::overlay::{Deed, Entry, Overlay, Purpose};
+use crate::api::{Refusal, Reply, Request, RewindRequest, TabRequest};
 use crate::model::{Checkpoint, Obstacle, Rewind, text};
 use crate::workspace::Workspace;
 
@@ -16,21 +16,37 @@ pub struct Inquiry {
 
 impl View {
     pub(super) fn inquire(&mut self, request: Request, workspace: &mut Workspace) {
-        self.inquiry = Some(Inquiry { answer: workspace.inquire(request.clone()), request });
+        self.inquiries.push(Inquiry { answer: workspace.inquire(request.clone()), request });
     }
 
-    /// Shows the answer, if it has come. Says whether it has.
-    pub(super) fn collect_answer(&mut self) -> bool {
-        let answer = match self.inquiry.as_mut().map(|inquiry| inquiry.answer.try_recv()) {
-            None | Some(Err(TryRecvError::Empty)) => return false,
-            Some(answer) => answer.ok(),
-        };
-        match (self.inquiry.take().map(|inquiry| inquiry.request), answer) {
-            (_, Some(Err(refusal))) => self.notify(refusal),
-            (Some(Request::Rewind(request)), Some(Ok(reply))) => self.show_rewind(request, reply),
+    pub(super) fn awaits_hits(&self) -> bool {
+        self.inquiries.iter().any(|inquiry| matches!(inquiry.request, Request::Search(_)))
+    }
+
+    /// Shows the answers that have come. Says whether any has.
+    pub(super) fn collect_answers(&mut self) -> bool {
+        let awaited = self.inquiries.len();
+        for mut inquiry in std::mem::take(&mut self.inquiries) {
+            match inquiry.answer.try_recv() {
+                Ok(answer) => self.show_answer(inquiry.request, answer),
+                Err(TryRecvError::Empty) => self.inquiries.push(inquiry),
+                Err(TryRecvError::Closed) => {}
+            }
+        }
+        self.inquiries.len() < awaited
+    }
+
+    fn show_answer(&mut self, request: Request, answer: Result<Reply, Refusal>) {
+        match (request, answer) {
+            (Request::Tab(TabRequest::Send { tab, text, .. }), Err(refusal)) => {
+                self.overlay = Some(Overlay::question("Reply", &text, Purpose::Reply(tab)));
+                self.notify(refusal);
+            }
+            (_, Err(refusal)) => self.notify(refusal),
+            (Request::Rewind(request), Ok(reply)) => self.show_rewind(request, reply),
+            (_, Ok(Reply::Hits(hits))) => self.show_hits(hits),
             _ => {}
         }
-        true
     }
 
     fn show_rewind(&mut self, request: RewindRequest, reply: Reply) {

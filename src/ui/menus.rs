@@ -2,10 +2,10 @@
 
 use super::View;
 use super::draw::glyph;
-use super::markdown;
 use super::overlay::{Deed, Entry, Overlay, Purpose};
-use crate::api::{NewTab, TabRequest};
-use crate::config::{Command, SETTINGS, Setting};
+use super::{markdown, projects, settings};
+use crate::api::{NewTab, TabInfo, TabRequest};
+use crate::config::Command;
 use crate::model::{Item, Mode, ModelOffer, Project, TabId, Voice, slash, text};
 use crate::workspace::{Conversation, Tab, Workspace};
 
@@ -20,7 +20,8 @@ impl View {
         let keymap = &workspace.config().keymap;
         let menu = match command {
             Command::PickTab => self.tab_menu(workspace),
-            Command::PickProject => self.project_menu(workspace),
+            Command::PickProject => projects::menu(self.arrangement.front, workspace),
+            Command::Search => Overlay::list("Search all conversations", Vec::new(), 0),
             Command::PickAgent => agent_menu("New tab", workspace, |name| {
                 Deed::Open(NewTab { agent: Some(name.into()), ..NewTab::default() })
             }),
@@ -37,7 +38,7 @@ impl View {
             Command::RenameTab => {
                 Overlay::question("Rename the tab", tab()?.title(), Purpose::Rename(tab()?.id()))
             }
-            Command::Settings => settings_menu("", workspace),
+            Command::Settings => settings::settings_menu("", workspace),
             Command::Palette => Overlay::commands("Commands", keymap, &self.look),
             Command::Help => Overlay::commands("Keys", keymap, &self.look),
             _ => return None,
@@ -53,25 +54,32 @@ impl View {
             tabs.filter_map(|(project, number, id)| Some((project, number, workspace.tab(id)?))).collect();
         let selected = tabs.iter().position(|(.., tab)| Some(tab.id()) == self.arrangement.focus());
         let row = |(project, number, tab): (&Project, usize, &Tab)| {
-            let state = tab
-                .conversation()
-                .map_or("shell".into(), |open| format!("{} · {}", open.agent(), tab.status().name()));
+            let state = match (tab.conversation(), tab.remote()) {
+                (Some(open), _) => format!("{} · {}", open.agent(), tab.status().name()),
+                (None, Some(address)) => format!("{address} · {}", tab.status().name()),
+                (None, None) => "shell".into(),
+            };
             let note = format!("{state} · {}", project.name);
             Entry {
                 badge: Some((number, glyph(tab))),
                 ..Entry::new(tab.title(), note, Deed::ShowTab(tab.id()))
             }
         };
+        let has_pane = |info: &TabInfo| workspace.tabs().any(|tab| tab.remote() == Some(&info.address));
+        let elsewhere =
+            workspace.remote_tabs().filter(|info| !has_pane(info) && !info.project.is_empty()).map(|info| {
+                let note = format!("{} · {} · {}", info.agent, info.status.name(), info.project);
+                Entry::new(
+                    format!("{}: {}", info.box_name, info.title),
+                    note,
+                    Deed::Visit(info.address.clone()),
+                )
+            });
         Overlay::list(
             "Tabs and projects",
-            tabs.into_iter().map(row).chain(project_rows(workspace)).collect(),
+            tabs.into_iter().map(row).chain(elsewhere).chain(projects::rows(workspace)).collect(),
             selected.unwrap_or(0),
         )
-    }
-
-    fn project_menu(&self, workspace: &Workspace) -> Overlay {
-        let selected = workspace.projects().iter().position(|project| project.id == self.arrangement.front);
-        Overlay::list("Projects", project_rows(workspace).collect(), selected.unwrap_or(0))
     }
 }
 
@@ -82,38 +90,6 @@ fn send(tab: TabId, text: String) -> Deed {
 pub(super) fn memory_menu(tab: TabId) -> Overlay {
     let row = |(name, meaning)| Entry::new(name, meaning, send(tab, format!("/memory {name}")));
     Overlay::list("Edit the notes", slash::MEMORIES.map(row).into(), 0)
-}
-
-fn project_rows(workspace: &Workspace) -> impl Iterator<Item = Entry> {
-    workspace.projects().iter().map(|project| {
-        let label = format!("{} ({})", project.name, workspace.strip(project.id).len());
-        Entry::new(
-            label,
-            text::from_home(&project.folder, workspace.host().paths.user_home()),
-            Deed::ShowProject(project.id),
-        )
-    })
-}
-
-pub(super) fn settings_menu(selected: &str, workspace: &Workspace) -> Overlay {
-    let row = |setting: &'static Setting| {
-        let value = text::one_line(&(setting.show)(&workspace.config().settings), 60);
-        Entry::new(format!("{}: {value}", setting.name), setting.meaning, Deed::Setting(setting))
-    };
-    let selected = SETTINGS.iter().position(|setting| setting.name == selected);
-    Overlay::list("Settings", SETTINGS.iter().map(row).collect(), selected.unwrap_or(0))
-}
-
-pub(super) fn setting_menu(setting: &'static Setting, workspace: &Workspace) -> Overlay {
-    let (host, current) = (workspace.host(), (setting.show)(&workspace.config().settings));
-    let agents = host.agents.installed().filter(|_| setting.name == "agent").map(|agent| agent.name.clone());
-    let choices: Vec<_> = setting.choices(&host.paths).into_iter().chain(agents).collect();
-    if choices.is_empty() {
-        return Overlay::question(setting.meaning, &current, Purpose::Set(setting.name));
-    }
-    let selected = choices.iter().position(|choice| *choice == current);
-    let row = |value: String| Entry::new(&value, "", Deed::Set { name: setting.name, value: value.clone() });
-    Overlay::list(setting.meaning, choices.into_iter().map(row).collect(), selected.unwrap_or(0))
 }
 
 /// Installed agents first. Choosing another says how to install it.

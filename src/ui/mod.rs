@@ -5,57 +5,70 @@ mod card;
 mod completion;
 mod composer;
 mod copying;
+mod deed;
 mod draw;
 mod errands;
+mod following;
 mod frame;
 mod fuzzy;
 mod geometry;
 mod highlight;
+mod inbox;
 mod input;
 mod inquiry;
 mod look;
 mod markdown;
 mod menus;
+mod opening;
 mod overlay;
+mod projects;
+mod search;
+mod settings;
+mod solo;
+mod timing;
 mod transcript;
 mod wrap;
 
 use std::collections::HashMap;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use ratatui::layout::{Position, Size};
 
-use self::card::{Card, CardState};
+use self::card::{Card, CardState, Holder};
 use self::completion::Completion;
 use self::composer::Composer;
 use self::copying::Copying;
-use self::errands::Wakeup;
 pub use self::frame::Frame;
 use self::geometry::Geometry;
+use self::inbox::Inbox;
 pub use self::look::Look;
 use self::overlay::Overlay;
 use self::transcript::{Reader, Search};
-use crate::api::attach::Opening;
-use crate::api::{Refusal, Reply, TabRequest, ViewRequest};
+use crate::api::TabName;
 use crate::model::{Arrangement, Divider, Strips, TabId};
 use crate::term::Scroll;
-use crate::tty::{self, Traits};
+use crate::tty;
 use crate::workspace::{Tab, Workspace};
-
-/// A pause this long after the prefix shows the choices.
-const HESITATION: Duration = Duration::from_millis(600);
 
 pub struct View {
     size: Size,
     arrangement: Arrangement,
+    /// The one tab that fills the terminal, when this view is a pane of another VCode's.
+    solo: Option<TabId>,
+    /// The terminal has not said that the user is in another window.
+    has_focus: bool,
     /// The strips that `arrangement` was last made to fit.
     strips: Strips,
     panes: HashMap<TabId, Pane>,
     /// The message box of a project's empty page.
     page_box: Composer,
     overlay: Option<Overlay>,
-    inquiry: Option<inquiry::Inquiry>,
+    /// Lies over the panes, and under an overlay.
+    inbox: Option<Inbox>,
+    inquiries: Vec<inquiry::Inquiry>,
+    /// The words of the last search of all conversations.
+    searched: String,
+    folders: projects::Folders,
     /// The menu of the focused message box.
     completion: Completion,
     look: Look,
@@ -81,6 +94,8 @@ struct Pane {
     composer: Composer,
     reader: Reader,
     search: Option<Search>,
+    /// What a search of all conversations has led to.
+    hit: Option<transcript::Mark>,
     card: CardState,
     plan_open: bool,
     history: Scroll,
@@ -134,69 +149,14 @@ pub enum Wish {
     Detach,
 }
 
-impl View {
-    /// A new client's view, which starts from the layout last used.
-    pub fn open(
-        workspace: &mut Workspace,
-        size: Size,
-        traits: Traits,
-        opening: Opening,
-    ) -> Result<Self, Refusal> {
-        let mut arrangement = Arrangement::clone(workspace.arrangement());
-        arrangement.commander_open = false;
-        let problems = workspace.config().problems.clone();
-        let mut overlay = (!problems.is_empty()).then(|| Overlay::problems(&problems));
-        let mut notice = None;
-        match opening {
-            Opening::Resume(shown) => (arrangement, overlay) = (shown, None),
-            Opening::Project { ref folder } | Opening::Continue { ref folder } => {
-                let project = folder.as_deref().and_then(|folder| workspace.project_at(folder));
-                arrangement.front = project.unwrap_or(arrangement.front);
-                if matches!(opening, Opening::Continue { .. }) {
-                    let front = arrangement.front;
-                    let conversations = workspace
-                        .tabs()
-                        .filter(|tab| tab.project() == Some(front) && tab.conversation().is_some());
-                    match conversations.max_by_key(|tab| tab.last_used()) {
-                        Some(latest) => arrangement.show(front, latest.id()),
-                        None => notice = Some("This project has no open conversation to continue.".into()),
-                    }
-                }
-            }
-            Opening::New(new) => {
-                if let Reply::Tab(info) = workspace.perform(TabRequest::New(new))?
-                    && let Some(project) = workspace.tab(info.id).and_then(Tab::project)
-                {
-                    arrangement.show(project, info.id);
-                }
-            }
-        }
-        let wakeup: Wakeup = Arc::new(workspace.wakeup());
-        let mut view = Self {
-            size,
-            arrangement,
-            strips: Strips::new(),
-            panes: HashMap::new(),
-            page_box: Composer::default(),
-            overlay,
-            inquiry: None,
-            completion: Completion::new(wakeup.clone()),
-            look: Look::new(traits, wakeup),
-            copied: Default::default(),
-            next_second: None,
-            chord: Chord::None,
-            drag: None,
-            clicks: None,
-            aside: None,
-            notice,
-            popup: Popup::Unused,
-            last_deletion: None,
-        };
-        view.follow(workspace);
-        view.save(workspace);
-        Ok(view)
-    }
+/// Whether `tab` shows the one with this address and project. A Commander has no project, and a portal knows it only by its box.
+pub fn shows(tab: &Tab, address: &TabName, project: &str) -> bool {
+    let box_of = |address: &TabName| address.parts().map(|(name, _)| name.to_owned());
+    let own = tab.address();
+    own == *address || (tab.is_commander() && project.is_empty() && box_of(&own) == box_of(address))
+}
 
+impl View {
     pub fn arrangement(&self) -> &Arrangement {
         &self.arrangement
     }
@@ -206,98 +166,19 @@ impl View {
         self.arrangement.narrow = size.width < geometry::WIDE;
     }
 
-    /// Takes up the arrangement that a request has made.
-    pub fn adopt(&mut self, workspace: &Workspace) {
-        self.arrangement = workspace.arrangement().clone();
-        self.resize(self.size);
-    }
-
     pub fn notify(&mut self, notice: impl ToString) {
         self.notice = Some(notice.to_string());
-    }
-
-    /// Catches up with the workspace: tabs that came and went, drafts from other clients, cards that are gone.
-    pub fn follow(&mut self, workspace: &mut Workspace) {
-        if self.strips != *workspace.strips() || self.strips.is_empty() {
-            self.arrangement.follow(&self.strips, workspace.strips());
-            self.strips = workspace.strips().clone();
-            self.panes.retain(|id, _| workspace.tab(*id).is_some());
-        }
-        self.arrangement.narrow = self.size.width < geometry::WIDE;
-        self.arrangement.commander_open &= workspace.commander().is_some();
-        if self.arrangement.commander_open {
-            self.popup = Popup::Open;
-        } else if self.popup == Popup::Open {
-            self.popup = Popup::Closed(Instant::now());
-        }
-        self.page_box.adopt(workspace.page_draft());
-        self.look.follow(workspace.config());
-        self.follow_offers(workspace);
-        self.next_second = None;
-        for id in self.visible(workspace) {
-            let pane = self.panes.entry(id).or_default();
-            let Some(conversation) = workspace.tab(id).and_then(Tab::conversation) else { continue };
-            pane.composer.adopt(conversation.draft());
-            let card = conversation.shown_card().map_or(0, |(card, _)| card);
-            if pane.card.card != card {
-                pane.card = CardState { card, ..CardState::default() };
-            }
-            let to_go = conversation.elapsed().map(|span| Duration::from_secs(span.as_secs() + 1) - span);
-            self.next_second =
-                self.next_second.into_iter().chain(to_go.map(|to_go| Instant::now() + to_go)).min();
-            if conversation.is_unread() {
-                _ = workspace.perform(TabRequest::Seen { tab: id.into() });
-            }
-        }
-        if self.panes.values().any(|pane| pane.copying.is_some()) {
-            for areas in Geometry::of(self, workspace).all() {
-                let copying = self.panes.get_mut(&areas.tab).and_then(|pane| pane.copying.as_mut());
-                if let Some(copying) = copying {
-                    copying.mode.resize(areas.text().as_size());
-                }
-            }
-        }
     }
 
     pub fn look(&self) -> &Look {
         &self.look
     }
 
-    /// Takes what the terminal has said of itself. Says whether that changes how things look.
-    pub fn learn(&mut self, answer: &str, workspace: &Workspace) -> bool {
-        let before = (self.look.theme.clone(), self.look.palette);
-        self.look.traits.learn(answer);
-        self.look.follow(workspace.config());
-        before != (self.look.theme.clone(), self.look.palette)
-    }
-
-    /// Shows what is newly wrong with the user's files, and takes that down once they are mended.
-    pub fn report(&mut self, new: &[String], workspace: &Workspace) {
-        let all = &workspace.config().problems;
-        if !new.is_empty() && !all.is_empty() {
-            self.notify(new.join("\n"));
-        }
-        self.overlay.take_if(|overlay| all.is_empty() && matches!(overlay.body, overlay::Body::Text { .. }));
-    }
-
-    /// Fills menus that were opened before their agent had said what it offers.
-    fn follow_offers(&mut self, workspace: &Workspace) {
-        if let Some(command) = self
-            .overlay
-            .as_ref()
-            .filter(|overlay| overlay.is_empty_list())
-            .and_then(|overlay| overlay.opened_by)
-        {
-            self.overlay = self.menu(command, workspace);
-        }
-        let conversation = self.focus(workspace).and_then(|id| workspace.tab(id)?.conversation());
-        if let Some(word) = self.completion.word().filter(|word| word.starts_with('/')).map(str::to_owned) {
-            self.completion
-                .offer_commands(&word, conversation.and_then(|open| workspace.offers(open.agent())));
-        }
-    }
-
-    fn card<'a>(&'a self, tab: TabId, workspace: &'a Workspace) -> Option<Card<'a>> {
+    fn card<'a>(&'a self, holder: Holder, workspace: &'a Workspace) -> Option<Card<'a>> {
+        let tab = match holder {
+            Holder::Pane(tab) => tab,
+            Holder::Inbox(_) => return self.inbox.as_ref().filter(|inbox| inbox.holder() == holder)?.card(),
+        };
         let ((id, question), state) =
             (workspace.tab(tab)?.conversation()?.shown_card()?, &self.panes.get(&tab)?.card);
         (state.card == id).then_some(Card { question, state })
@@ -313,30 +194,36 @@ impl View {
         std::mem::take(&mut self.copied.1).then_some(&self.copied.0)
     }
 
-    /// Makes this the layout last used.
-    fn save(&self, workspace: &mut Workspace) {
-        if self.arrangement != *workspace.arrangement() {
-            _ = workspace.perform(ViewRequest::Save { arrangement: self.arrangement.clone() });
+    /// The tabs on the screen, the Commander's included.
+    pub fn visible(&self, workspace: &Workspace) -> Vec<TabId> {
+        match self.solo {
+            Some(tab) => vec![tab],
+            None => self.arrangement.shown().into_iter().chain(self.popup(workspace)).collect(),
         }
     }
 
-    /// The tabs on the screen, the Commander's included.
-    pub fn visible(&self, workspace: &Workspace) -> Vec<TabId> {
-        self.arrangement.shown().into_iter().chain(self.popup(workspace)).collect()
+    /// The tabs that the user can be taken to be reading. A solo view leaves that to the one around it.
+    pub fn watched(&self, workspace: &Workspace) -> Vec<TabId> {
+        match self.popup(workspace) {
+            _ if !self.has_focus || self.is_solo() || self.inbox.is_some() => Vec::new(),
+            Some(commander) if self.arrangement.narrow => vec![commander],
+            _ => self.visible(workspace),
+        }
     }
 
     fn popup(&self, workspace: &Workspace) -> Option<TabId> {
-        self.arrangement.commander_open.then(|| workspace.commander().map(Tab::id))?
+        (self.arrangement.commander_open && !self.is_solo()).then(|| workspace.commander().map(Tab::id))?
     }
 
     /// The tab that gets the keys. An empty page has none.
     pub fn focus(&self, workspace: &Workspace) -> Option<TabId> {
-        self.popup(workspace).or(self.arrangement.focus())
+        self.solo.or(self.popup(workspace)).or(self.arrangement.focus())
     }
 
     /// Whether an Escape would go to a shell's program rather than act on VCode.
     pub fn types_into_shell(&self, workspace: &Workspace) -> bool {
-        self.focus(workspace).and_then(|id| workspace.tab(id)).is_some_and(Tab::is_terminal)
+        self.inbox.is_none()
+            && self.focus(workspace).and_then(|id| workspace.tab(id)).is_some_and(Tab::is_terminal)
     }
 
     /// The room that each terminal on the screen has.
@@ -346,29 +233,5 @@ impl View {
         }
         let geometry = Geometry::of(self, workspace);
         geometry.all().filter_map(|pane| Some((pane.tab, pane.terminal?.as_size()))).collect()
-    }
-
-    fn hesitation(&self) -> Option<Instant> {
-        match self.chord {
-            Chord::Prefixed(since) => Some(since + HESITATION),
-            _ => None,
-        }
-    }
-
-    /// When [`Self::tick`] has something to do, unless an errand comes back first.
-    pub fn deadline(&self) -> Option<Instant> {
-        self.hesitation().into_iter().chain(self.next_second).min()
-    }
-
-    pub fn tick(&mut self, now: Instant) -> Wish {
-        let is_due = self.deadline().is_some_and(|deadline| deadline <= now);
-        if self.hesitation().is_some_and(|deadline| deadline <= now) {
-            self.chord = Chord::Hesitating;
-        }
-        if is_due | self.collect_answer() | self.completion.collect() | self.look.highlighter.collect() {
-            Wish::Draw
-        } else {
-            Wish::Nothing
-        }
     }
 }

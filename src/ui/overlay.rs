@@ -2,13 +2,12 @@
 
 use termina::event::{KeyCode, KeyEvent, Modifiers};
 
-use super::View;
 use super::composer::Composer;
-use super::fuzzy;
+pub use super::deed::{Deed, Purpose};
 use super::look::Look;
-use crate::api::{NewTab, Request, TabRequest};
-use crate::config::{Command, Keymap, Role, Scope, Setting};
-use crate::model::{ProjectId, TabId};
+use super::{View, fuzzy};
+use crate::config::{Command, Keymap, Role, Scope};
+use crate::model::TabId;
 
 pub struct Overlay {
     pub title: String,
@@ -41,55 +40,20 @@ pub struct Entry {
     pub badge: Option<(usize, (&'static str, Role))>,
     pub label: String,
     pub note: String,
+    /// A second row, which all of a list's entries have or none.
+    pub excerpt: Option<String>,
     pub deed: Deed,
 }
 
 impl Entry {
     pub fn new(label: impl Into<String>, note: impl Into<String>, deed: Deed) -> Self {
-        Self { badge: None, label: label.into(), note: note.into(), deed }
+        Self { badge: None, label: label.into(), note: note.into(), excerpt: None, deed }
     }
 
     /// The note only explains the label, so it gets the room that the label leaves.
     pub fn is_note_optional(&self) -> bool {
         matches!(self.deed, Deed::Setting(_))
     }
-}
-
-pub enum Purpose {
-    Rename(TabId),
-    Set(&'static str),
-    Deny { tab: TabId, card: u64 },
-    Answer { tab: TabId, card: u64 },
-}
-
-/// What the user has chosen.
-#[derive(Clone)]
-pub enum Deed {
-    Nothing,
-    Run(Command),
-    /// Makes a request whose answer is shown when it comes.
-    Inquire(Request),
-    Request(TabRequest),
-    Open(NewTab),
-    Answer {
-        tab: TabId,
-        card: u64,
-        words: String,
-    },
-    Deny {
-        tab: TabId,
-        card: u64,
-        words: String,
-    },
-    Copy(String),
-    /// Offers the values of this setting.
-    Setting(&'static Setting),
-    Set {
-        name: &'static str,
-        value: String,
-    },
-    ShowTab(TabId),
-    ShowProject(ProjectId),
 }
 
 pub enum Verdict {
@@ -105,6 +69,18 @@ impl Overlay {
 
     pub fn is_empty_list(&self) -> bool {
         matches!(&self.body, Body::List { entries, .. } if entries.is_empty())
+    }
+
+    /// Its entries are the workspace's answer to what is typed, so typing does not narrow them.
+    pub fn is_search(&self) -> bool {
+        self.opened_by == Some(Command::Search)
+    }
+
+    pub fn typed(&self) -> &str {
+        match &self.body {
+            Body::List { filter: typed, .. } | Body::Question { answer: typed, .. } => typed.text(),
+            Body::Confirmation { .. } | Body::Text { .. } => "",
+        }
     }
 
     pub fn list(title: &str, entries: Vec<Entry>, selected: usize) -> Self {
@@ -132,7 +108,7 @@ impl Overlay {
                 .flat_map(|scope| keymap.keys(scope, command))
                 .map(|keys| look.as_pressed(keys))
                 .collect();
-            Entry { badge: None, label: meaning.into(), note: keys.join(", "), deed: Deed::Run(command) }
+            Entry::new(meaning, keys.join(", "), Deed::Run(command))
         };
         Self::list(title, Command::TABLE.iter().map(entry).collect(), 0)
     }
@@ -140,6 +116,9 @@ impl Overlay {
     /// The entries that fit the filter, the best first.
     pub fn matches(&self) -> Vec<&Entry> {
         let Body::List { entries, filter, .. } = &self.body else { return Vec::new() };
+        if self.is_search() {
+            return entries.iter().collect();
+        }
         let texts: Vec<_> = entries.iter().map(|entry| format!("{} {}", entry.label, entry.note)).collect();
         fuzzy::best(filter.text(), texts.iter().map(String::as_str), entries.len())
             .into_iter()
@@ -185,8 +164,13 @@ impl Overlay {
             }
             (Body::Confirmation { .. }, KeyCode::Char('n' | 'N')) => return Verdict::Leave,
             (Body::Confirmation { .. } | Body::Text { .. }, _) => {}
-            (Body::Question { answer, purpose: Purpose::Answer { .. } }, KeyCode::Enter)
-                if answer.text().trim().is_empty() => {}
+            (
+                Body::Question {
+                    answer,
+                    purpose: Purpose::Answer { .. } | Purpose::Reply(_) | Purpose::Folder(_),
+                },
+                KeyCode::Enter,
+            ) if answer.text().trim().is_empty() => {}
             (Body::Question { answer, purpose }, KeyCode::Enter) => {
                 return Verdict::Do(purpose.deed(answer.text().trim()).into());
             }
@@ -205,17 +189,5 @@ impl Overlay {
             }
         }
         Verdict::Stay
-    }
-}
-
-impl Purpose {
-    fn deed(&self, answer: &str) -> Deed {
-        let words = answer.to_owned();
-        match *self {
-            Self::Rename(tab) => Deed::Request(TabRequest::Rename { tab: tab.into(), title: words }),
-            Self::Set(name) => Deed::Set { name, value: words },
-            Self::Answer { tab, card } => Deed::Answer { tab, card, words },
-            Self::Deny { tab, card } => Deed::Deny { tab, card, words },
-        }
     }
 }

@@ -76,7 +76,10 @@ impl Seat {
     }
 
     pub fn deadline(&self, workspace: &Workspace) -> Option<Instant> {
-        [self.input_deadline(workspace), self.view.deadline(), self.frame_due].into_iter().flatten().min()
+        [self.input_deadline(workspace), self.view.deadline(), self.frame_due, self.herald_due()]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     pub fn mind_the_time(&mut self, workspace: &mut Workspace) -> Result<(), Parting> {

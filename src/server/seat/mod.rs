@@ -1,5 +1,6 @@
 //! One attached client, as the server holds it: its terminal, its view, and what it has been sent.
 
+mod herald;
 mod input;
 mod output;
 
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use ratatui::layout::Size;
 
+use self::herald::Herald;
 use super::Attachment;
 use crate::api::attach::{Hello, ToClient};
 use crate::api::{Refusal, RefusalKind};
@@ -61,6 +63,7 @@ pub(super) struct Seat {
     stale: bool,
     stale_terminals: BTreeSet<TabId>,
     bell: bool,
+    herald: Herald,
     /// A program's newest copy. It goes with a frame, so that a flood of them queues nothing.
     copied: Option<String>,
     frame_due: Option<Instant>,
@@ -105,6 +108,7 @@ impl Seat {
             stale: true,
             stale_terminals: BTreeSet::new(),
             bell: false,
+            herald: Herald::default(),
             copied: None,
             frame_due: None,
         })
@@ -150,7 +154,11 @@ impl Seat {
     }
 
     pub fn notice(&mut self, changes: &Changes, workspace: &mut Workspace) -> Result<(), Parting> {
-        self.bell |= changes.bell;
+        if self.view.is_over(workspace) {
+            return Err(Parting::Detached);
+        }
+        self.bell |= changes.bell && !self.view.is_solo();
+        self.herald.hear(&changes.notices, &self.view, workspace);
         changes.complaints.iter().for_each(|complaint| self.view.notify(complaint));
         if std::mem::take(&mut self.moved) || changes.overview {
             self.view.report(&changes.problems, workspace);

@@ -39,6 +39,7 @@ impl Seat {
     /// Sends the newest state if the terminal has taken the last frame. Frames are never queued.
     pub fn paint(&mut self, workspace: &Workspace) -> Result<(), Parting> {
         self.frame_due = None;
+        self.announce();
         if self.terminal.backlog() > 0 || self.is_up_to_date() {
             return Ok(());
         }
@@ -60,6 +61,19 @@ impl Seat {
         }
         self.frame_due = (!self.is_up_to_date()).then_some(due);
         Ok(())
+    }
+
+    /// Notices wait, as frames do, for a terminal that is behind.
+    pub(super) fn herald_due(&self) -> Option<Instant> {
+        self.herald.due().filter(|_| self.terminal.backlog() == 0)
+    }
+
+    fn announce(&mut self) {
+        if self.terminal.backlog() == 0
+            && let Some((title, text)) = self.herald.take(Instant::now())
+        {
+            self.terminal.write(self.view.look().traits.notifier.notification(&title, &text).as_bytes());
+        }
     }
 
     fn is_up_to_date(&self) -> bool {

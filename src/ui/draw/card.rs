@@ -7,14 +7,13 @@ use ratatui::text::{Line, Span};
 use super::Canvas;
 use crate::config::{Command, Role, Scope};
 use crate::model::{CardKind, text};
-use crate::ui::card::Card;
+use crate::ui::card::{Card, Holder};
 use crate::ui::frame::Target;
-use crate::workspace::Tab;
 
 const TALLEST_MENU: u16 = 8;
 
 impl Canvas<'_> {
-    pub(super) fn card(&mut self, tab: &Tab, card: Card<'_>, area: Rect) {
+    pub(super) fn card(&mut self, holder: Holder, card: Card<'_>, area: Rect) {
         let inside = self.boxed(area, &card.title(), Role::Attention);
         let (state, needed) = (card.state, card.choice_rows(inside.width));
         let choice_rows = needed.min(inside.height.into());
@@ -25,14 +24,14 @@ impl Canvas<'_> {
 
         let mut room = Rect { y: detail.bottom(), height: choice_rows as u16, ..inside };
         let first = if needed > 1 { (state.choice + 1).saturating_sub(choice_rows) } else { 0 };
-        for (at, (choice, label)) in card.choices().into_iter().enumerate().skip(first) {
+        for (at, (choice, label)) in card.choices(inside.width).into_iter().enumerate().skip(first) {
             let label = text::one_line(&label, usize::from(inside.width).saturating_sub(3));
             let label = match state.focused && state.choice == at {
                 true => Line::from(vec![self.span(format!("▸ {label} "), Role::Selected), " ".into()]),
                 false => Line::from(format!("  {label}  ")),
             };
             let mut place = room;
-            self.put(&mut place, label, Some(Target::Choice { tab: tab.id(), card: state.card, choice }));
+            self.put(&mut place, label, Some(Target::Choice { holder, card: state.card, choice }));
             room = if needed == 1 {
                 place
             } else {
@@ -41,14 +40,22 @@ impl Canvas<'_> {
         }
 
         let key = |command| self.key(Scope::Prefixed, command);
-        let is_box_free = self.workspace.pty(tab.id()).is_none()
-            && tab.conversation().is_some_and(|open| open.draft().is_empty());
-        let way_in = if is_box_free { "Tab".into() } else { key(Command::Answer).unwrap_or_default() };
+        let is_box_free = |tab| {
+            let conversation = self.workspace.tab(tab).and_then(|tab| tab.conversation());
+            self.workspace.pty(tab).is_none() && conversation.is_some_and(|open| open.draft().is_empty())
+        };
+        let (way_in, allow) = match holder {
+            Holder::Inbox(_) => (Some("Tab".into()), Some("y".into())),
+            Holder::Pane(tab) if is_box_free(tab) || self.view.is_solo() => {
+                (Some("Tab".into()), key(Command::Allow))
+            }
+            Holder::Pane(_) => (key(Command::Answer), key(Command::Allow)),
+        };
+        let way_in = way_in.unwrap_or_default();
         let (verb, is_trust) =
             (if card.is_plan() { "approves" } else { "allows" }, card.question.kind == CardKind::Trust);
-        let allow = key(Command::Allow)
-            .filter(|_| card.query().is_none() && !is_trust)
-            .map(|key| format!(" · {key} {verb}"));
+        let allow =
+            allow.filter(|_| card.query().is_none() && !is_trust).map(|key| format!(" · {key} {verb}"));
         let advice = match (state.focused, has_more) {
             (false, true) => format!(" more below · {way_in} to read on "),
             (false, false) => format!(" {way_in} to answer{} ", allow.unwrap_or_default()),

@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
+use regex::Regex;
 use unicode_width::UnicodeWidthStr;
 
 use super::Canvas;
@@ -11,7 +12,6 @@ use crate::model::{Face, Item, Sender, Voice, text};
 use crate::ui::Pane;
 use crate::ui::frame::Target;
 use crate::ui::geometry::PaneAreas;
-use crate::ui::transcript::Search;
 use crate::workspace::{Conversation, Tab};
 
 /// The seconds after which an agent's silence is worth a mention.
@@ -52,14 +52,23 @@ impl Canvas<'_> {
     fn transcript(&mut self, tab: &Tab, conversation: &Conversation, pane: &Pane, areas: &PaneAreas) {
         let page = areas.page(conversation, &self.view.look);
         for (area, (place, row)) in areas.transcript.rows().zip(pane.reader.rows(page)) {
-            let is_sender = row.spans.first().is_some_and(|span| span.content.starts_with('◆'));
+            // A message's label follows the blank row that parts it from the item before.
+            let is_label = place.1 == usize::from(place.0 > 0);
             let taken = self.line(area, row.clone());
             if let Some(search) = &pane.search {
-                self.mark_matches(search, &row.to_string(), area, search.found() == Some(place));
+                self.mark_matches(search.pattern(), &row.to_string(), area, search.found() == Some(place));
+            } else if let Some(hit) =
+                pane.hit.as_ref().filter(|hit| hit.is_on(place.0, page) && row.width() > 0)
+            {
+                self.line(
+                    Rect { x: area.x.saturating_sub(1), width: 1, ..area },
+                    self.span("▌", Role::Attention),
+                );
+                self.mark_matches(hit.words.as_ref(), &row.to_string(), area, true);
             }
             match &page.transcript.items()[place.0] {
-                Item::Message { from: Sender::Tab { id, .. }, .. } if is_sender => {
-                    self.target(taken, Target::Tab(*id))
+                Item::Message { from, .. } if is_label && *from != Sender::User => {
+                    self.target(taken, Target::Sender(tab.id(), place.0))
                 }
                 Item::Prose { voice: Voice::Reply, .. } => {}
                 _ => self.target(taken, Target::Item(tab.id(), place.0)),
@@ -72,10 +81,10 @@ impl Canvas<'_> {
         }
     }
 
-    fn mark_matches(&mut self, search: &Search, row: &str, area: Rect, is_in_hand: bool) {
+    pub(super) fn mark_matches(&mut self, pattern: Option<&Regex>, row: &str, area: Rect, is_in_hand: bool) {
         let colour = if is_in_hand { self.style(Role::Attention) } else { Style::new() };
         let style = Style::reset().patch(colour).patch(self.style(Role::Selected));
-        for found in search.pattern().into_iter().flat_map(|pattern| pattern.find_iter(row)) {
+        for found in pattern.into_iter().flat_map(|pattern| pattern.find_iter(row)) {
             let cells = Rect {
                 x: area.x + row[..found.start()].width() as u16,
                 width: found.as_str().width() as u16,

@@ -5,11 +5,11 @@ use ratatui::text::Line;
 
 use super::Canvas;
 use crate::config::{Command, Role, Scope};
-use crate::model::{Usage, text};
+use crate::model::{Query, Status, Usage, text};
 use crate::ui::Chord;
-use crate::ui::card::Card;
+use crate::ui::card::{Card, Holder};
 use crate::ui::frame::Target;
-use crate::ui::overlay::Body;
+use crate::ui::overlay::{Body, Purpose};
 use crate::workspace::{Conversation, Tab};
 
 struct Hint {
@@ -20,6 +20,16 @@ struct Hint {
 
 fn fixed(hints: &[(&str, &'static str)]) -> Vec<Hint> {
     hints.iter().map(|&(key, meaning)| Hint { key: key.into(), meaning, command: None }).collect()
+}
+
+fn on_card(query: Option<&Query>) -> Vec<Hint> {
+    fixed(match query {
+        Some(query) if query.multiple => {
+            &[("Space", "tick"), ("↑↓", "move"), ("Enter", "choose"), ("Esc", "back")]
+        }
+        Some(_) => &[("Enter", "choose"), ("↑↓", "move"), ("Esc", "back")],
+        None => &[("Enter", "choose"), ("←→", "move"), ("↑↓", "scroll"), ("Esc", "back")],
+    })
 }
 
 impl Canvas<'_> {
@@ -85,6 +95,12 @@ impl Canvas<'_> {
         }
         if let Some(overlay) = &self.view.overlay {
             return fixed(match overlay.body {
+                Body::List { .. } if overlay.is_search() => {
+                    &[("Enter", "go to it"), ("↑↓", "move"), ("Esc", "close")]
+                }
+                Body::Question { purpose: Purpose::Folder(_), .. } => {
+                    &[("Enter", "confirm"), ("Tab", "complete"), ("Esc", "cancel")]
+                }
                 Body::List { .. } => {
                     &[("Enter", "choose"), ("↑↓", "move"), ("Type", "to narrow"), ("Esc", "close")]
                 }
@@ -93,8 +109,25 @@ impl Canvas<'_> {
                 Body::Text { .. } => &[("Enter", "close")],
             });
         }
+        if let Some(inbox) = &self.view.inbox {
+            return match (inbox.card(), inbox.in_hand()) {
+                (Some(card), _) if card.state.focused => on_card(card.query()),
+                (Some(_), _) => {
+                    fixed(&[("Tab", "answer"), ("Enter", "go to it"), ("↑↓", "move"), ("Esc", "close")])
+                }
+                (None, Some(_)) => fixed(&[
+                    ("r", "reply"),
+                    ("d", "dismiss"),
+                    ("Enter", "go to it"),
+                    ("↑↓", "move"),
+                    ("PgDn", "read on"),
+                    ("Esc", "close"),
+                ]),
+                (None, None) => fixed(&[("↑↓", "move"), ("Esc", "close")]),
+            };
+        }
         let pane = focus.and_then(|tab| self.view.panes.get(&tab.id()));
-        let card = focus.and_then(|tab| self.view.card(tab.id(), self.workspace));
+        let card = focus.and_then(|tab| self.view.card(Holder::Pane(tab.id()), self.workspace));
         let query = card.and_then(Card::query);
         let allow = match card {
             _ if query.is_some() => "answer",
@@ -119,18 +152,15 @@ impl Canvas<'_> {
                 return fixed(&[("Enter ↑", "older"), ("↓", "newer"), ("Esc", "close")]);
             }
             _ if pane.is_some_and(|pane| pane.card.focused) => {
-                return fixed(match query {
-                    Some(query) if query.multiple => {
-                        &[("Space", "tick"), ("↑↓", "move"), ("Enter", "choose"), ("Esc", "back")]
-                    }
-                    Some(_) => &[("Enter", "choose"), ("↑↓", "move"), ("Esc", "back")],
-                    None => &[("Enter", "choose"), ("←→", "move"), ("↑↓", "scroll"), ("Esc", "back")],
-                });
+                return on_card(query);
             }
             _ if pane.is_some_and(|pane| !pane.history.is_live()) => {
                 return fixed(&[("PgUp PgDn ↑↓", "scroll"), ("?", "find"), ("q", "back")]);
             }
             None => in_transcript(&[(Send, "start")]),
+            Some((tab, None)) if tab.status() == Status::NeedsYou => {
+                bound(Scope::Prefixed, &[(Answer, "answer")])
+            }
             Some((_, None)) => {
                 bound(Scope::Prefixed, &[(Split(crate::model::Axis::Right), "split"), (Detach, "detach")])
             }

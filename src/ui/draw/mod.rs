@@ -4,6 +4,7 @@ mod card;
 mod conversation;
 mod empty_page;
 mod hints;
+mod inbox;
 mod pane;
 mod strip;
 mod windows;
@@ -49,7 +50,9 @@ impl View {
             return canvas.rows(screen, wrap_text(&plea, Style::new(), screen.width.into()));
         }
         let geometry = Geometry::of(self, workspace);
-        canvas.strip(geometry.strip);
+        if !self.is_solo() {
+            canvas.strip(geometry.strip);
+        }
         if geometry.panes.is_empty() {
             canvas.empty_page(geometry.body);
         }
@@ -62,9 +65,12 @@ impl View {
         if let Some(areas) = focused {
             canvas.suggestions(areas.entry, areas.whole);
         }
+        if let Some(inbox) = &self.inbox {
+            canvas.inbox(inbox, geometry.body);
+        }
         canvas.hints(geometry.hints);
         if let Some(overlay) = &self.overlay {
-            canvas.overlay(overlay, geometry.body);
+            canvas.overlay(overlay, &geometry);
         }
         if self.chord == Chord::Hesitating {
             canvas.choices_after_prefix(geometry.body);
@@ -81,7 +87,13 @@ impl View {
 /// A tab's status as a glyph and a colour, either of which tells it alone.
 pub(super) fn glyph(tab: &Tab) -> (&'static str, Role) {
     match tab.status() {
-        Status::Idle if tab.conversation().is_none() => ("$", Role::Muted),
+        Status::Idle if tab.conversation().is_none() && tab.remote().is_none() => ("$", Role::Muted),
+        status => sign(status),
+    }
+}
+
+fn sign(status: Status) -> (&'static str, Role) {
+    match status {
         Status::Idle => ("○", Role::Muted),
         Status::Working => ("●", Role::Working),
         Status::NeedsYou => ("!", Role::Attention),
@@ -101,7 +113,12 @@ impl Canvas<'_> {
     }
 
     fn key(&self, scope: Scope, command: Command) -> Option<String> {
-        self.view.look.key(&self.workspace.config().keymap, scope, command)
+        let keymap = &self.workspace.config().keymap;
+        if self.view.is_solo() {
+            let works = self.view.has_keys_of(scope) && self.view.can_run(command);
+            return keymap.keys(scope, command).next().filter(|_| works);
+        }
+        self.view.look.key(keymap, scope, command)
     }
 
     /// Draws on the area's first row, and returns the cells taken.

@@ -6,9 +6,11 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::Canvas;
+use crate::api::TabName;
 use crate::config::{Command, Role};
 use crate::model::{Axis, Divider, Layout, Mode, Step, StepState, text};
 use crate::ui::Pane;
+use crate::ui::card::Holder;
 use crate::ui::copying::Copying;
 use crate::ui::frame::{Clear, Target};
 use crate::ui::geometry::PaneAreas;
@@ -23,6 +25,9 @@ const HEADING_TRIM: usize = 7;
 impl Canvas<'_> {
     pub(super) fn pane(&mut self, areas: &PaneAreas) {
         let Some(tab) = self.workspace.tab(areas.tab) else { return };
+        if self.view.is_solo() {
+            return self.contents(tab, areas);
+        }
         let is_focused = self.view.focus(self.workspace) == Some(tab.id());
         let role =
             if is_focused && self.view.arrangement.shown().len() > 1 { Role::Accent } else { Role::Border };
@@ -88,6 +93,9 @@ impl Canvas<'_> {
                 };
                 Line::from(vec![muted(names.concat()), Span::styled(mode, style)])
             }
+            None if let Some((on_box, _)) = tab.remote().and_then(TabName::parts) => {
+                muted(text::one_line(&format!("on {on_box}"), room)).into()
+            }
             None => {
                 let folder = text::from_home(tab.folder(), self.workspace.host().paths.user_home());
                 let job =
@@ -111,11 +119,11 @@ impl Canvas<'_> {
             Some(copying) => self.copy_mode(copying, areas.text(), has_keys),
             None => self.terminal(tab, pane, areas, has_keys && !pane.card.focused),
         }
-        if let Some(card) = self.view.card(tab.id(), self.workspace) {
+        if let Some(card) = self.view.card(Holder::Pane(tab.id()), self.workspace) {
             if tab.is_terminal() {
                 self.cover(areas.card);
             }
-            self.card(tab, card, areas.card);
+            self.card(Holder::Pane(tab.id()), card, areas.card);
         }
     }
 

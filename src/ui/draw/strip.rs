@@ -9,7 +9,7 @@ use super::{Canvas, glyph};
 use crate::config::{Command, Role};
 use crate::model::{Meter, Offers, Status, text};
 use crate::ui::frame::Target;
-use crate::workspace::{Conversation, Tab};
+use crate::workspace::Tab;
 
 /// Titles are cut to the first of these at which all tabs fit. Past the last, the strip scrolls.
 const TITLE_WIDTHS: [usize; 4] = [28, 20, 14, 10];
@@ -24,8 +24,7 @@ impl Canvas<'_> {
         if !arrangement.narrow {
             room.width -= self.line_right(room, self.meters()).width;
         }
-        let needy =
-            workspace.tabs().filter(|tab| tab.status() == Status::NeedsYou && !tab.is_commander()).count();
+        let needy = self.needy();
         if needy > 0 {
             let words = if arrangement.narrow {
                 ""
@@ -93,6 +92,14 @@ impl Canvas<'_> {
         self.put(&mut room, self.span(NEW_TAB, Role::Muted).into(), Some(Target::Command(Command::NewAgent)));
     }
 
+    /// How many tabs of any box need the user. The Commander has its mark for that.
+    fn needy(&self) -> usize {
+        let here = self.workspace.tabs().filter(|tab| tab.remote().is_none() && !tab.is_commander());
+        let elsewhere = self.workspace.remote_tabs().filter(|tab| !tab.project.is_empty());
+        let statuses = here.map(Tab::status).chain(elsewhere.map(|tab| tab.status));
+        statuses.filter(|status| *status == Status::NeedsYou).count()
+    }
+
     /// How many tabs are out of sight on one side, and the most urgent status among them.
     fn hidden(&self, tabs: &[&Tab], [before, after]: [&str; 2]) -> Line<'static> {
         if tabs.is_empty() {
@@ -138,10 +145,9 @@ impl Canvas<'_> {
         let pressed = if arrangement.commander_open { self.style(Role::Selected) } else { Style::new() };
         let name = if arrangement.narrow { " ◆ " } else { " ◆ VCode " };
         let mut mark = Line::from(Span::styled(name, self.style(Role::Accent).bold().patch(pressed)));
-        let has_news = |open: &Conversation| open.is_unread() || open.is_busy() || open.card().is_some();
-        if let Some((sign, role)) =
-            self.workspace.commander().filter(|tab| tab.conversation().is_some_and(has_news)).map(glyph)
-        {
+        let has_news =
+            |tab: &&Tab| tab.is_unread() || matches!(tab.status(), Status::Working | Status::NeedsYou);
+        if let Some((sign, role)) = self.workspace.commander().filter(has_news).map(glyph) {
             // Inside the highlight, as in the focused tab's label.
             let role = if arrangement.commander_open { Role::Selected } else { role };
             mark.push_span(self.span(format!("{sign} "), role));
@@ -152,7 +158,7 @@ impl Canvas<'_> {
     fn label(&self, number: usize, tab: &Tab, title_width: usize) -> Line<'static> {
         let (sign, role) = glyph(tab);
         let title = text::one_line(tab.title(), title_width);
-        let is_unread = tab.conversation().is_some_and(Conversation::is_unread);
+        let is_unread = tab.is_unread();
         let mut label = Line::from(vec![
             self.span(format!(" {number} "), Role::Muted),
             self.span(sign, role),

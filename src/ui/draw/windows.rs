@@ -4,6 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::Line;
+use regex::Regex;
 use unicode_width::UnicodeWidthStr;
 
 use super::Canvas;
@@ -11,26 +12,36 @@ use crate::config::{Command, Role, Scope};
 use crate::model::{TabId, text};
 use crate::term::Scroll;
 use crate::ui::frame::Target;
-use crate::ui::overlay::{Body, Entry, Overlay};
+use crate::ui::fuzzy;
+use crate::ui::geometry::Geometry;
+use crate::ui::overlay::{Body, Overlay};
 use crate::ui::transcript::{Page, Reader};
 use crate::ui::wrap::wrap_text;
 
 const WIDEST: u16 = 84;
 /// With fewer rows than this, a list of tabs has no room for a preview.
 const PREVIEW_FROM: u16 = 16;
+const SEARCH_ROWS: usize = 20;
 const CHOICE_WIDTH: u16 = 38;
 /// A note cut shorter than this says nothing.
 const SHORTEST_NOTE: usize = 12;
 
 impl Canvas<'_> {
-    pub(super) fn overlay(&mut self, overlay: &Overlay, body: Rect) {
+    pub(super) fn overlay(&mut self, overlay: &Overlay, geometry: &Geometry) {
+        let body = geometry.body;
         let has_preview = matches!(overlay.opened_by, Some(Command::PickTab | Command::PickProject))
             && body.height >= PREVIEW_FROM;
         let width = body.width.min(WIDEST);
+        let spans_panes = width == body.width && self.view.inbox.is_none();
         let window = |canvas: &mut Self, rows: usize| {
             let height = (rows + 2).min(body.height.into()) as u16;
             let area =
                 Rect::new((body.width - width) / 2, body.y + (body.height - height) / 3, width, height);
+            // With nothing of it left at the sides, the rest of a frame would look like part of the window.
+            let frames = geometry.all().flat_map(|pane| [pane.card, pane.entry]);
+            frames
+                .filter(|frame| spans_panes && frame.intersects(area))
+                .for_each(|frame| canvas.cover(frame));
             canvas.cover(area);
             canvas.boxed(area, &overlay.title, Role::Accent)
         };
@@ -46,15 +57,18 @@ impl Canvas<'_> {
             }
             Body::List { entries, filter, selected } => {
                 let preview_rows = if has_preview { body.height / 2 } else { 0 };
-                let mut inside = window(self, entries.len() + 1 + usize::from(preview_rows));
+                // A search's window keeps its size while the hits come and go.
+                let rows = if overlay.is_search() { SEARCH_ROWS } else { entries.len() };
+                let mut inside = window(self, rows + 1 + usize::from(preview_rows));
                 inside.height -= preview_rows;
                 self.preview(
                     overlay.previewed(self.view),
                     Rect { y: inside.bottom(), height: preview_rows, ..inside },
                 );
-                self.typed(Rect { height: 1, ..inside }, filter, "Type to narrow", true);
+                let invitation = if overlay.is_search() { "Type to search" } else { "Type to narrow" };
+                self.typed(Rect { height: 1, ..inside }, filter, invitation, true);
                 self.entries(
-                    &overlay.matches(),
+                    overlay,
                     *selected,
                     Rect { y: inside.y + 1, height: inside.height - 1, ..inside },
                 );
@@ -92,12 +106,18 @@ impl Canvas<'_> {
         }
     }
 
-    fn entries(&mut self, entries: &[&Entry], selected: usize, area: Rect) {
-        if entries.is_empty() {
+    fn entries(&mut self, overlay: &Overlay, selected: usize, area: Rect) {
+        let entries = overlay.matches();
+        let is_unsettled = overlay.is_search() && (overlay.typed().is_empty() || self.view.awaits_hits());
+        if entries.is_empty() && !is_unsettled {
             self.line(area, self.span("Nothing matches", Role::Muted));
         }
-        let first = (selected + 1).saturating_sub(area.height.into());
-        for (row, (at, entry)) in area.rows().zip(entries.iter().enumerate().skip(first)) {
+        let (height, words) =
+            if overlay.is_search() { (2, fuzzy::any_word(overlay.typed())) } else { (1, None) };
+        let first = (selected + 1).saturating_sub((area.height / height).max(1).into());
+        for (row, (at, entry)) in
+            area.rows().step_by(height.into()).zip(entries.iter().enumerate().skip(first))
+        {
             let width = usize::from(row.width);
             let note_room = match width.saturating_sub(entry.label.width() + 2) {
                 _ if !entry.is_note_optional() => width / 2,
@@ -119,7 +139,13 @@ impl Canvas<'_> {
             if at == selected {
                 self.frame.buffer.set_style(row, Style::reset().patch(self.view.look.theme[Role::Selected]));
             }
-            self.target(row, Target::Entry(at));
+            if let Some(excerpt) = entry.excerpt.as_ref().filter(|_| row.bottom() < area.bottom()) {
+                let below = Rect { x: row.x + 2, y: row.bottom(), width: row.width - 2, ..row };
+                let excerpt = from_near_match(excerpt, words.as_ref(), below.width.into());
+                self.line(below, self.span(&excerpt, Role::Muted));
+                self.mark_matches(words.as_ref(), &excerpt, below, true);
+            }
+            self.target(Rect { height, ..row }.intersection(area), Target::Entry(at));
         }
     }
 
@@ -158,5 +184,16 @@ impl Canvas<'_> {
         let area = Rect { y: body.bottom() - height, height, ..body };
         self.cover(area);
         self.boxed(area, title, role)
+    }
+}
+
+/// One line of `excerpt` that starts late enough for its first match to be in sight.
+fn from_near_match(excerpt: &str, words: Option<&Regex>, width: usize) -> String {
+    match words.and_then(|words| words.find(excerpt)) {
+        Some(found) if excerpt[..found.end()].width() >= width => {
+            let start = excerpt.floor_char_boundary(found.start().saturating_sub(width / 4));
+            text::one_line(&format!("…{}", &excerpt[start..]), width)
+        }
+        _ => text::one_line(excerpt, width),
     }
 }

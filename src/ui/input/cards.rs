@@ -1,38 +1,54 @@
 //! Answering cards.
 
+use ratatui::layout::Rect;
 use termina::event::{KeyCode, KeyEvent};
 
 use super::Handler;
 use crate::api::{Decision, TabRequest};
 use crate::config::Command;
-use crate::model::{CardKind, TabId};
-use crate::ui::card::{CardState, Choice};
+use crate::model::{CardKind, Status, TabId};
+use crate::ui::card::{CardState, Choice, Holder};
 use crate::ui::geometry::{BOXED, Geometry};
+use crate::ui::inbox::Inbox;
 use crate::ui::overlay::{Overlay, Purpose};
+use crate::workspace::Tab;
 
 impl Handler<'_> {
     /// Says whether the card took the key. It gets none until Tab has moved to it from an empty box.
     pub(super) fn press_on_card(&mut self, event: KeyEvent, command: Option<Command>) -> bool {
         let Some(tab) = self.view.focus(self.workspace) else { return false };
-        let Some(card) = self.view.card(tab, self.workspace) else { return false };
+        let holder = Holder::Pane(tab);
+        let Some(card) = self.view.card(holder, self.workspace) else { return false };
         if !card.state.focused {
             let is_tab = event.code == KeyCode::Tab && event.modifiers.is_empty();
-            let moves = is_tab && self.workspace.pty(tab).is_none() && self.composer().is_empty();
+            // A solo view has no prefix to reach it with.
+            let moves = is_tab
+                && (self.view.is_solo() || (self.workspace.pty(tab).is_none() && self.composer().is_empty()));
             self.pane(tab).card.focused = moves;
             return moves;
         }
-        let (choices, mut state) = (card.choices(), card.state.clone());
-        let area = Geometry::of(self.view, self.workspace)
-            .pane(tab)
-            .map(|areas| areas.card.inner(BOXED))
-            .unwrap_or_default();
+        let area = Geometry::of(self.view, self.workspace).pane(tab).map(|areas| areas.card);
+        self.press_in_card(holder, area.unwrap_or_default(), event, command)
+    }
+
+    /// A key for a card that has the keys, and is drawn in `area`. Says whether it took it.
+    pub(super) fn press_in_card(
+        &mut self,
+        holder: Holder,
+        area: Rect,
+        event: KeyEvent,
+        command: Option<Command>,
+    ) -> bool {
+        let Some(card) = self.view.card(holder, self.workspace) else { return false };
+        let area = area.inner(BOXED);
+        let (choices, mut state) = (card.choices(area.width), card.state.clone());
         let shown = usize::from(area.height).saturating_sub(card.choice_rows(area.width));
         let rows_left = card.detail(area.width, &self.view.look.theme, state.scrolled + shown, shown).0.len();
         let chosen = choices[state.choice.min(choices.len() - 1)].0;
         if event.code == KeyCode::Enter
             || (event.code == KeyCode::Char(' ') && matches!(chosen, Choice::Option(_)))
         {
-            self.answer(tab, state.card, chosen);
+            self.answer(holder, state.card, chosen);
             return true;
         }
         match (event.code, command) {
@@ -49,68 +65,90 @@ impl Handler<'_> {
             (_, Some(Command::PageUp)) => state.scrolled = state.scrolled.saturating_sub(shown),
             _ => return false,
         }
-        self.pane(tab).card = state;
+        self.set_card(holder, state);
         true
     }
 
-    pub(super) fn answer(&mut self, tab: TabId, id: u64, choice: Choice) {
-        let Some(card) = self.view.card(tab, self.workspace).filter(|card| card.state.card == id) else {
+    pub(super) fn answer(&mut self, holder: Holder, id: u64, choice: Choice) {
+        let Some(card) = self.view.card(holder, self.workspace).filter(|card| card.state.card == id) else {
             return;
         };
         let ask = |title, purpose| Some(Overlay::question(title, "", purpose));
         match (choice, card.query()) {
-            (Choice::Once, _) => self.decide(tab, id, Decision::Once),
-            (Choice::Always, _) => self.decide(tab, id, Decision::Always),
-            (Choice::Edits, _) => self.decide(tab, id, Decision::Edits),
+            (Choice::Once, _) => self.decide(holder, id, Decision::Once),
+            (Choice::Always, _) => self.decide(holder, id, Decision::Always),
+            (Choice::Edits, _) => self.decide(holder, id, Decision::Edits),
             (Choice::Deny, _) if card.question.kind == CardKind::Trust => {
-                self.decide(tab, id, Decision::Deny { reason: None })
+                self.decide(holder, id, Decision::Deny { reason: None })
             }
             (Choice::Deny, _) => {
                 let title = match card.is_plan() {
                     true => "Keep planning: say what to change, or just press Enter",
                     false => "Deny: tell the agent why, or just press Enter",
                 };
-                self.view.overlay = ask(title, Purpose::Deny { tab, card: id })
+                self.view.overlay = ask(title, Purpose::Deny { holder, card: id })
             }
             (Choice::OwnWords, _) => {
-                self.view.overlay = ask("Your answer", Purpose::Answer { tab, card: id })
+                self.view.overlay = ask("Your answer", Purpose::Answer { holder, card: id })
             }
-            (Choice::Ticked, _) => self.answer_query(tab, id, None),
+            (Choice::Ticked, _) => self.answer_query(holder, id, None),
             (Choice::Option(at), Some(query)) if !query.multiple => {
-                self.answer_query(tab, id, Some(query.options[at].label.clone()))
+                self.answer_query(holder, id, Some(query.options[at].label.clone()))
             }
             (Choice::Option(at), Some(query)) => {
                 let label = query.options[at].label.clone();
-                let ticked = &mut self.pane(tab).card.ticked;
-                if ticked.extract_if(.., |other| *other == label).count() == 0 {
-                    ticked.push(label);
+                let mut state = card.state.clone();
+                if state.ticked.extract_if(.., |other| *other == label).count() == 0 {
+                    state.ticked.push(label);
                 }
+                self.set_card(holder, state);
             }
             (Choice::Option(_), None) => {}
         }
     }
 
     /// Answers the present query with what is ticked and with `words`, and after the last answers the card.
-    pub(super) fn answer_query(&mut self, tab: TabId, id: u64, words: Option<String>) {
-        let Some(card) = self.view.card(tab, self.workspace).filter(|card| card.state.card == id) else {
+    pub(super) fn answer_query(&mut self, holder: Holder, id: u64, words: Option<String>) {
+        let Some(card) = self.view.card(holder, self.workspace).filter(|card| card.state.card == id) else {
             return;
         };
         let answer = card.state.ticked.iter().cloned().chain(words).collect();
         let answers = [card.state.answers.clone(), vec![answer]].concat();
         if answers.len() == card.question.queries.len() {
-            self.decide(tab, id, Decision::Answer(answers));
+            self.decide(holder, id, Decision::Answer(answers));
         } else {
-            self.pane(tab).card =
-                CardState { card: id, focused: card.state.focused, answers, ..CardState::default() };
+            self.set_card(
+                holder,
+                CardState { card: id, focused: card.state.focused, answers, ..CardState::default() },
+            );
         }
     }
 
-    pub(super) fn is_open(&self, tab: TabId, id: u64) -> bool {
-        self.view.card(tab, self.workspace).is_some_and(|card| card.state.card == id)
+    pub(super) fn is_open(&self, holder: Holder, id: u64) -> bool {
+        self.view.card(holder, self.workspace).is_some_and(|card| card.state.card == id)
     }
 
-    pub(super) fn decide(&mut self, tab: TabId, card: u64, decision: Decision) {
-        self.request(TabRequest::Approve { tab: tab.into(), card: Some(card), decision });
+    fn set_card(&mut self, holder: Holder, state: CardState) {
+        match (holder, &mut self.view.inbox) {
+            (Holder::Pane(tab), _) => self.pane(tab).card = state,
+            (Holder::Inbox(_), Some(inbox)) => inbox.state = state,
+            (Holder::Inbox(_), None) => {}
+        }
+    }
+
+    pub(super) fn decide(&mut self, holder: Holder, card: u64, decision: Decision) {
+        let approve = |tab| TabRequest::Approve { tab, card: Some(card), decision };
+        match holder {
+            Holder::Pane(tab) => _ = self.request(approve(tab.into())),
+            Holder::Inbox(_) => self.settle(approve),
+        }
+    }
+
+    /// A card that has come since the last frame, or has taken another's place, is not one that the user saw.
+    pub(super) fn was_drawn(&self, holder: Holder) -> bool {
+        self.view
+            .card(holder, self.workspace)
+            .is_some_and(|card| self.frame.shows_card(holder, card.state.card))
     }
 
     /// The card of the focused tab, or else the only other one that is in plain sight.
@@ -118,13 +156,9 @@ impl Handler<'_> {
         let geometry = Geometry::of(self.view, self.workspace);
         let is_covered =
             |tab, area| geometry.popup.is_some_and(|popup| popup.tab != tab && popup.whole.intersects(area));
-        // A card that has come since the last frame, or has taken another's place, is not one that the user saw.
-        let was_drawn = |tab| {
-            self.view
-                .card(tab, self.workspace)
-                .is_some_and(|card| self.frame.shows_card(tab, card.state.card))
-        };
-        let in_sight = geometry.all().filter(|pane| was_drawn(pane.tab) && !is_covered(pane.tab, pane.card));
+        let in_sight = geometry
+            .all()
+            .filter(|pane| self.was_drawn(Holder::Pane(pane.tab)) && !is_covered(pane.tab, pane.card));
         let tabs: Vec<_> = in_sight.map(|pane| pane.tab).collect();
         match (self.view.focus(self.workspace).filter(|focus| tabs.contains(focus)), &tabs[..]) {
             (Some(tab), _) | (None, &[tab]) => return Some(tab),
@@ -134,20 +168,56 @@ impl Handler<'_> {
         None
     }
 
+    /// Moves the keys to the card in view. Another box's is drawn by that box, so ours is the one in the inbox.
     pub(super) fn move_to_card(&mut self) {
-        if let Some(tab) = self.card_in_view() {
-            self.show(Some(tab));
-            self.pane(tab).card.focused = true;
+        if self.view.inbox.is_none()
+            && let Some(portal) =
+                self.focus().filter(|tab| tab.remote().is_some() && tab.status() == Status::NeedsYou)
+        {
+            self.view.inbox = Some(Inbox::open(Some(portal), self.workspace));
         }
+        let holder = match self.view.inbox.as_ref().map(Inbox::holder) {
+            Some(holder) => holder,
+            None if let Some(tab) = self.card_in_view() => Holder::Pane(tab),
+            None => return,
+        };
+        let Some(card) = self.view.card(holder, self.workspace) else { return };
+        let state = CardState { focused: true, ..card.state.clone() };
+        if let Holder::Pane(tab) = holder {
+            self.show(Some(tab));
+        }
+        self.set_card(holder, state);
     }
 
     pub(super) fn allow_card_in_view(&mut self) {
-        let Some(tab) = self.card_in_view() else { return };
-        match self.view.card(tab, self.workspace) {
+        let holder = match &self.view.inbox {
+            Some(inbox) => Some(inbox.holder()).filter(|holder| self.was_drawn(*holder)),
+            None if self
+                .focus()
+                .is_some_and(|tab| tab.remote().is_some() && tab.status() == Status::NeedsYou) =>
+            {
+                return self.move_to_card();
+            }
+            None => self.card_in_view().map(Holder::Pane),
+        };
+        let Some(holder) = holder else { return };
+        match self.view.card(holder, self.workspace) {
             Some(card) if card.query().is_none() && card.question.kind != CardKind::Trust => {
-                self.decide(tab, card.state.card, Decision::Once)
+                self.decide(holder, card.state.card, Decision::Once)
             }
             _ => self.move_to_card(),
         }
+    }
+
+    /// A message to a Commander that has asked something is the answer. Says whether it was.
+    pub(super) fn answer_commander(&mut self, tab: TabId, text: &str) -> bool {
+        let holder = Holder::Pane(tab);
+        let is_words = self.focus().is_some_and(Tab::is_commander) && !text.starts_with(['/', '!', '#']);
+        let asked = self.view.card(holder, self.workspace).filter(|card| is_words && card.query().is_some());
+        let Some(id) = asked.filter(|_| self.was_drawn(holder)).map(|card| card.state.card) else {
+            return false;
+        };
+        self.answer_query(holder, id, Some(text.into()));
+        true
     }
 }

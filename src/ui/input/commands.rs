@@ -3,7 +3,7 @@
 use super::Handler;
 use crate::api::{NewTab, Reply, TabRequest};
 use crate::config::Command;
-use crate::model::{Axis, Direction, Face, Layout, Mode, Status, TabId};
+use crate::model::{Axis, Direction, Face, Layout, Mode, TabId};
 use crate::ui::geometry::Geometry;
 use crate::ui::overlay::{Body, Deed, Overlay};
 use crate::ui::{Chord, Wish};
@@ -14,7 +14,13 @@ impl Handler<'_> {
         let focus = self.view.focus(self.workspace);
         let in_box = focus.is_none_or(|tab| self.workspace.pty(tab).is_none());
         self.view.completion.close();
+        self.view.inbox.take_if(|_| {
+            !matches!(command, Command::Inbox | Command::Allow | Command::Answer | Command::Redraw)
+        });
         match command {
+            _ if !self.view.can_run(command) => {
+                self.view.notify("Press the prefix first: this pane shows only one tab of its box.")
+            }
             Command::Detach => return Wish::Detach,
             Command::Redraw => return Wish::Repaint,
             Command::Commander if self.view.arrangement.commander_open => self.close_popup(),
@@ -27,6 +33,7 @@ impl Handler<'_> {
             Command::LastTab => self.show(self.view.arrangement.layout().and_then(Layout::previous)),
             Command::Tab(number) => self.show(self.strip().get(usize::from(number) - 1).copied()),
             Command::NextNeedsYou => self.show_next_in_need(),
+            Command::Inbox => self.toggle_inbox(),
             Command::CloseTab => self.close_tab(),
             Command::ReopenTab => _ = self.request(TabRequest::Reopen { tab: None }),
             Command::ClosePane => self.close_pane(),
@@ -41,6 +48,7 @@ impl Handler<'_> {
             }
             Command::Resize(direction) => self.resize(direction),
             Command::PickTab
+            | Command::Search
             | Command::PickProject
             | Command::PickAgent
             | Command::PickMode
@@ -100,6 +108,7 @@ impl Handler<'_> {
 
     pub(super) fn show(&mut self, tab: Option<TabId>) {
         match tab.and_then(|tab| self.workspace.tab(tab)).map(|tab| (tab.id(), tab.project())) {
+            _ if self.view.is_solo() => {}
             Some((id, Some(project))) => self.view.arrangement.show(project, id),
             Some((_, None)) => self.view.arrangement.commander_open = true,
             None => {}
@@ -108,19 +117,6 @@ impl Handler<'_> {
 
     fn step_through_strip(&mut self, step: isize) {
         self.show(self.view.arrangement.focus().and_then(|tab| after(self.strip(), tab, step)));
-    }
-
-    /// Goes to the next open card in any project, or failing that to the next unread result.
-    fn show_next_in_need(&mut self) {
-        let tabs: Vec<_> = self.workspace.tabs().collect();
-        let focus = self.view.focus(self.workspace);
-        let start = tabs.iter().position(|tab| Some(tab.id()) == focus).map_or(0, |at| at + 1);
-        let round = || tabs[start..].iter().chain(&tabs[..start]);
-        let unread = || round().find(|tab| tab.conversation().is_some_and(Conversation::is_unread));
-        match round().find(|tab| tab.status() == Status::NeedsYou).or_else(unread).map(|tab| tab.id()) {
-            None => self.view.notify("No tab needs you."),
-            found => self.show(found),
-        }
     }
 
     /// Opens a tab in the project in front, in the focused pane or a new one. Says whether it did.
@@ -186,7 +182,7 @@ impl Handler<'_> {
         if self.view.arrangement.commander_open {
             return self.close_popup();
         }
-        let is_agent = self.focus().is_some_and(|tab| tab.conversation().is_some());
+        let is_agent = self.focus().is_some_and(|tab| tab.conversation().is_some() || tab.remote().is_some());
         if !(is_agent
             && self.view.arrangement.layout_mut().is_some_and(|layout| layout.close(layout.focus())))
         {

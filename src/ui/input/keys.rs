@@ -21,14 +21,16 @@ impl Handler<'_> {
             return self.press(event).max(Wish::Draw);
         }
         let (keymap, key) = (&self.workspace.config().keymap, Key::from(event));
-        let bound = |scope| keymap.command(scope, key);
-        let is_prefix = keymap.prefix() == Some(key);
+        let bound = |scope| keymap.command(scope, key).filter(|_| self.view.has_keys_of(scope));
+        let [prefixed, in_transcript, in_terminal, anywhere] =
+            [Scope::Prefixed, Scope::Transcript, Scope::Terminal, Scope::Global].map(bound);
+        let is_prefix = keymap.prefix() == Some(key) && self.view.has_keys_of(Scope::Prefixed);
         match std::mem::replace(&mut self.view.chord, Chord::None) {
             Chord::Prefixed(_) | Chord::Hesitating if is_prefix => {
                 return self.deliver(event).max(Wish::Draw);
             }
             Chord::Prefixed(_) | Chord::Hesitating => {
-                return match bound(Scope::Prefixed) {
+                return match prefixed {
                     Some(command) => {
                         self.view.overlay = None;
                         self.run(command)
@@ -37,7 +39,7 @@ impl Handler<'_> {
                 };
             }
             Chord::Resizing(last) if self.now - last < REPEAT => {
-                if let Some(command @ Command::Resize(_)) = bound(Scope::Prefixed) {
+                if let Some(command @ Command::Resize(_)) = prefixed {
                     return self.run(command);
                 }
             }
@@ -47,12 +49,16 @@ impl Handler<'_> {
             self.view.chord = Chord::Prefixed(self.now);
             return Wish::Draw;
         }
+        if event.code == KeyCode::Tab && self.view.complete_folder(self.workspace) {
+            return Wish::Draw;
+        }
         if let Some(overlay) = &mut self.view.overlay {
             let verdict = overlay.press(event);
             return self.conclude(verdict);
         }
-        let (in_transcript, in_terminal, anywhere) =
-            (bound(Scope::Transcript), bound(Scope::Terminal), bound(Scope::Global));
+        if self.view.inbox.is_some() && anywhere.is_none() {
+            return self.press_in_inbox(event, in_transcript);
+        }
         if anywhere.is_none() && self.press_in_copy_mode(event) {
             return Wish::Draw;
         }
@@ -129,6 +135,9 @@ impl Handler<'_> {
         if let Some(overlay) = &mut self.view.overlay {
             overlay.paste(text);
             return Wish::Draw;
+        }
+        if self.view.inbox.is_some() {
+            return Wish::Nothing;
         }
         if let Some(copying) =
             self.view.focus(self.workspace).and_then(|tab| self.view.panes.get_mut(&tab)?.copying.as_mut())

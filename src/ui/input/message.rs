@@ -166,7 +166,10 @@ impl Handler<'_> {
 
     fn dispatch(&mut self, text: String, typed: Option<String>, steer: bool) -> bool {
         let command = match slash::parse(&text) {
-            Some((Slash::Commander, _)) => return self.request(TabRequest::Commander {}).is_some(),
+            Some((Slash::Commander, _)) if self.view.arrangement.commander_open => return true,
+            Some((Slash::Commander, _)) => {
+                return self.run(Command::Commander) == Wish::Draw && self.view.arrangement.commander_open;
+            }
             Some((Slash::Model, "")) => Some(Command::PickModel),
             Some((Slash::Effort, "")) => Some(Command::PickEffort),
             Some((Slash::Mode, "")) => Some(Command::PickMode),
@@ -182,6 +185,7 @@ impl Handler<'_> {
         }
         let Some(tab) = self.focused_or_new_agent() else { return false };
         self.pane(tab).reader.follow_end();
+        self.pane(tab).hit = None;
         match (command, slash::parse(&text)) {
             (Some(command), _) => return self.run(command) == Wish::Draw,
             (_, Some((Slash::Memory, ""))) => self.view.overlay = Some(menus::memory_menu(tab)),
@@ -191,6 +195,7 @@ impl Handler<'_> {
                 });
                 self.view.inquire(number.parse().map_or(list, preview).into(), self.workspace);
             }
+            _ if self.answer_commander(tab, &text) => {}
             _ => return self.request(TabRequest::Send { tab: tab.into(), text, typed, steer }).is_some(),
         }
         true

@@ -3,6 +3,7 @@
 mod cards;
 mod commands;
 mod copying;
+mod inbox;
 mod keys;
 mod menus;
 mod message;
@@ -28,6 +29,7 @@ struct Handler<'a> {
 
 impl View {
     pub fn handle(&mut self, input: Input, frame: &Frame, workspace: &mut Workspace, now: Instant) -> Wish {
+        self.has_focus = input != Input::Focus(false);
         self.follow(workspace);
         if !matches!(input, Input::Focus(false)) {
             self.save(workspace);
@@ -74,7 +76,7 @@ impl Handler<'_> {
     /// Makes a request, and shows why if it is refused.
     fn request(&mut self, request: impl Into<Request>) -> Option<Reply> {
         let reply = self.workspace.perform(request).map_err(|refusal| self.notify(refusal)).ok();
-        if self.workspace.take_rearrangement() {
+        if !self.view.is_solo() && self.workspace.take_rearrangement() {
             self.view.adopt(self.workspace);
         }
         reply

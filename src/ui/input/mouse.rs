@@ -7,7 +7,7 @@ use termina::event::{KeyCode, MouseButton, MouseEvent, MouseEventKind};
 
 use super::Handler;
 use crate::api::TabRequest;
-use crate::model::TabId;
+use crate::model::{Item, TabId};
 use crate::term::Extent;
 use crate::ui::frame::Target;
 use crate::ui::geometry::Geometry;
@@ -31,7 +31,7 @@ impl Handler<'_> {
             MouseEventKind::Up(_) => self.release(mouse, &geometry),
             MouseEventKind::ScrollUp => self.wheel(-1, mouse, &geometry),
             MouseEventKind::ScrollDown => self.wheel(1, mouse, &geometry),
-            MouseEventKind::Moved if self.view.overlay.is_none() => {
+            MouseEventKind::Moved if self.view.overlay.is_none() && self.view.inbox.is_none() => {
                 let under =
                     geometry.pane_at(position(mouse)).filter(|pane| pane.text().contains(position(mouse)));
                 under.map_or(Wish::Nothing, |pane| self.forward(pane.tab, mouse, &geometry))
@@ -50,6 +50,9 @@ impl Handler<'_> {
                 Some(Target::Cover) => Verdict::Stay,
                 _ => Verdict::Leave,
             });
+        }
+        if self.click_in_inbox(if button == MouseButton::Left { target } else { Some(Target::Cover) }) {
+            return Wish::Draw;
         }
         if let Some(Target::Suggestion(suggestion)) = target {
             self.complete(suggestion, false);
@@ -73,7 +76,8 @@ impl Handler<'_> {
             }
             _ if button != MouseButton::Left => {}
             (Some(Target::Command(command)), _) => return self.run(command),
-            (Some(Target::Choice { tab, card, choice }), _) => self.answer(tab, card, choice),
+            (Some(Target::Choice { holder, card, choice }), _) => self.answer(holder, card, choice),
+            (Some(Target::Sender(tab, item)), _) => self.visit_sender(tab, item),
             (Some(Target::Tab(tab)), _) => {
                 self.show(Some(tab));
                 self.view.drag = geometry.strip.contains(at).then_some(Drag::Tab(tab));
@@ -89,6 +93,16 @@ impl Handler<'_> {
             }
         }
         Wish::Draw
+    }
+
+    fn visit_sender(&mut self, tab: TabId, item: usize) {
+        let conversation = self.workspace.tab(tab).and_then(Tab::conversation);
+        if let Some(Item::Message { from, .. }) =
+            conversation.and_then(|open| open.transcript().items().get(item))
+            && let Some(address) = from.address()
+        {
+            self.visit(address.into());
+        }
     }
 
     /// A second click selects a word and a third the line, except on a row that clicks open and fold.
@@ -164,6 +178,10 @@ impl Handler<'_> {
     fn wheel(&mut self, direction: isize, mouse: MouseEvent, geometry: &Geometry) -> Wish {
         if let Some(overlay) = &mut self.view.overlay {
             overlay.select_by(direction);
+            return Wish::Draw;
+        }
+        if let Some(inbox) = &mut self.view.inbox {
+            inbox.select_by(direction);
             return Wish::Draw;
         }
         let Some(tab) = geometry.pane_at(position(mouse)).map(|pane| pane.tab) else { return Wish::Nothing };

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use ratatui::layout::Size;
 
 pub use self::rows::diff_rows;
-pub use self::search::{Search, Towards};
+pub use self::search::{Mark, Search, Towards};
 use super::Look;
 use super::highlight::Highlighter;
 use super::markdown::Growing;

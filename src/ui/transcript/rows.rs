@@ -33,9 +33,15 @@ pub(super) fn of(item: &Item, previous: Option<&Item>, is_open: bool, page: Page
     let aside = |text: &str, style| indented(folded(text, style, beside, is_open, page), &bar, &bar);
     match item {
         Item::Message { from, text } | Item::Unsent { from, text } => {
-            let mark = if *from == Sender::User { "" } else { "◆ " };
-            let mut label =
-                Row::from(Span::styled(format!("{mark}{}", from.label()), theme[Role::Accent].bold()));
+            let (mark, role) = match from {
+                Sender::User => ("", Role::Accent),
+                Sender::Tab { is_commander: true, .. } => ("◆ ", Role::Accent),
+                Sender::Tab { .. } => ("→ ", Role::Muted),
+            };
+            let mut label = Row::from(Span::styled(
+                text::one_line(&format!("{mark}{}", from.label()), width),
+                theme[role].bold(),
+            ));
             if matches!(item, Item::Unsent { .. }) {
                 label.push_span(Span::styled(" · not sent", theme[Role::Attention]));
             }

@@ -21,6 +21,28 @@ pub enum Towards {
     Newer,
 }
 
+/// An item that a search of all conversations has found, and the words that it was found by.
+pub struct Mark {
+    generation: u32,
+    item: usize,
+    pub words: Option<Regex>,
+}
+
+impl Mark {
+    /// Brings the item's first match into sight.
+    pub fn place(item: usize, words: &str, reader: &mut Reader, page: Page<'_>) -> Option<Self> {
+        page.transcript.items().get(item)?;
+        let words = fuzzy::any_word(words);
+        let row = words.as_ref().map_or(0, |words| matching_rows(words, reader, page, item)[0]);
+        reader.bring_into_sight(page, (item, row));
+        Some(Self { generation: page.transcript.generation(), item, words })
+    }
+
+    pub fn is_on(&self, item: usize, page: Page<'_>) -> bool {
+        (self.generation, self.item) == (page.transcript.generation(), item)
+    }
+}
+
 impl Search {
     pub fn pattern(&self) -> Option<&Regex> {
         self.pattern.as_ref()

@@ -32,20 +32,33 @@ pub struct Terminal<'a> {
     /// Shares its flags with the program, as the shell that started it would.
     tty: File,
     settings_at_first: String,
-    display: Arc<Mutex<vt100::Parser<Clipboard>>>,
+    display: Arc<Mutex<vt100::Parser<Desktop>>>,
     /// Nothing is read while this is locked.
     link: Arc<Mutex<()>>,
     /// A client that outlived its devbox would start the server again.
     devbox: PhantomData<&'a Devbox>,
 }
 
-/// In base64, as OSC 52 carries it.
 #[derive(Default)]
-struct Clipboard(String);
+struct Desktop {
+    /// In base64, as OSC 52 carries it.
+    clipboard: String,
+    alerts: Vec<String>,
+}
 
-impl vt100::Callbacks for Clipboard {
+impl vt100::Callbacks for Desktop {
     fn copy_to_clipboard(&mut self, _: &mut vt100::Screen, _: &[u8], data: &[u8]) {
-        self.0 = String::from_utf8_lossy(data).into();
+        self.clipboard = String::from_utf8_lossy(data).into();
+    }
+
+    fn audible_bell(&mut self, _: &mut vt100::Screen) {
+        self.alerts.push("bell".into());
+    }
+
+    fn unhandled_osc(&mut self, _: &mut vt100::Screen, fields: &[&[u8]]) {
+        if matches!(fields, [b"9" | b"99" | b"777", ..]) {
+            self.alerts.push(String::from_utf8_lossy(&fields.join(&b';')).into());
+        }
     }
 }
 
@@ -77,7 +90,7 @@ impl Terminal<'_> {
             cells(size.1),
             cells(size.0),
             0,
-            Clipboard::default(),
+            Desktop::default(),
         )));
         let (output, shown) = (pty.master.try_clone_reader().unwrap(), Arc::clone(&display));
         let link = Arc::default();
@@ -155,7 +168,14 @@ impl Terminal<'_> {
     }
 
     pub fn clipboard(&self) -> String {
-        self.display.lock().unwrap().callbacks().0.clone()
+        self.display.lock().unwrap().callbacks().clipboard.clone()
+    }
+
+    /// Waits for this many bells and notifications, and returns all that have come.
+    #[track_caller]
+    pub fn alerts(&self, count: usize) -> Vec<String> {
+        let alerts = || self.display.lock().unwrap().callbacks().alerts.clone();
+        found(&format!("{count} alerts"), || Some(alerts()).filter(|alerts| alerts.len() >= count))
     }
 
     /// Waits for exactly this text to arrive by OSC 52.
@@ -235,7 +255,7 @@ fn settings(tty: &File) -> String {
 }
 
 /// Holds a synchronised frame back until its end, as a good terminal does, so no test sees half of one.
-fn show(mut output: impl Read, link: &Mutex<()>, display: &Mutex<vt100::Parser<Clipboard>>) {
+fn show(mut output: impl Read, link: &Mutex<()>, display: &Mutex<vt100::Parser<Desktop>>) {
     let (mut pending, mut chunk) = (Vec::new(), [0; 16 * 1024]);
     while let Ok(count @ 1..) = output.read(&mut chunk) {
         drop(link.lock());

@@ -1,0 +1,101 @@
+//! What a new client sees first.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use ratatui::layout::Size;
+
+use super::completion::Completion;
+use super::composer::Composer;
+use super::errands::Wakeup;
+use super::overlay::Overlay;
+use super::projects::Folders;
+use super::{Chord, Look, Popup, View};
+use crate::api::attach::Opening;
+use crate::api::{Refusal, Reply, TabRequest};
+use crate::model::{Arrangement, Strips};
+use crate::tty::Traits;
+use crate::workspace::{Tab, Workspace};
+
+impl View {
+    /// A new client's view, which starts from the layout last used.
+    pub fn open(
+        workspace: &mut Workspace,
+        size: Size,
+        traits: Traits,
+        opening: Opening,
+    ) -> Result<Self, Refusal> {
+        let mut view = Self::new(workspace, size, traits);
+        let problems = &workspace.config().problems;
+        if !problems.is_empty() && !matches!(opening, Opening::Resume(_) | Opening::Solo(_)) {
+            view.overlay = Some(Overlay::problems(problems));
+        }
+        match opening {
+            Opening::Resume(shown) => view.arrangement = shown,
+            Opening::Solo(tab) => view.go_solo(&tab, workspace)?,
+            Opening::Project { folder } => view.turn_to(folder.as_deref(), workspace),
+            Opening::Continue { folder } => {
+                view.turn_to(folder.as_deref(), workspace);
+                view.show_latest_conversation(workspace);
+            }
+            Opening::New(new) => {
+                if let Reply::Tab(info) = workspace.perform(TabRequest::New(new))?
+                    && let Some(project) = workspace.tab(info.id).and_then(Tab::project)
+                {
+                    view.arrangement.show(project, info.id);
+                }
+            }
+        }
+        view.follow(workspace);
+        view.save(workspace);
+        Ok(view)
+    }
+
+    fn new(workspace: &Workspace, size: Size, traits: Traits) -> Self {
+        let mut arrangement = Arrangement::clone(workspace.arrangement());
+        arrangement.commander_open = false;
+        let wakeup: Wakeup = Arc::new(workspace.wakeup());
+        Self {
+            size,
+            arrangement,
+            solo: None,
+            has_focus: true,
+            strips: Strips::new(),
+            panes: HashMap::new(),
+            page_box: Composer::default(),
+            overlay: None,
+            inbox: None,
+            inquiries: Vec::new(),
+            searched: String::new(),
+            folders: Folders::new(wakeup.clone()),
+            completion: Completion::new(wakeup.clone()),
+            look: Look::new(traits, wakeup),
+            copied: Default::default(),
+            next_second: None,
+            chord: Chord::None,
+            drag: None,
+            clicks: None,
+            aside: None,
+            notice: None,
+            popup: Popup::Unused,
+            last_deletion: None,
+        }
+    }
+
+    fn turn_to(&mut self, folder: Option<&Path>, workspace: &mut Workspace) {
+        if let Some(project) = folder.and_then(|folder| workspace.project_at(folder)) {
+            self.arrangement.front = project;
+        }
+    }
+
+    fn show_latest_conversation(&mut self, workspace: &Workspace) {
+        let front = self.arrangement.front;
+        let conversations =
+            workspace.tabs().filter(|tab| tab.project() == Some(front) && tab.conversation().is_some());
+        match conversations.max_by_key(|tab| tab.last_used()) {
+            Some(latest) => self.arrangement.show(front, latest.id()),
+            None => self.notify("This project has no open conversation to continue."),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! The search of all conversations, which follows what is typed.
+
+use super::View;
+use super::overlay::{Body, Deed, Entry};
+use crate::api::{Hit, SearchRequest};
+use crate::model::text;
+use crate::workspace::Workspace;
+
+const MOST_HITS: usize = 50;
+
+impl View {
+    /// One search runs at a time, so fast typing queues nothing.
+    pub(super) fn follow_search(&mut self, workspace: &mut Workspace) {
+        let overlay = self.overlay.as_ref().filter(|overlay| overlay.is_search());
+        let typed = overlay.map_or("", |overlay| overlay.typed().trim()).to_owned();
+        if typed == self.searched || self.awaits_hits() {
+            return;
+        }
+        self.searched.clone_from(&typed);
+        if typed.is_empty() {
+            self.show_hits(Vec::new());
+        } else {
+            self.inquire(SearchRequest::Text { text: typed, most: MOST_HITS }.into(), workspace);
+        }
+    }
+
+    pub(super) fn show_hits(&mut self, hits: Vec<Hit>) {
+        let row = |hit: Hit| {
+            let closed = if hit.closed { "closed · " } else { "" };
+            let note = format!("{closed}{} · {}", hit.project, age(hit.at));
+            let excerpt = Some(format!("{}: {}", hit.who, hit.excerpt));
+            Entry { excerpt, ..Entry::new(hit.title.clone(), note, Deed::Jump(hit)) }
+        };
+        let overlay = self.overlay.as_mut().filter(|overlay| overlay.is_search());
+        if let Some(Body::List { entries, selected, .. }) = overlay.map(|overlay| &mut overlay.body) {
+            (*entries, *selected) = (hits.into_iter().map(row).collect(), 0);
+        }
+    }
+}
+
+/// How long ago a moment was, in one unit.
+pub fn age(moment: u64) -> String {
+    match text::now().saturating_sub(moment) / 60 {
+        0 => "now".into(),
+        minutes @ ..60 => format!("{minutes}m"),
+        minutes @ ..2_880 => format!("{}h", minutes / 60),
+        minutes => format!("{}d", minutes / 1_440),
+    }
+}
