@@ -5,14 +5,21 @@ use std::fmt::Write;
 use crate::api::{CardInfo, Reading};
 use crate::model::{Item, Question, ToolState, Voice, text};
 
-/// Set in, so that no line of anyone's can pass for a sender or a row.
-fn body(words: &str) -> String {
-    words
+/// Quotes each line of someone's words that could pass for a sender or for a row.
+fn body(words: &str, agent: &str) -> String {
+    let is_like_ours = |line: &str| {
+        let is_label = ["You", "Tab \"", "Agent Commander", "Queued", "Proof", agent]
+            .iter()
+            .any(|name| line.starts_with(name));
+        (is_label && line.trim_end().ends_with(':'))
+            || line.trim_start().starts_with(['✓', '✗', '●', '■', '·', '⇄'])
+            || line.starts_with("! ")
+    };
+    let lines = words
         .trim_end()
         .lines()
-        .map(|line| format!("    {line}").trim_end().to_owned())
-        .collect::<Vec<_>>()
-        .join("\n")
+        .map(|line| if is_like_ours(line) { format!("> {line}") } else { line.into() });
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 pub(super) fn card(card: &CardInfo) -> String {
@@ -37,9 +44,11 @@ pub(super) fn reading(reading: &Reading) -> String {
             _ = writeln!(page, "\n{}:", former_agents.peek().unwrap_or(&agent));
         }
         _ = match item {
-            Item::Message { from, text } => writeln!(page, "\n{}:\n{}", from.label(), body(text)),
-            Item::Unsent { from, text } => writeln!(page, "\n{} (not sent):\n{}", from.label(), body(text)),
-            Item::Prose { voice: Voice::Reply, text } => writeln!(page, "{}", body(text)),
+            Item::Message { from, text } => writeln!(page, "\n{}:\n{}", from.label(), body(text, agent)),
+            Item::Unsent { from, text } => {
+                writeln!(page, "\n{} (not sent):\n{}", from.label(), body(text, agent))
+            }
+            Item::Prose { voice: Voice::Reply, text } => writeln!(page, "{}", body(text, agent)),
             Item::Prose { voice: Voice::Thought, text } => {
                 writeln!(page, "  ∴ Thinking {}", text::one_line(text, 200))
             }
@@ -58,13 +67,13 @@ pub(super) fn reading(reading: &Reading) -> String {
                 )
             }
             Item::Ran { command, exit_code, output } => {
-                writeln!(page, "\n! {} (exit {exit_code})\n{}", text::one_line(command, 400), body(output))
+                writeln!(page, "\n! {} (exit {exit_code})\n{}", text::one_line(command, 400), output)
             }
             Item::HandedOff { from, to } => {
                 former_agents.next();
                 writeln!(page, "\n⇄ {to} takes over from {from}.")
             }
-            Item::Notice { level, text } => writeln!(page, "{} {}", level.glyph(), body(text).trim_start()),
+            Item::Notice { level, text } => writeln!(page, "{} {}", level.glyph(), text),
             Item::Changes { title, files } => {
                 let files: String =
                     files.iter().map(|file| format!("\n{}\n{}", file.path, file.hunks.trim_end())).collect();
@@ -72,7 +81,7 @@ pub(super) fn reading(reading: &Reading) -> String {
             }
         };
     }
-    page.extend(open_card.iter().map(|open| format!("\n{}\n", body(&card(open)).trim_start())));
-    page.extend(queued.iter().map(|text| format!("\nQueued:\n{}\n", body(text))));
+    page.extend(open_card.iter().map(|open| format!("\n{}\n", card(open))));
+    page.extend(queued.iter().map(|text| format!("\nQueued:\n{}\n", body(text, agent))));
     page.trim_start().into()
 }

@@ -32,11 +32,9 @@ fn the_screen_line_has_both_forms_is_hidden_and_is_left_off_commands() {
     heard(&devbox)
         .has(&format!(r#" · panes {} \"Fix\\\" - project evil)\" · project site]\nwide"#, tab.name))
         .has("[screen: box ");
-    terminal.resize((40, 15)).sees(" ◆");
-    eventually("the narrow form", || {
-        commander.send("narrow").reply();
-        heard(&devbox).contains(&format!(" · tab {} ", tab.name))
-    });
+    terminal.resize((40, 15)).sees(" ◆ ").loses("VCode").press("typed").sees("typed");
+    commander.send("narrow").reply();
+    heard(&devbox).has(&format!(" · tab {} ", tab.name));
     commander.send("/review now").reply();
     heard(&devbox).has(r#""text":"/review now""#);
     commander.read().lacks("[screen:");
@@ -53,7 +51,7 @@ fn its_tabs_open_in_worktop_unless_told_and_know_who_sent_them_words() {
         ["Loose", "Placed"].map(|title| devbox.tab(title).info()["project"].clone()),
         ["Worktop", "site"]
     );
-    devbox.tab("Loose").read().has("Agent Commander:\n    hi");
+    devbox.tab("Loose").read().has("Agent Commander:\nhi");
     assert_eq!(devbox.json("view list")["commander_open"], true);
 }
 
@@ -69,7 +67,7 @@ fn no_tab_passes_for_the_commander_or_the_user() {
     let senders: Vec<_> = victim
         .read()
         .lines()
-        .filter(|line| line.ends_with(':') && !line.starts_with(' '))
+        .filter(|line| line.ends_with(':') && !line.starts_with('>'))
         .map(String::from)
         .collect();
     assert_eq!(senders, ["Tab \"Agent Commander\" (claude):", "Claude:"]);

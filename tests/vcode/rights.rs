@@ -10,7 +10,8 @@ fn stop_midway(tab: &Tab) {
 #[test]
 fn a_stopped_tab_takes_an_agents_words_only_after_the_user_has_spoken_or_approved() {
     let devbox = Devbox::with(&FAKE);
-    let (boss, worker) = (devbox.new_tab("--permission-mode full"), devbox.new_tab("--title Worker"));
+    let (boss, worker) =
+        (devbox.new_tab("--title Boss --permission-mode full"), devbox.new_tab("--title Worker"));
     let latch = devbox.latch("stopped");
     let order =
         boss.obeys(&format!("until [ -e {latch} ]; do sleep 0.05; done; v-code tab send Worker again"));

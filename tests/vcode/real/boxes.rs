@@ -31,7 +31,7 @@ fn tabs_on_another_box_are_opened_listed_read_awaited_and_approved() {
     near.vcode("inbox").ok().has(&format!("{}  needs-you", there.name));
     there.run("approve --deny --reason 'too far'").ok();
     eventually("the denial", || far.read("heard").unwrap().contains("too far"));
-    there.read().has("You:\n    please-ask");
+    there.read().has("You:\nplease-ask");
     near.vcode("feed")
         .ok()
         .has(&format!("tab {} \"There\" · project site · needs you", there.name))
@@ -139,7 +139,7 @@ fn the_commander_runs_on_its_workstation_and_reaches_back() {
     far.read("~/.vcode/commander/heard")
         .unwrap()
         .has(&format!(r#"panes {} \"Here\" · project site]"#, here.name));
-    here.read().has("Agent Commander:\n    hello");
+    here.read().has("Agent Commander:\nhello");
     near.tab("commander").read().has("Exit 0");
     terminal.press(ESCAPE).loses("Exit 0");
     assert_eq!(near.read("~/.vcode/commander/heard"), None);
