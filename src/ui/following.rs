@@ -46,6 +46,7 @@ impl View {
                 self.next_second.into_iter().chain(to_go.map(|to_go| Instant::now() + to_go)).min();
         }
         self.mark_seen(workspace);
+        self.follow_sought(workspace);
         if self.panes.values().any(|pane| pane.copying.is_some()) {
             for areas in Geometry::of(self, workspace).all() {
                 let copying = self.panes.get_mut(&areas.tab).and_then(|pane| pane.copying.as_mut());

@@ -44,7 +44,7 @@ use self::inbox::Inbox;
 pub use self::look::Look;
 use self::overlay::Overlay;
 use self::transcript::{Reader, Search};
-use crate::api::TabName;
+use crate::api::{Hit, TabName};
 use crate::model::{Arrangement, Divider, Strips, TabId};
 use crate::term::Scroll;
 use crate::tty;
@@ -68,6 +68,8 @@ pub struct View {
     inquiries: Vec<inquiry::Inquiry>,
     /// The words of the last search of all conversations.
     searched: String,
+    /// The hit that was chosen, and the words that found it.
+    sought: Option<(Hit, String)>,
     folders: projects::Folders,
     /// The menu of the focused message box.
     completion: Completion,

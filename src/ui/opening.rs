@@ -68,6 +68,7 @@ impl View {
             inbox: None,
             inquiries: Vec::new(),
             searched: String::new(),
+            sought: None,
             folders: Folders::new(wakeup.clone()),
             completion: Completion::new(wakeup.clone()),
             look: Look::new(traits, wakeup),

@@ -1,7 +1,9 @@
 //! The search of all conversations, which follows what is typed.
 
 use super::View;
+use super::geometry::Geometry;
 use super::overlay::{Body, Deed, Entry};
+use super::transcript::Mark;
 use crate::api::{Hit, SearchRequest};
 use crate::model::text;
 use crate::workspace::Workspace;
@@ -21,6 +23,24 @@ impl View {
             self.show_hits(Vec::new());
         } else {
             self.inquire(SearchRequest::Text { text: typed, most: MOST_HITS }.into(), workspace);
+        }
+    }
+
+    /// Marks the hit that was chosen once its tab is shown, which takes a moment if that was closed.
+    pub(super) fn follow_sought(&mut self, workspace: &Workspace) {
+        let Some(tab) = self.focus(workspace).and_then(|id| workspace.tab(id)) else { return };
+        let Some((hit, words)) = self.sought.take_if(|(hit, _)| hit.address == tab.address()) else { return };
+        let areas = Geometry::of(self, workspace)
+            .pane(tab.id())
+            .copied()
+            .filter(|areas| !areas.transcript.is_empty());
+        match (hit.item, areas.zip(tab.conversation())) {
+            (Some(item), Some((areas, conversation))) => {
+                let pane = self.panes.entry(tab.id()).or_default();
+                pane.hit = Mark::place(item, &words, &mut pane.reader, areas.page(conversation, &self.look));
+            }
+            (Some(_), None) => self.notify(format!("In this tab's transcript: {}", hit.excerpt)),
+            (None, _) => self.notify(format!("That message has since been cleared: {}", hit.excerpt)),
         }
     }
 

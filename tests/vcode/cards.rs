@@ -43,3 +43,14 @@ fn a_reason_typed_for_a_card_that_has_expired_goes_to_the_message_box() {
     devbox.process_in("pid").kill();
     terminal.sees("1 ✗ please-ask").press(ENTER).sees("That card is gone").sees("too far");
 }
+
+#[test]
+fn a_rule_that_its_label_cannot_hold_is_spelled_out_once() {
+    let devbox = Devbox::with(&FAKE);
+    let terminal = devbox.attach("--prompt please-ask");
+    terminal
+        .sees("Always allow Teleport")
+        .resize((28, 30))
+        .sees("  Always allow this")
+        .sees("│ Always allow Teleport");
+}

@@ -133,3 +133,12 @@ fn the_commanders_status_shares_the_highlight_of_its_mark() {
     terminal.prefixed(" ").enter("please-hang").sees("◆ VCode ●");
     assert!(terminal.screen().cell(0, terminal.find("●").0).unwrap().inverse());
 }
+
+#[test]
+fn a_narrow_switcher_leaves_no_part_of_the_message_box_showing() {
+    let devbox = Devbox::with(&FAKE);
+    let _tabs = [1, 2, 3, 4, 5].map(|_| devbox.new_tab(""));
+    let terminal = devbox.attach("");
+    terminal.resize((40, 15)).loses("VCode").prefixed("w").sees("Tabs and projects");
+    assert_eq!(terminal.text().matches('╯').count(), 1);
+}

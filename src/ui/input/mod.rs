@@ -29,12 +29,14 @@ struct Handler<'a> {
 
 impl View {
     pub fn handle(&mut self, input: Input, frame: &Frame, workspace: &mut Workspace, now: Instant) -> Wish {
-        self.has_focus = input != Input::Focus(false);
+        // The pointer can cross a window that lacks the focus, so it says nothing of that.
+        let is_deliberate = matches!(input, Input::Key(_) | Input::Paste(_));
+        self.has_focus =
+            if let Input::Focus(focused) = input { focused } else { self.has_focus || is_deliberate };
         self.follow(workspace);
         if !matches!(input, Input::Focus(false)) {
             self.save(workspace);
         }
-        let is_deliberate = matches!(input, Input::Key(_) | Input::Paste(_));
         let cleared = if self.notice.take_if(|_| is_deliberate).is_some()
             | self.aside.take_if(|_| is_deliberate).is_some()
         {

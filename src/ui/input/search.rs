@@ -6,7 +6,7 @@ use super::Handler;
 use crate::api::{Hit, TabRequest};
 use crate::config::Command;
 use crate::ui::geometry::Geometry;
-use crate::ui::transcript::{Mark, Search, Towards};
+use crate::ui::transcript::{Search, Towards};
 
 impl Handler<'_> {
     pub(super) fn begin_search(&mut self) {
@@ -23,27 +23,12 @@ impl Handler<'_> {
 
     pub(super) fn jump(&mut self, hit: Hit, words: &str) {
         let is_open = self.workspace.tabs().any(|tab| tab.address() == hit.address);
-        let is_shown = match hit.closed && !is_open {
-            true => self.request(TabRequest::Reopen { tab: Some(hit.address) }).is_some(),
-            false => self.visit(hit.address),
+        let tab = hit.address.clone();
+        let is_coming = match hit.closed && !is_open {
+            true => self.request(TabRequest::Reopen { tab: Some(tab) }).is_some(),
+            false => self.visit(tab),
         };
-        self.view.follow(self.workspace);
-        let Some(tab) = self.view.focus(self.workspace).filter(|_| is_shown) else { return };
-        let Some(item) = hit.item else {
-            return self.view.notify(format!("That message has since been cleared: {}", hit.excerpt));
-        };
-        let areas = Geometry::of(self.view, self.workspace).pane(tab).copied();
-        match areas
-            .filter(|areas| !areas.transcript.is_empty())
-            .zip(self.workspace.tab(tab).and_then(|tab| tab.conversation()))
-        {
-            Some((areas, conversation)) => {
-                let pane = self.view.panes.entry(tab).or_default();
-                pane.hit =
-                    Mark::place(item, words, &mut pane.reader, areas.page(conversation, &self.view.look));
-            }
-            None => self.view.notify(format!("In this tab's transcript: {}", hit.excerpt)),
-        }
+        self.view.sought = is_coming.then(|| (hit, words.into()));
     }
 
     fn search(&mut self) -> Option<&mut Search> {

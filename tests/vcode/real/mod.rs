@@ -3,6 +3,7 @@
 mod agents;
 mod bang_lines;
 mod boxes;
+mod boxes_on_screen;
 mod cards;
 mod claude;
 mod claude_and_codex;
