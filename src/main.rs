@@ -13,6 +13,7 @@ mod server;
 mod store;
 mod sys;
 mod term;
+mod toolkit;
 mod tty;
 mod ui;
 mod workspace;

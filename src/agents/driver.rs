@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::model::{Action, CommandOffer, Event, Meter, Mode, ModelOffer, Outcome, Query};
+use crate::model::{Action, CommandOffer, Event, Meter, Mode, ModelOffer, Outcome, Query, Step};
 
 /// What a driver does not know it skips, or answers with an error if the agent waits for an answer.
 pub trait Driver {
@@ -148,6 +148,8 @@ pub enum Update {
     Cost {
         usd: f64,
     },
+    /// The whole list of the vendor's own to-do tool.
+    Plan(Vec<Step>),
     /// A line for each shell or task that runs on in the background.
     Background(Vec<String>),
     /// A setting needs a new process, which is started once the turn has ended.

@@ -53,6 +53,8 @@ pub struct Launch<'a> {
     pub files: &'a Path,
     /// The folder of [`Startup::needs_mailbox`].
     pub mailbox: &'a Path,
+    /// The folder for pictures, which its commands must be able to write.
+    pub shots: &'a Path,
     /// `VCODE_HOME`, for agents that may keep it from their commands.
     pub home: &'a Path,
 }
@@ -82,6 +84,7 @@ impl Launch<'_> {
             vcode: Path::new("/bin/v-code"),
             files,
             mailbox: files,
+            shots: files,
             home: files,
         }
     }

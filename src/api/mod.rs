@@ -5,8 +5,10 @@ mod client;
 mod launch;
 pub mod link;
 pub mod mailbox;
+pub mod preview;
 mod reply;
 mod request;
+pub mod watch;
 
 pub use self::client::{CallError, Client};
 pub use self::launch::{await_stop, check_started, connect, connect_or_start, kill_server};

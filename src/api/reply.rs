@@ -21,6 +21,8 @@ pub enum Reply {
     Plan(Plan),
     Server(ServerInfo),
     Settings(std::collections::BTreeMap<String, String>),
+    Preview(super::preview::PreviewReply),
+    Watch(super::watch::WatchReply),
     Trusted(Trusted),
     Mcp(McpListing),
     Checkpoints(Vec<Checkpoint>),

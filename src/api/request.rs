@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::preview::PreviewRequest;
+use super::watch::WatchRequest;
 use crate::model::{Arrangement, Axis, Face, McpServer, Mode, TabName};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,6 +24,8 @@ pub enum Request {
     Search(SearchRequest),
     Mcp(McpRequest),
     Rewind(RewindRequest),
+    Preview(PreviewRequest),
+    Watch(WatchRequest),
     Agent(AgentRequest),
 }
 
@@ -370,20 +374,22 @@ impl Request {
 
     /// Such a request has nothing to store, and can be made again if a server dies before it answers.
     pub fn only_reads(&self) -> bool {
-        matches!(
-            self,
-            Self::Tab(TabRequest::List {} | TabRequest::Read { .. } | TabRequest::Wait(_))
-                | Self::View(ViewRequest::List {})
-                | Self::Mcp(McpRequest::List { .. })
-                | Self::Project(ProjectRequest::List { .. })
-                | Self::Box(BoxRequest::List {})
-                | Self::Feed(_)
-                | Self::Search(_)
-                | Self::Rewind(RewindRequest::List { .. } | RewindRequest::Preview { .. })
-                | Self::Todo(TodoRequest::List {})
-                | Self::Settings(SettingsRequest::List {})
-                | Self::Server(ServerRequest::Status {})
-        )
+        matches!(self, Self::Watch(request) if request.only_reads())
+            || matches!(self, Self::Preview(request) if request.only_reads())
+            || matches!(
+                self,
+                Self::Tab(TabRequest::List {} | TabRequest::Read { .. } | TabRequest::Wait(_))
+                    | Self::View(ViewRequest::List {})
+                    | Self::Mcp(McpRequest::List { .. })
+                    | Self::Project(ProjectRequest::List { .. })
+                    | Self::Box(BoxRequest::List {})
+                    | Self::Feed(_)
+                    | Self::Search(_)
+                    | Self::Rewind(RewindRequest::List { .. } | RewindRequest::Preview { .. })
+                    | Self::Todo(TodoRequest::List {})
+                    | Self::Settings(SettingsRequest::List {})
+                    | Self::Server(ServerRequest::Status {})
+            )
     }
 
     /// Open or closed.
@@ -438,6 +444,8 @@ macro_rules! groups {
 }
 
 groups!(
+    Watch(WatchRequest),
+    Preview(PreviewRequest),
     Tab(TabRequest),
     View(ViewRequest),
     Todo(TodoRequest),

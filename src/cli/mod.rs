@@ -6,6 +6,7 @@ pub mod hook;
 mod mcp;
 mod news;
 mod output;
+mod preview;
 mod project;
 mod reading;
 mod rewind;
@@ -14,6 +15,7 @@ mod settings;
 mod tab;
 mod todo;
 mod view;
+mod watch;
 
 use std::io;
 use std::path::PathBuf;
@@ -51,6 +53,10 @@ enum Command {
     View(Group<view::Command>),
     /// Keep this tab's plan
     Todo(Group<todo::Command>),
+    /// Show the user a page that is served on this box
+    Preview(preview::Args),
+    /// Have this tab woken when a pull request needs it
+    Watch(watch::Args),
     /// Print what tabs have finished, failed or asked
     Feed(news::FeedArgs),
     /// List the open cards and unread results
@@ -115,6 +121,8 @@ pub fn run() -> ExitCode {
         Some(Command::Tab(group)) => group.run(paths, tab::run),
         Some(Command::View(group)) => group.run(paths, view::run),
         Some(Command::Todo(group)) => group.run(paths, todo::run),
+        Some(Command::Preview(args)) => preview::run(args, &Client::new(paths)),
+        Some(Command::Watch(args)) => watch::run(args, &Client::new(paths)),
         Some(Command::Feed(args)) => news::feed(args, &Client::new(paths)),
         Some(Command::Inbox(Json { json })) => news::inbox(&Client::new(paths), Output { json }),
         Some(Command::Search(args)) => news::search(args, &Client::new(paths)),

@@ -8,7 +8,7 @@ use crate::model::{Item, Question, ToolState, Voice, text};
 /// Quotes each line of someone's words that could pass for a sender or for a row.
 fn body(words: &str, agent: &str) -> String {
     let is_like_ours = |line: &str| {
-        let is_label = ["You", "Tab \"", "Agent Commander", "Queued", "Proof", agent]
+        let is_label = ["You", "Tab \"", "Agent Commander", "Pull request", "Queued", "Proof", agent]
             .iter()
             .any(|name| line.starts_with(name));
         (is_label && line.trim_end().ends_with(':'))

@@ -21,7 +21,7 @@ pub use self::key::Key;
 pub use self::keymap::{Keymap, Scope};
 pub use self::paths::Paths;
 pub use self::repository::Repository;
-pub use self::settings::{Colors, SETTINGS, Setting, Settings};
+pub use self::settings::{Colors, SETTINGS, Setting, Settings, WorkOn};
 pub use self::theme::{Role, Theme};
 pub use self::watch::watch;
 

@@ -84,6 +84,11 @@ impl Paths {
         self.root.join("run/ssh-agent")
     }
 
+    /// Where agents put the pictures that they show.
+    pub fn shots(&self) -> PathBuf {
+        self.user_home.join(".v-code-shots")
+    }
+
     /// Images from the clipboard.
     pub fn pasted(&self) -> PathBuf {
         self.root.join("pasted")

@@ -1,6 +1,7 @@
 //! `config.toml`: its settings, and changing one without disturbing the rest of the file.
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -24,12 +25,24 @@ pub struct Settings {
     pub history_lines: usize,
     pub mouse: bool,
     pub notify_command: Option<String>,
+    pub preview_address: Option<SocketAddr>,
+    pub work_on: WorkOn,
     pub commander: CommanderSettings,
     pub colors: Colors,
     pub agents: BTreeMap<String, AgentSettings>,
     pub(super) keymap: String,
     pub(super) theme: String,
 }
+
+/// Where agents are told to make their changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WorkOn {
+    Folder,
+    Worktree,
+}
+
+const WORK_ON: [&str; 2] = ["folder", "worktree"];
 
 /// For a Commander that is made, or cleared, from now on.
 #[derive(Clone, Debug, Default)]
@@ -127,6 +140,18 @@ pub const SETTINGS: &[Setting] = &[
         read: |settings, entry| entry.value().map(|value| settings.notify_command = Some(value)),
     },
     Setting {
+        name: "work_on",
+        meaning: "Where agents make their changes: the folder itself, or a git worktree",
+        show: |settings| WORK_ON[settings.work_on as usize].into(),
+        read: |settings, entry| entry.value().map(|place| settings.work_on = place),
+    },
+    Setting {
+        name: "preview_address",
+        meaning: "The IP address and port that serve previews; on loopback if unset",
+        show: |settings| settings.preview_address.iter().map(ToString::to_string).collect(),
+        read: |settings, entry| entry.value().map(|address| settings.preview_address = Some(address)),
+    },
+    Setting {
         name: "sleep_after_minutes",
         meaning: "How long an idle agent stays running; 0 for ever",
         show: |settings| (settings.sleep_after.unwrap_or_default().as_secs_f64() / 60.0).to_string(),
@@ -189,6 +214,8 @@ impl Default for Settings {
             history_lines: 50_000,
             mouse: true,
             notify_command: None,
+            preview_address: None,
+            work_on: WorkOn::Folder,
             commander: CommanderSettings::default(),
             colors: Colors::Auto,
             agents: BTreeMap::new(),
@@ -228,6 +255,7 @@ impl Setting {
             "theme" => Source::names(&paths.themes(), theme::BUILT_IN),
             "keymap" => Source::names(&paths.keymaps(), keymap::BUILT_IN),
             "permission_mode" => Mode::ALL.map(|mode| mode.to_string()).into(),
+            "work_on" => WORK_ON.map(Into::into).into(),
             "mouse" => vec!["true".into(), "false".into()],
             "colors" => COLORS.map(Into::into).into(),
             _ => Vec::new(),

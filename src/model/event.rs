@@ -105,6 +105,8 @@ impl Event {
 #[serde(rename_all = "snake_case")]
 pub enum Sender {
     User,
+    /// VCode itself, with news of something that the agent asked to have watched.
+    Watch,
     /// Another tab's agent, under the title that it had then.
     Tab {
         id: TabId,
@@ -123,6 +125,7 @@ impl Sender {
     pub fn label(&self) -> String {
         match self {
             Self::User => "You".into(),
+            Self::Watch => "Pull request watch".into(),
             Self::Tab { title, is_commander: true, .. } => title.clone(),
             Self::Tab { title, agent, .. } => format!("Tab {} ({agent})", super::text::quoted(title)),
         }

@@ -29,7 +29,7 @@ pub use mode::Mode;
 pub use name::TabName;
 pub use notice::{Notice, NoticeKind};
 pub use offers::{CommandOffer, Meter, ModelOffer, Offers};
-pub use plan::{Plan, Step, StepState};
+pub use plan::{LONGEST_STEP, MOST_STEPS, Plan, Step, StepState};
 pub use project::Project;
 pub use rewind::{Change, Checkpoint, CheckpointKind, FileChange, FileDiff, Obstacle, Rewind, Span};
 pub use status::{Face, Outcome, Status, Usage};

@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+pub const MOST_STEPS: usize = 200;
+pub const LONGEST_STEP: usize = 500;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Plan {
@@ -44,6 +47,20 @@ impl Plan {
             self.steps.clear();
         }
         self.steps.extend(steps.into_iter().map(|text| Step { text, state: StepState::Waiting, note: None }));
+    }
+
+    /// Takes the list of a vendor's own tool, which knows no outcomes. Steps that it has too keep theirs.
+    pub fn adopt(&mut self, steps: &[Step]) {
+        let known = std::mem::take(&mut self.steps);
+        let tidied = |step: &Step| {
+            let text = super::text::one_line(&step.text, LONGEST_STEP);
+            Step {
+                note: known.iter().find(|old| old.text == text).and_then(|old| old.note.clone()),
+                text,
+                state: step.state,
+            }
+        };
+        self.steps = steps.iter().take(MOST_STEPS).map(tidied).collect();
     }
 
     /// Closes the running step, if there is one, and starts the next.

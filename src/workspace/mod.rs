@@ -8,6 +8,7 @@ mod host;
 mod journal;
 mod mentions;
 mod notices;
+mod previews;
 mod projects;
 mod requests;
 mod rights;
@@ -16,6 +17,7 @@ mod tab;
 mod tabs;
 mod terminals;
 mod waits;
+mod watches;
 mod workers;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
@@ -138,6 +140,8 @@ pub struct Workspace {
     /// The replies to recent calls, by their keys.
     receipts: VecDeque<(String, serde_json::Value)>,
     boxes: Boxes,
+    watches: watches::Watches,
+    previews: previews::Previews,
     journal: Journal,
     workers: Workers,
     checkpoints: Arc<Checkpoints>,
@@ -154,6 +158,8 @@ impl Workspace {
         workspace.arrangement.follow(&Strips::new(), workspace.tabs.strips());
         workspace.take_back(children);
         workspace.dial_all();
+        workspace.resume_watches();
+        workspace.resume_previews();
         Ok(workspace)
     }
 
@@ -175,6 +181,8 @@ impl Workspace {
             history: store.fact(journal::HISTORY)?.unwrap_or_default(),
             feed: store.feed()?.into(),
             notify_failure: None,
+            watches: watches::Watches::load(&store)?,
+            previews: previews::Previews::load(&store)?,
             receipts: store.receipts()?.into(),
             boxes: Boxes::new(store.fact(journal::BOXES)?.unwrap_or_default()),
             changes: Changes::default(),

@@ -36,6 +36,8 @@ impl Workspace {
             }
             Request::View(_)
             | Request::Todo(_)
+            | Request::Watch(_)
+            | Request::Preview(_)
             | Request::Agent(_)
             | Request::Server(ServerRequest::Status {}) => None,
             Request::Settings(SettingsRequest::List {}) | Request::Mcp(McpRequest::List { .. }) => None,

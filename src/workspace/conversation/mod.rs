@@ -28,7 +28,8 @@ use self::survey::{Surveying, TrustCard};
 use crate::agents::Update;
 use crate::keeper::ChildId;
 use crate::model::{
-    CommandOffer, Event, Meter, ModelOffer, NoticeKind, Outcome, Sender, Status, Transcript, Usage, text,
+    CommandOffer, Event, Meter, ModelOffer, NoticeKind, Outcome, Sender, Status, Step, Transcript, Usage,
+    text,
 };
 
 const REMEMBERED_WARNINGS: usize = 200;
@@ -150,6 +151,7 @@ pub(super) enum Effect {
         answer: Value,
     },
     Offer(Offer),
+    Plan(Vec<Step>),
     End(ChildId),
     Settled(Settlement),
     News(NoticeKind, String),
@@ -329,6 +331,7 @@ impl Conversation {
             Update::Resumable(id) => {
                 self.resume = Some(id).filter(|id| !id.starts_with('-')).or(self.resume.take())
             }
+            Update::Plan(steps) => self.effects.push(Effect::Plan(steps)),
             Update::Model(model) => self.running_model = Some(model),
             Update::Models(models) => self.effects.push(Effect::Offer(Offer::Models(models))),
             Update::Commands(commands) => self.effects.push(Effect::Offer(Offer::Commands(commands))),

@@ -201,6 +201,8 @@ impl Workspace {
             Request::Tab(request) => return self.tab_request(caller, request),
             Request::Project(request) => return self.project_request(request),
             Request::Box(request) => return self.box_request(request),
+            Request::Preview(request) => return self.preview_request(caller, request),
+            Request::Watch(request) => return self.watch_request(caller, request),
             Request::Mcp(request) => return self.mcp_request(request),
             Request::Rewind(request) => return self.rewind_request(request),
             Request::Search(request) => return Ok(self.search(caller, request)),

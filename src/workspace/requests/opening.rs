@@ -129,6 +129,8 @@ impl Workspace {
             conversation.halt();
             conversation.restore(Transcript::default());
         });
+        self.close_previews_of(id);
+        self.close_watches_of(id);
         self.restrip(id, |tabs| tabs.close(id));
     }
 

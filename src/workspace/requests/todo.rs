@@ -1,11 +1,8 @@
 //! A tab's plan.
 
 use crate::api::{Refusal, RefusalKind, Reply, TodoRequest};
-use crate::model::text;
+use crate::model::{LONGEST_STEP, MOST_STEPS, text};
 use crate::workspace::{Caller, Urgency, Workspace};
-
-const MOST_STEPS: usize = 200;
-const LONGEST_STEP: usize = 500;
 
 impl Workspace {
     pub(super) fn todo_request(&mut self, caller: Caller, request: TodoRequest) -> Result<Reply, Refusal> {

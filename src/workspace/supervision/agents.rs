@@ -79,8 +79,11 @@ impl Workspace {
             vcode: &self.host.paths.bin().join("v-code"),
             files: &self.host.paths.agent_files(id),
             mailbox: &self.host.paths.mailbox(id),
+            shots: &self.host.paths.shots(),
             home: self.host.paths.root(),
         };
+        // Without it the agent only cannot show pictures, and is told so when it tries.
+        _ = DirBuilder::new().mode(0o700).create(launch.shots);
         let mut startup =
             Startup { program: self.host.agent_program(tab, settings.face), ..Startup::default() };
         let session = self.host.agents.named(&settings.agent)?.start(settings.face, &launch, &mut startup)?;

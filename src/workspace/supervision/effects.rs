@@ -69,6 +69,7 @@ impl Workspace {
                 _ = signal_after(&self.host.signals, after, Signal::Alarm(id, alarm))
             }
             Effect::AnswerHook { id: hook, answer } => self.answer_hook(id, &hook, answer),
+            Effect::Plan(steps) => self.tabs.get_mut(id).into_iter().for_each(|tab| tab.plan.adopt(&steps)),
             Effect::Offer(offer) => self.note_offer(id, offer),
             Effect::End(child) => _ = self.terminals.end(child, &self.host.keeper),
             Effect::Settled(Settlement { answered, outcome, reply }) => {
