@@ -49,8 +49,8 @@ fn a_rule_that_its_label_cannot_hold_is_spelled_out_once() {
     let devbox = Devbox::with(&FAKE);
     let terminal = devbox.attach("--prompt please-ask");
     terminal
-        .sees("Always allow Teleport")
-        .resize((28, 30))
+        .sees("Always allow use_tool(Teleport)")
+        .resize((38, 30))
         .sees("  Always allow this")
-        .sees("│ Always allow Teleport");
+        .sees("│ Always allow use_tool(Teleport)");
 }
