@@ -35,6 +35,7 @@ pub(super) fn of(item: &Item, previous: Option<&Item>, is_open: bool, page: Page
         Item::Message { from, text } | Item::Unsent { from, text } => {
             let (mark, role) = match from {
                 Sender::User => ("", Role::Accent),
+                Sender::Watch => ("◆ ", Role::Attention),
                 Sender::Tab { is_commander: true, .. } => ("◆ ", Role::Accent),
                 Sender::Tab { .. } => ("→ ", Role::Muted),
             };
