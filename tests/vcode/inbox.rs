@@ -11,7 +11,7 @@ fn elsewhere<'a>(devbox: &'a Devbox, name: &str, prompt: &str) -> Tab<'a> {
     devbox.write(&format!("~/{name}/.git/HEAD"), "ref: refs/heads/main\n");
     let folder = devbox.path(&format!("~/{name}"));
     let tab = devbox.new_tab(&format!("--folder {} --title {name}-tab --prompt {prompt}", folder.display()));
-    tab.run("wait");
+    _ = tab.run("wait");
     tab
 }
 
