@@ -179,6 +179,9 @@ pub struct Trusted {
     pub repository: PathBuf,
     /// What may now take effect, in words.
     pub trusted: Vec<String>,
+    /// What could not be read, and so could not be trusted.
+    #[serde(default)]
+    pub problems: Vec<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -45,19 +45,27 @@ fn variable(text: &str) -> Result<(String, String), &'static str> {
 
 pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Result<ExitCode> {
     let folder = folder_or_here(None)?;
-    let request = match command {
-        Command::List { tools } => {
-            return out.print(&client.call(McpRequest::List { folder, tools })?, McpListing::to_string);
-        }
+    match command {
+        Command::List { tools } => out.print(&client.call(McpRequest::List { folder, tools })?, listing),
         Command::Add { name, mut command, args, env, project } => {
             // Your own servers run in every project, where a relative path would mean something else.
             if !project && command.contains('/') {
                 command = std::path::absolute(&command)?.to_string_lossy().into();
             }
             let server = McpServer { command, args, env: env.into_iter().collect() };
-            McpRequest::Add { folder, shared: project, name, server }
+            let added: McpListing = client.call(McpRequest::Add { folder, shared: project, name, server })?;
+            out.print(&added, |added| format!("Added {added}"))
         }
-        Command::Remove { name, project } => McpRequest::Remove { folder, shared: project, name },
-    };
-    out.quiet(&client.call(request)?)
+        Command::Remove { name, project } => {
+            out.quiet(&client.call(McpRequest::Remove { folder, shared: project, name })?)
+        }
+    }
+}
+
+/// A broken file may well have servers in it.
+fn listing(listing: &McpListing) -> String {
+    match (&listing.servers[..], &listing.problems[..]) {
+        ([], problems @ [_, ..]) => format!("! {}", problems.join("\n! ")),
+        _ => listing.to_string(),
+    }
 }

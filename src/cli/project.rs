@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::folder_or_here;
-use super::output::{Output, table};
+use super::output::{Output, table, warn};
 use crate::api::{Client, ProjectInfo, ProjectRequest, Trusted};
 use crate::model::text;
 
@@ -63,11 +63,15 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
             let folder = folder_or_here(folder)?;
             let request =
                 if revoke { ProjectRequest::Distrust { folder } } else { ProjectRequest::Trust { folder } };
-            out.print(&client.call(request)?, |Trusted { repository, trusted }| match &trusted[..] {
+            let reply: Trusted = client.call(request)?;
+            out.print(&reply, |Trusted { repository, trusted, problems }| match &trusted[..] {
+                [] if !problems.is_empty() => String::new(),
                 [] if revoke => format!("Nothing in {} is trusted now.", repository.display()),
                 [] => format!("{} has nothing that needs trust.", repository.display()),
                 _ => format!("Trusted in {}:\n  {}", repository.display(), trusted.join("\n  ")),
-            })
+            })?;
+            reply.problems.iter().for_each(|problem| warn(&text::printable(problem)));
+            Ok(if reply.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
         }
     }
 }

@@ -7,7 +7,7 @@ use anyhow::bail;
 
 use super::output::{Output, table, warn};
 use crate::api::{Client, RewindRequest, TabName};
-use crate::model::{Checkpoint, Obstacle, Rewind, text};
+use crate::model::{Checkpoint, FileChange, Obstacle, Rewind, text};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -39,14 +39,14 @@ pub(super) fn run(
     };
     if !yes {
         let preview: Rewind = client.call(RewindRequest::Preview { tab: tab.clone(), to })?;
-        out.print(&preview, files)?;
+        out.print(&preview, |preview| files(preview, overwrite))?;
         if preview.files.is_empty() {
             return Ok(ExitCode::SUCCESS);
         }
         confirm(to)?;
     }
     let rewind: Rewind = client.call(RewindRequest::Restore { tab, to, overwrite })?;
-    out.print(&rewind, |rewind| if yes { files(rewind) } else { String::new() } + &rewind.outcome())?;
+    out.print(&rewind, |rewind| if yes { files(rewind, false) } else { String::new() } + &rewind.outcome())?;
     match rewind.count(Some(Obstacle::ChangedSince)) {
         _ if rewind.count(None) == rewind.files.len() => return Ok(ExitCode::SUCCESS),
         0 => warn("some files were not kept, so they cannot be put back"),
@@ -67,15 +67,19 @@ fn confirm(to: u32) -> anyhow::Result<()> {
 }
 
 fn listing(checkpoints: &[Checkpoint]) -> String {
-    let row = |each: &Checkpoint| [each.number.to_string(), text::one_line(&each.moment(), 60), each.note()];
+    let row = |each: &Checkpoint| [each.number.to_string(), each.moment(), each.note()];
     match checkpoints {
         [] => "No checkpoints yet: the first is made before the first turn.".into(),
         _ => table(&checkpoints.iter().map(row).collect::<Vec<_>>()),
     }
 }
 
-fn files(rewind: &Rewind) -> String {
+fn files(rewind: &Rewind, will_overwrite: bool) -> String {
+    let verb = |file: &FileChange| match file.obstacle {
+        Some(Obstacle::ChangedSince) if will_overwrite => "overwrite",
+        _ => file.verb(),
+    };
     let rows =
-        rewind.files.iter().map(|file| [file.verb().into(), text::one_line(&file.path, 400), file.note()]);
+        rewind.files.iter().map(|file| [verb(file).into(), text::one_line(&file.path, 400), file.note()]);
     if rewind.files.is_empty() { "No file differs.\n".into() } else { table(&rows.collect::<Vec<_>>()) }
 }

@@ -33,8 +33,7 @@ impl CustomCommand {
 
     /// Files written for other agents start with a block of settings, which is no part of the prompt.
     fn parse(path: PathBuf, text: &str) -> Self {
-        let (head, prompt) =
-            text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n")).unwrap_or(("", text));
+        let (head, prompt) = front_matter(text).unwrap_or(("", text));
         let description = head.lines().find_map(|line| line.strip_prefix("description:"));
         Self { path, description: description.map(|words| words.trim().into()), prompt: prompt.trim().into() }
     }
@@ -47,6 +46,15 @@ impl CustomCommand {
             format!("{}\n\n{arguments}", self.prompt).trim().into()
         }
     }
+}
+
+/// The block between `---` lines at the top, and what follows it.
+fn front_matter(text: &str) -> Option<(&str, &str)> {
+    let is_fence = |line: &str| line.trim_end() == "---";
+    let (_, rest) = text.split_once('\n').filter(|(first, _)| is_fence(first))?;
+    let length = rest.split_inclusive('\n').take_while(|line| !is_fence(line)).map(str::len).sum();
+    let (head, tail) = rest.split_at(length);
+    Some((head, tail.strip_prefix("---")?))
 }
 
 pub fn list(root: &Path, paths: &Paths) -> Vec<CommandOffer> {

@@ -19,7 +19,8 @@ pub fn read(path: &Path, problems: &mut Vec<String>) -> McpServers {
                 continue;
             }
             for (name, entry) in field.fields()? {
-                match server(name, entry) {
+                let distinct = check_distinct(name, servers.keys()).map_err(|why| entry.problem(why));
+                match distinct.and_then(|()| server(name, entry)) {
                     Ok(server) => _ = servers.insert(name.into(), server),
                     Err(problem) => problems.push(problem),
                 }
@@ -50,7 +51,13 @@ fn check_name(name: &str) -> Result<(), String> {
     })
 }
 
-/// Takes the place of a server of the same name.
+/// Codex spells `-` as `_`, and so do rules.
+pub fn check_distinct<'a>(name: &str, mut others: impl Iterator<Item = &'a String>) -> Result<(), String> {
+    let twin = others.find(|other| *other != name && other.replace('-', "_") == name.replace('-', "_"));
+    twin.map_or(Ok(()), |twin| Err(format!("`{name}` and `{twin}` are one name to agents; rename one")))
+}
+
+/// Fails if the file has another server of that name.
 pub fn add(path: &Path, name: &str, server: &McpServer) -> Result<(), String> {
     check_name(name)?;
     let text = |text: &String| CstInputValue::from(text.as_str());
@@ -60,13 +67,20 @@ pub fn add(path: &Path, name: &str, server: &McpServer) -> Result<(), String> {
     ];
     let env: Vec<_> = server.env.iter().map(|(name, value)| (name.clone(), text(value))).collect();
     fields.extend((!env.is_empty()).then(|| ("env".into(), CstInputValue::Object(env))));
+    let mut is_taken = false;
     jsonc::edit(path, 0o600, |top| {
-        let (servers, entry) = (top.object_value_or_create(SERVERS)?, CstInputValue::Object(fields));
+        let servers = top.object_value_or_create(SERVERS)?;
         match servers.get(name) {
-            Some(old) => old.set_value(entry),
-            None => _ = servers.append(name, entry),
+            Some(_) => is_taken = read(path, &mut Vec::new()).get(name) != Some(server),
+            None => _ = servers.append(name, CstInputValue::Object(fields)),
         }
-        Some(())
+        (!is_taken).then_some(())
+    })
+    .map_err(|why| match is_taken {
+        true => {
+            format!("{} has another server `{name}`; `vcode mcp remove {name}` makes room", path.display())
+        }
+        false => why,
     })
 }
 

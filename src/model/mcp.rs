@@ -23,8 +23,17 @@ impl McpServer {
     pub fn command_line(&self) -> String {
         let steers =
             |name: &str| ["PATH", "OPTIONS", "LD_", "PRELOAD", "_ENV"].iter().any(|sign| name.contains(sign));
-        let env =
-            self.env.iter().map(|(name, value)| format!("{name}={}", if steers(name) { value } else { "…" }));
-        env.chain([self.command.clone()]).chain(self.args.iter().cloned()).collect::<Vec<_>>().join(" ")
+        let env = self.env.iter().map(|(name, value)| {
+            format!("{name}={}", if steers(name) { Self::quoted(value) } else { "…".into() })
+        });
+        let words = [&self.command].into_iter().chain(&self.args).map(|word| Self::quoted(word));
+        env.chain(words).collect::<Vec<_>>().join(" ")
+    }
+
+    /// One word of a command line, in quotes if a reader could not tell where it ends.
+    pub fn quoted(word: &str) -> String {
+        let is_plain = |c: char| c.is_alphanumeric() || "@%+=:,./_-".contains(c);
+        let needs_quotes = word.is_empty() || !word.chars().all(is_plain);
+        shlex::try_quote(word).ok().filter(|_| needs_quotes).map_or_else(|| word.into(), Into::into)
     }
 }

@@ -26,6 +26,7 @@ pub enum CheckpointKind {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rewind {
     pub to: u32,
+    pub kind: CheckpointKind,
     pub label: String,
     pub files: Vec<FileChange>,
     /// The checkpoint that undoes it. A preview has none, nor has a rewind that changed nothing.
@@ -40,6 +41,9 @@ pub struct FileChange {
     /// Lines that the rewind adds.
     pub added: usize,
     pub removed: usize,
+    /// What else it changes, such as the mode.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub detail: String,
     /// Why the file is left alone.
     pub obstacle: Option<Obstacle>,
 }

@@ -4,10 +4,11 @@ use super::{Change, Checkpoint, CheckpointKind, FileChange, Obstacle, Rewind, te
 
 impl Checkpoint {
     pub fn moment(&self) -> String {
+        let label = text::one_line(&self.label, 56);
         match self.kind {
-            CheckpointKind::Turn => format!("before “{}”", self.label),
-            CheckpointKind::Step => format!("· before {}", self.label),
-            CheckpointKind::Rewind => self.label.clone(),
+            CheckpointKind::Turn => format!("before “{label}”"),
+            CheckpointKind::Step => format!("  │ before {label}"),
+            CheckpointKind::Rewind => label,
         }
     }
 
@@ -23,6 +24,7 @@ impl Checkpoint {
 impl FileChange {
     pub fn verb(&self) -> &'static str {
         match self.change {
+            _ if self.obstacle.is_some() => "leave",
             Change::Restore => "restore",
             Change::Delete => "delete",
             Change::Recreate => "bring back",
@@ -33,8 +35,8 @@ impl FileChange {
         match (self.obstacle, self.added + self.removed) {
             (Some(Obstacle::ChangedSince), _) => "changed by someone else".into(),
             (Some(Obstacle::NotKept), _) => "not kept, so left alone".into(),
-            (None, 0) => String::new(),
-            (None, _) => format!("+{} −{}", self.added, self.removed),
+            (None, 0) => self.detail.clone(),
+            (None, _) => format!("+{} −{}  {}", self.added, self.removed, self.detail).trim_end().into(),
         }
     }
 }

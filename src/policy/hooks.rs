@@ -68,6 +68,10 @@ impl Hook {
         self.globs().filter_map(|glob| rule::check_type(glob).err())
     }
 
+    pub fn matches_nothing(&self) -> bool {
+        self.unknown_types().count() == self.globs().count()
+    }
+
     /// The files that its command names. Whoever can edit one can run anything.
     pub fn scripts(&self, root: &Path, home: &Path) -> Vec<PathBuf> {
         let command = self.command.replace("$VCODE_PROJECT_DIR", ".");

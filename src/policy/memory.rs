@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::paths::resolve;
+use super::paths::{resolve, tidied};
 use super::{Gate, Place};
 use crate::config::Repository;
 use crate::model::text;
@@ -45,10 +45,15 @@ impl Reader<'_> {
     fn read_with_imports(&mut self, path: &Path, fence: Option<&Repository>) {
         let Some(notes) = self.read(path, fence) else { return };
         for name in imports(&notes) {
-            let (folder, name) = name
+            let (folder, rest) = name
                 .strip_prefix("~/")
                 .map_or((path.parent().unwrap_or(path), name), |rest| (self.home, rest));
-            self.read(&folder.join(name), fence);
+            let import = folder.join(rest);
+            if is_meant_as_path(name) && !import.exists() {
+                let notes = text::from_home(path, self.home);
+                self.problems.push(format!("{notes} imports @{name}, and there is no such file."));
+            }
+            self.read(&import, fence);
         }
     }
 
@@ -68,7 +73,7 @@ impl Reader<'_> {
             }
             notes => Ok(notes),
         });
-        let name = text::from_home(path, self.home);
+        let name = text::from_home(&tidied(path), self.home);
         let notes =
             notes.map_err(|why| self.problems.push(format!("{name} is left out of memory: {why}."))).ok()?;
         if !notes.trim().is_empty() {
@@ -85,6 +90,14 @@ fn imports(notes: &str) -> impl Iterator<Item = &str> {
         .flat_map(str::split_whitespace)
         .filter_map(|word| word.trim_start_matches('(').strip_prefix('@'));
     names.map(|name| name.trim_end_matches(['.', ',', ':', ';', '!', '?', ')']))
+}
+
+/// As against a person's or a package's name, such as `@ada.l` or `@types/node`.
+fn is_meant_as_path(name: &str) -> bool {
+    let has_kind =
+        |kind: &std::ffi::OsStr| kind == "md" || kind == "txt" || (name.contains('/') && !name.contains('@'));
+    ["./", "../", "~/"].iter().any(|start| name.starts_with(start))
+        || Path::new(name).extension().is_some_and(has_kind)
 }
 
 pub fn add_note(path: &Path, note: &str) -> Result<(), String> {

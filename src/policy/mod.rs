@@ -20,6 +20,7 @@ mod survey;
 #[cfg(test)]
 mod tests;
 mod trust;
+mod vendors;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

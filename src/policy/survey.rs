@@ -67,6 +67,13 @@ impl Place {
         }
     }
 
+    /// What is wrong in the files of rules, hooks and servers.
+    pub fn settings_problems(&self) -> Vec<String> {
+        let mut problems = self.rulebook().all_problems();
+        self.mcp_servers(&mut problems);
+        problems.iter().map(|problem| self.shortened(problem)).collect()
+    }
+
     /// The user's own, then the repository's, which take their place once they are trusted.
     pub fn mcp_servers(&self, problems: &mut Vec<String>) -> Vec<(String, ListedServer)> {
         let (repository, trust, personal) = (self.repository(), Trust::load(&self.paths), self.paths.mcp());
@@ -76,6 +83,10 @@ impl Place {
             [(personal.clone(), false)].into_iter().chain(shared.map(|file| (file, true)))
         {
             for (name, server) in mcp::read(&file, problems) {
+                if let Err(why) = mcp::check_distinct(&name, listed.keys().map(|(name, _)| name)) {
+                    problems.push(format!("{}: {why}", file.display()));
+                    continue;
+                }
                 let is_trusted = !is_shared || trust.covers(&repository, &Claim::of_server(&name, &server));
                 listed.insert((name, is_shared), ListedServer { server, file: file.clone(), is_trusted });
             }

@@ -2,13 +2,13 @@
 //! stands, so a changed one needs trust again and leaves the others in force.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
 use super::hooks::Hook;
+use super::vendors;
 use crate::config::{Paths, Repository};
 use crate::model::McpServer;
 use crate::sys::files;
@@ -49,25 +49,29 @@ impl Claim {
     /// `None` if there is no such file or folder.
     pub fn of_vendors_file(root: &Path, path: &Path) -> Option<Self> {
         path.symlink_metadata().ok()?;
-        let (mut content, mut room) = (blake3::Hasher::new(), MOST_HASHED_BYTES);
+        let (mut content, mut room, mut commands) = (blake3::Hasher::new(), MOST_HASHED_BYTES, Vec::new());
         let mut walk = ignore::WalkBuilder::new(path);
         walk.standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp);
         for entry in walk.build().take(MOST_FILES).flatten() {
             let Some(metadata) = entry.metadata().ok().filter(|metadata| metadata.is_file()) else {
                 continue;
             };
-            let name = entry.path().strip_prefix(path).unwrap_or(entry.path());
-            content.update(format!("{name:?} {}\n", metadata.len()).as_bytes());
-            match room.checked_sub(metadata.len()) {
+            let (length, bytes) = match room.checked_sub(metadata.len()) {
                 Some(left) => {
                     room = left;
-                    _ = File::open(entry.path()).and_then(|file| content.update_reader(file).map(drop));
+                    commands.extend(vendors::commands_in(entry.path()));
+                    let bytes = vendors::substance_of(entry.path(), metadata.len());
+                    (bytes.len() as u64, bytes)
                 }
-                None => _ = content.update(format!("{:?}", metadata.modified().ok()).as_bytes()),
-            }
+                None => (metadata.len(), format!("{:?}", metadata.modified().ok()).into()),
+            };
+            let name = entry.path().strip_prefix(path).unwrap_or(entry.path());
+            content.update(format!("{name:?} {length}\n").as_bytes()).update(&bytes);
         }
         let name = path.strip_prefix(root).unwrap_or(path).display();
-        Some(Self::new(format!("agents' own settings in {name}"), content.finalize().as_bytes()))
+        let mut claim = Self::new(format!("agents' own settings in {name}"), content.finalize().as_bytes());
+        claim.words += &vendors::summary(&commands);
+        Some(claim)
     }
 }
 

@@ -38,6 +38,7 @@ pub fn run(command: Command, input: &[u8], limits: &Limits) -> io::Result<Ran> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.process_group(0).spawn()?;
         let group = child.id().and_then(|id| Pid::from_raw(id.cast_signed()));
+        let watchdog = group.and_then(|group| watchdog(group).ok());
         let (stdin, out, err) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
         let status = {
@@ -62,9 +63,19 @@ pub fn run(command: Command, input: &[u8], limits: &Limits) -> io::Result<Ran> {
             _ = kill_process_group(group, Signal::KILL);
             _ = timeout(LAST_WORDS, child.wait()).await;
         }
+        if let Some(mut watchdog) = watchdog {
+            _ = watchdog.kill().await;
+        }
         let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
         Ok(Ran { status, stdout: text(stdout), stderr: text(stderr) })
     })
+}
+
+/// Ends the group if we die first, and so can no longer hold it to its time. Our death closes its input.
+fn watchdog(group: Pid) -> io::Result<tokio::process::Child> {
+    let mut shell = tokio::process::Command::new("/bin/sh");
+    shell.args(["-c", "read -r line; kill -s KILL 0"]).env_clear().process_group(group.as_raw_pid());
+    shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
 }
 
 async fn gather(pipe: Option<impl AsyncRead + Unpin>, most: u64, kept: &mut Vec<u8>) -> Option<u64> {

@@ -33,3 +33,31 @@ fn adding_to_a_projects_file_keeps_its_comments_and_trusts_only_what_was_added()
     listing.has("✗ cannot run missing-program").has("off until `vcode project trust`").has("`web` has a url");
     assert_eq!(devbox.read("ran"), None);
 }
+
+#[test]
+fn adding_says_what_went_where_and_replaces_nothing() {
+    let devbox = Devbox::new();
+    for _ in 0..2 {
+        devbox.vcode("mcp add my-kit say 'a b'").ok().has("Added my-kit: say 'a b'  (~/.vcode/mcp.json)");
+    }
+    devbox.vcode("mcp add my-kit other").refused().has("vcode mcp remove my-kit");
+    devbox.vcode("mcp add my_kit other --project").refused().has("one name to agents");
+    devbox.vcode("mcp list").ok().lacks("other");
+}
+
+#[test]
+fn a_wrong_file_is_named_first() {
+    let devbox = Devbox::new();
+    devbox.write("~/.vcode/mcp.json", "{ [");
+    assert!(devbox.vcode("mcp list").ok().starts_with("! ~/.vcode/mcp.json:1: "));
+    devbox
+        .write("~/.vcode/mcp.json", r#"{"mcpServers": {"a-b": {"command": "x"}, "a_b": {"command": "y"}}}"#);
+    devbox.vcode("mcp list").ok().has("a-b: x").has("mcp.json:1: `a_b` and `a-b`").lacks("a_b: y");
+}
+
+#[test]
+fn a_dead_server_gives_its_exit_code_and_last_words() {
+    let devbox = Devbox::new();
+    devbox.vcode("mcp add db /bin/sh -- -c 'echo starting >&2; echo no database >&2; exit 3'").ok();
+    assert!(devbox.vcode("mcp list --tools").ok().ends_with("✗ it exited with 3: no database"));
+}

@@ -71,3 +71,11 @@ fn neither_a_mention_nor_a_command_brings_in_a_denied_file() {
     }
     assert_eq!(devbox.read("heard"), None);
 }
+
+#[test]
+fn a_commands_head_may_have_spaces_after_its_dashes() {
+    let devbox = Devbox::with(&FAKE);
+    devbox.write(".vcode/commands/triage.md", "--- \ndescription: Sort a bug\n---\t\nLook closely");
+    devbox.new_tab("").send("/triage").reply();
+    devbox.read("heard").unwrap().has("Look closely").lacks("description");
+}

@@ -67,3 +67,30 @@ fn an_agent_can_have_a_default_mode_of_its_own() {
     );
     assert_eq!(devbox.new_tab("").info()["mode"], "acceptEdits");
 }
+
+#[test]
+fn the_card_and_problems_show_as_a_tab_opens_with_no_agent_started() {
+    let devbox = Devbox::with(&FAKE);
+    with_stop_hook(&devbox, "true");
+    devbox.write("~/.vcode/settings.json", r#"{"colour": 1}"#);
+    devbox.attach("--agent claude").sees("Trust this repository?").sees("`colour` is not known");
+    assert_eq!(devbox.read("pid"), None);
+}
+
+#[test]
+fn trusting_a_broken_file_fails_and_names_it() {
+    let devbox = Devbox::new();
+    devbox.write(".vcode/settings.json", "{ [");
+    devbox.vcode("project trust").refused().has(".vcode/settings.json:1: ");
+}
+
+#[test]
+fn a_hook_dies_with_the_server() {
+    let devbox = Devbox::with(&FAKE);
+    let hook = r#"{"hooks": {"Stop": [{"command": "sleep 600 & echo $! > sleeper; wait"}]}}"#;
+    devbox.write("~/.vcode/settings.json", hook);
+    let _tab = devbox.new_tab("--prompt hello");
+    let sleeper = devbox.process_in("sleeper");
+    devbox.server().kill();
+    sleeper.ends();
+}

@@ -6,6 +6,7 @@ use similar::{ChangeTag, TextDiff};
 
 use super::Checkpoints;
 use super::state::{Hash, State};
+use crate::model::text;
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 const MAX_REPLY_BYTES: usize = 2 << 20;
@@ -36,33 +37,49 @@ impl<'a> Comparer<'a> {
         (count(ChangeTag::Insert), count(ChangeTag::Delete))
     }
 
+    /// What differs besides lines, in a few words.
+    pub fn detail(&self, old: State, new: State) -> Option<String> {
+        let shown = |target| Some(text::one_line(&String::from_utf8_lossy(&self.content(target).ok()?), 200));
+        match (old, new) {
+            (State::File { mode: from, .. }, State::File { mode: to, .. })
+            | (State::Folder { mode: from }, State::Folder { mode: to }) => {
+                (from != to).then(|| format!("mode {from:o} → {to:o}"))
+            }
+            (State::Link { target: from }, State::Link { target: to }) => {
+                Some(format!("link to {} → {}", shown(from)?, shown(to)?))
+            }
+            (_, State::Link { target }) => Some(format!("becomes a link to {}", shown(target)?)),
+            (State::Link { target }, _) => Some(format!("no longer a link to {}", shown(target)?)),
+            _ => None,
+        }
+    }
+
     pub fn hunks(&mut self, old: State, new: State) -> String {
-        let hunks = self.compare(old, new).unwrap_or_else(Into::into);
+        let lines = self.compare(old, new).unwrap_or_else(Into::into);
+        let hunks = match self.detail(old, new) {
+            Some(detail) if lines.is_empty() => format!("({detail})"),
+            Some(detail) => format!("({detail})\n{lines}"),
+            None if lines.is_empty() => TOO_MUCH.into(),
+            None => lines,
+        };
         let Some(room) = self.room.checked_sub(hunks.len()) else { return TOO_MUCH.into() };
         self.room = room;
         hunks
     }
 
+    /// Empty if there is nothing but a [`Self::detail`] to tell.
     fn compare(&self, old: State, new: State) -> Shown<String> {
-        match (old, new) {
-            (State::File { mode: from, content }, State::File { mode: to, content: same })
-                if content == same =>
-            {
-                Ok(format!("The mode changed from {from:o} to {to:o}."))
+        if matches!((old, new), (State::File { content, .. }, State::File { content: same, .. }) if content == same)
+        {
+            return Ok(String::new());
+        }
+        match (self.text(old)?, self.text(new)?) {
+            (from, to) if from != to => {
+                Ok(TextDiff::configure().timeout(FILE_TIME).diff_lines(&from, &to).unified_diff().to_string())
             }
-            (_, State::Link { target }) => {
-                Ok(format!("It is now a link to {}.", String::from_utf8_lossy(&self.content(target)?)))
-            }
-            (State::Link { .. }, State::Absent | State::Folder { .. }) => Err("The link was deleted."),
-            _ => match (self.text(old)?, self.text(new)?) {
-                (from, to) if from != to => Ok(TextDiff::configure()
-                    .timeout(FILE_TIME)
-                    .diff_lines(&from, &to)
-                    .unified_diff()
-                    .to_string()),
-                _ if new.is_file() => Err("An empty file was created."),
-                _ => Err("An empty file was deleted."),
-            },
+            _ if [old, new].iter().any(|state| matches!(state, State::Link { .. })) => Ok(String::new()),
+            _ if new.is_file() => Err("An empty file was created."),
+            _ => Err("An empty file was deleted."),
         }
     }
 

@@ -135,9 +135,10 @@ impl Timeline<'_> {
             };
             let path = shown(path, &home) + if differ_as_files(step.from, step.to) { "" } else { "/" };
             let (added, removed) = comparer.count(step.from, step.to);
-            files.push(FileChange { path, change, added, removed, obstacle: step.obstacle });
+            let detail = comparer.detail(step.from, step.to).unwrap_or_default();
+            files.push(FileChange { path, change, added, removed, detail, obstacle: step.obstacle });
         }
-        Rewind { to: point.number, label: point.label, files, undo }
+        Rewind { to: point.number, kind: point.kind, label: point.label, files, undo }
     }
 
     fn home(&self) -> PathBuf {

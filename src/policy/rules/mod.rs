@@ -21,7 +21,7 @@ pub struct Rulebook {
     pub claims: Vec<Claim>,
     /// Entries that were skipped.
     pub problems: Vec<String>,
-    /// Files that could not be read. They may have held deny rules, so meanwhile everything asks.
+    /// Files and entries that could not be read. They may have forbidden something, so meanwhile everything asks.
     pub unreadable: Vec<String>,
 }
 
@@ -64,6 +64,7 @@ impl Rulebook {
             SettingsFile::default()
         });
         self.problems.append(&mut file.problems);
+        self.unreadable.append(&mut file.lost_guards);
         file
     }
 

@@ -48,17 +48,38 @@ pub fn literal(text: &str, special: &str) -> String {
     text.chars().flat_map(|c| special.contains(c).then_some('\\').into_iter().chain([c])).collect()
 }
 
-/// `mcp__server` stands for all of that server's tools.
+/// `mcp__server` stands for all of that server's tools. In their names `-` and `_` are alike, as they are to Codex.
 pub fn covers_type(glob: &str, action_type: &str) -> bool {
-    fits(glob, action_type) || (glob.starts_with(MCP) && fits(&format!("{glob}__*"), action_type))
+    let dashed =
+        |name: &str| name.split("__").map(|part| part.replace('_', "-")).collect::<Vec<_>>().join("__");
+    let covers_tool = |glob: String, tool: String| {
+        fits(&glob, &tool) || (glob.starts_with(MCP) && fits(&format!("{glob}__*"), &tool))
+    };
+    fits(glob, action_type)
+        || (action_type.starts_with(MCP) && covers_tool(dashed(glob), dashed(action_type)))
 }
 
 pub fn check_type(glob: &str) -> Result<(), String> {
-    (glob.starts_with(MCP) || TYPES.iter().any(|known| fits(glob, known)) || fits(glob, MCP))
-        .then_some(())
-        .ok_or_else(|| {
-            format!("`{glob}` is not an action type; there are {} and mcp__server__tool", TYPES.join(", "))
-        })
+    if glob.starts_with(MCP) || TYPES.iter().any(|known| fits(glob, known)) || fits(glob, MCP) {
+        return Ok(());
+    }
+    let advice = match for_claudes_tool(glob) {
+        Some(ours) => format!("write {ours}"),
+        None => format!("there are {} and mcp__server__tool", TYPES.join(", ")),
+    };
+    Err(format!("`{glob}` is not an action type; {advice}"))
+}
+
+fn for_claudes_tool(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "Bash" => RUN,
+        "Read" | "Grep" | "Glob" => READ,
+        "Edit" | "MultiEdit" | "NotebookEdit" => UPDATE,
+        "Write" => "create_file and update_file",
+        "WebFetch" => FETCH,
+        "WebSearch" => TOOL,
+        _ => return None,
+    })
 }
 
 impl Rule {
@@ -113,7 +134,8 @@ impl Rule {
 
     /// What every command that it matches has in it.
     pub fn literal_start(&self) -> &str {
-        self.glob.as_deref().and_then(|glob| glob.split(WILDCARDS).next()).unwrap_or_default().trim_end()
+        let start = self.glob.as_deref().and_then(|glob| glob.split(WILDCARDS).next());
+        start.unwrap_or_default().trim_end_matches([' ', ':'])
     }
 
     pub fn matches_command(&self, text: &str) -> bool {
@@ -125,14 +147,13 @@ impl Rule {
         ["", "* ", "*/", "*="].iter().any(|lead| self.matches_command_after(lead, text))
     }
 
-    /// `git push *` is also `git push` with no arguments.
+    /// `git push *` is also `git push` with no arguments, and so is Claude Code's `git push:*`.
     fn matches_command_after(&self, lead: &str, text: &str) -> bool {
         let Some(glob) = self.glob.as_deref() else { return true };
+        let fits = |glob: &str, end: &str| fits(&format!("{lead}{glob}{end}"), text);
+        let head = glob.strip_suffix(" *").or(glob.strip_suffix(":*"));
         text.contains(self.literal_start())
-            && [glob]
-                .into_iter()
-                .chain(glob.strip_suffix(" *"))
-                .any(|glob| fits(&format!("{lead}{glob}"), text))
+            && (fits(glob, "") || head.is_some_and(|head| fits(head, "") || fits(head, " *")))
     }
 
     pub fn matches_text(&self, text: &str) -> bool {
@@ -142,7 +163,7 @@ impl Rule {
     /// Host and path are matched apart, so that a `*` in the one cannot reach into the other.
     pub fn matches_url(&self, url: &str) -> bool {
         let Some(glob) = &self.glob else { return true };
-        let (wanted, given) = (Address::of(glob), Address::of(url));
+        let (wanted, given) = (Address::of(glob.strip_prefix("domain:").unwrap_or(glob)), Address::of(url));
         let is_deny = self.effect == Effect::Deny;
         // Parsers disagree on where an oddly spelled address leads.
         if !given.is_plain() {

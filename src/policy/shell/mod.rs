@@ -2,6 +2,7 @@
 //!
 //! Everything here fails closed: `None` means "not understood", and such a command is not harmless.
 
+pub mod changes;
 mod folders;
 mod git;
 mod glob;

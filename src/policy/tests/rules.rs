@@ -210,3 +210,49 @@ fn a_search_of_chosen_names_does_not_reach_a_denied_file_of_another() {
         "grep -r --exclude=a --include=*.rs x src", "grep -r --include '*v' x src", "rg -u x src -g '!dist'",
     ], Deny);
 }
+
+#[test]
+fn claude_codes_spellings_of_a_prefix_and_a_host_hold() {
+    let world = World::with_rules(
+        &["run_command(make:*)"],
+        &["run_command(git push:*)", "fetch_url(domain:a.example)"],
+    );
+    assert_lines(&world, Mode::Full, &["git push", "git push origin", "sudo git push -f"], Deny);
+    assert_lines(&world, Mode::Ask, &["make", "make all"], Allow);
+    assert_lines(&world, Mode::Ask, &["git pushd", "makepkg"], Ask);
+    assert_eq!(world.outcome(Mode::Full, &Action::FetchUrl { url: "https://a.example/x".into() }), Deny);
+}
+
+#[test]
+fn a_dash_and_an_underscore_are_alike_in_a_tools_name() {
+    let world = World::with_rules(&["mcp__a"], &["mcp__my-kit__get-env", "mcp__b__drop_*"]);
+    let call =
+        |name: &str| world.outcome(Mode::Ask, &Action::Other { name: name.into(), input: String::new() });
+    assert_eq!(["mcp__my-kit__get_env", "mcp__my_kit__get_env", "mcp__b__drop-all"].map(call), [Deny; 3]);
+    assert_eq!(call("mcp__a--b__x"), Ask);
+}
+
+#[test]
+fn a_rule_against_all_changes_stops_only_programs_that_make_them() {
+    for (rule, sed) in [("delete_file", Allow), ("update_file", Deny)] {
+        let world = World::with_rules(&[], &[rule]);
+        assert_lines(&world, Mode::Full, &["python README.md", "sh -c 'cargo test src'"], Allow);
+        assert_lines(&world, Mode::Full, &["rm README.md", "sudo mv README.md a", "git rm README.md"], Deny);
+        assert_lines(&world, Mode::Full, &["sed -i s/a/b/ README.md"], sed);
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_folder_that_holds_a_denied_file_is_neither_deleted_nor_moved() {
+    for rule in ["read_file(lib.rs)", "delete_file(src/deep/lib.rs)"] {
+        let world = World::with_rules(&[], &[rule]);
+        assert_lines(&world, Mode::Full, &[
+            "rm -r src", "rm -rf ./src/", "mv src old", "mv -t odd src", "rm -r s*", "sudo rm -r src", "sh -c 'rm -r src'",
+            "cd src && rm -r .", "rm -r ~/site/src",
+        ], Deny);
+        assert_lines(&world, Mode::Full, &[
+            "rm -r odd", "mv README.md src", "rm shortcut", "rm a && make src", "find . -name a -exec rm {} +",
+        ], Allow);
+    }
+}

@@ -203,3 +203,70 @@ fn servers_that_are_added_at_once_are_all_kept() {
     });
     assert_eq!(world.place.survey().mcp_servers.len(), 16);
 }
+
+#[test]
+fn while_an_entry_that_would_forbid_is_wrong_everything_asks() {
+    for (text, words) in [
+        (r#""permissions": {"deny": ["run_command(make"]}"#, "closing"),
+        (r#""permissions": {"deny": ["Read(.env*)"]}"#, "write read_file"),
+        (r#""permissions": {"disallow": []}"#, "`disallow`"),
+        (r#""permission": {}"#, "`permission`"),
+        (r#""rules": {"deny": []}"#, "`rules`"),
+        (r#""deny": []"#, "`deny`"),
+        (r#""hooks": {"preToolUse": []}"#, "`preToolUse`"),
+        (r#""hooks": {"PreToolUse": [{"matcher": "Bash", "command": "true"}]}"#, "write run_command"),
+        (r#""hooks": {"PreToolUse": [{"comand": "true"}]}"#, "command"),
+    ] {
+        let world = World::new();
+        world.put(PERSONAL, format!("{{\n{text}}}"));
+        let Verdict::Ask(card) = world.verdict(Mode::Full, &world.run("make")) else { panic!("{text}") };
+        assert!(card.remark.contains("settings.json:2: ") && card.remark.contains(words), "{}", card.remark);
+    }
+}
+
+#[test]
+fn a_wrong_entry_that_would_forbid_nothing_is_only_reported() {
+    for text in [
+        r#""permissions": {"allow": ["Bash(ls)"]}"#,
+        r#""permissions": {"allow": [1]}"#,
+        r#""permissions": {"alow": []}"#,
+        r#""model": "big""#,
+        r#""hooks": {"PostTooluse": []}"#,
+        r#""hooks": {"Stop": [{}]}"#,
+        r#""hooks": {"PostToolUse": [{"matcher": "Edit", "command": "true"}]}"#,
+    ] {
+        let world = World::new();
+        world.put(PERSONAL, format!("{{{text}}}"));
+        assert_eq!(
+            (world.outcome(Mode::Full, &world.run("make")), problems(&world).len()),
+            (Allow, 1),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_vendors_file_names_what_it_runs_and_stays_trusted_when_it_gains_a_schema() {
+    let world = World::new();
+    let fields = r#" "mcp": {"a": {"command": ["sh", "-c", "echo hi"]}}, "permission": {"bash": "ask"}}"#;
+    world.put("opencode.json", format!("{{{fields}"));
+    world.put(".codex/config.toml", "[mcp_servers.a]\ncommand = 'npx'\nargs = ['kit']");
+    let words: Vec<_> = world.place.survey().untrusted.into_iter().map(|claim| claim.words).collect();
+    let ends = ["config.toml, which run `npx kit`", "opencode.json, which run `sh -c 'echo hi'`"];
+    assert!(ends.iter().all(|end| words.iter().any(|each| each.ends_with(end))), "{words:?}");
+    world.trust();
+    world.put("opencode.json", format!("{{\n  \"$schema\": \"https://opencode.ai/config.json\",{fields}"));
+    assert_eq!(world.place.survey().untrusted, []);
+}
+
+#[test]
+fn an_import_that_is_missing_or_outside_is_named_plainly() {
+    let world = World::new();
+    world.put("../o.md", "outside");
+    world.put("VCODE.md", "@gone.md @../o.md @ada.l @types/node @scope/kit@1.2 @src");
+    let expected = [
+        "~/site/VCODE.md imports @gone.md, and there is no such file.",
+        "~/o.md is left out of memory: it is outside the repository.",
+    ];
+    assert_eq!(problems(&world), expected);
+}

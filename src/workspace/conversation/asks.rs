@@ -81,9 +81,14 @@ impl Conversation {
         self.asks_ever
     }
 
-    /// A vendor may ask twice about one call.
+    /// A vendor may ask twice about one call: with the same action, or with a confirmation in words of its own.
     fn has_passed(&self, origin: &Origin) -> bool {
-        matches!(origin, Origin::Agent { call, insists: true, .. } if !call.is_empty() && self.passed_calls.contains(call))
+        let Origin::Agent { call, action, insists: true, .. } = origin else { return false };
+        let sought = match action {
+            Action::Other { name, .. } if !name.starts_with("mcp__") => format!("{call} "),
+            _ => call_print(call, action),
+        };
+        !call.is_empty() && self.passed_calls.iter().any(|passed| passed.starts_with(&sought))
     }
 
     pub(super) fn agent_asks(&mut self, id: String, call: String, action: Action, insists: bool) {
@@ -172,14 +177,14 @@ impl Conversation {
         } else {
             Answer::Allowed
         };
-        if let Origin::Agent { call, .. } = &ask.origin {
+        if let Origin::Agent { call, action, .. } = &ask.origin {
             self.underway.extend(ask.footprint.take().map(|footprint| Underway {
                 ask: id,
                 call: call.clone(),
                 footprint,
             }));
             self.passed_calls.truncate(super::REMEMBERED_CALLS);
-            self.passed_calls.push_front(call.clone());
+            self.passed_calls.push_front(call_print(call, action));
         }
         self.answer(id, answer);
     }
@@ -223,5 +228,32 @@ impl Conversation {
         if let Origin::Agent { id, .. } | Origin::Question { id } = self.asks.remove(at).origin {
             self.perform(Op::Answer { ask: id, answer });
         }
+    }
+}
+
+fn call_print(call: &str, action: &Action) -> String {
+    format!("{call} {}", &blake3::hash(&serde_json::to_vec(action).unwrap_or_default()).to_hex()[..32])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_second_ask_about_a_call_is_new_only_if_it_would_do_something_else() {
+        let run = |command: &str| Action::RunCommand { command: command.into(), folder: "/".into() };
+        let mut conversation = Conversation::default();
+        conversation.agent_asks("first".into(), "call".into(), run("make"), false);
+        conversation.guarded(1, None);
+        let confirmation = Action::Other { name: "requestApproval".into(), input: String::new() };
+        let has_passed = |action| {
+            conversation.has_passed(&Origin::Agent {
+                id: "second".into(),
+                call: "call".into(),
+                action,
+                insists: true,
+            })
+        };
+        assert_eq!([run("make"), confirmation, run("rm x")].map(has_passed), [true, true, false]);
     }
 }

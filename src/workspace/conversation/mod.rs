@@ -182,7 +182,7 @@ pub(super) enum Offer {
 
 impl Conversation {
     pub(super) fn new(settings: Settings) -> Self {
-        Self { settings, ..Self::default() }
+        Self { settings, surveying: Surveying::Wanted, ..Self::default() }
     }
 
     pub fn usage(&self) -> Usage {

@@ -13,6 +13,8 @@ pub(super) enum Surveying {
     Stale,
     Wanted,
     Asked,
+    /// Asked for the user's eyes alone. By the time that an agent starts, it may be out of date.
+    Glancing,
     Fresh(Box<Survey>),
 }
 
@@ -38,15 +40,14 @@ impl Conversation {
 
     /// Says whether one is due, and then awaits it.
     pub(in crate::workspace) fn ask_for_survey(&mut self) -> bool {
-        let is_due = match self.surveying {
-            Surveying::Stale => self.turn.is_none() && (self.woken || !self.queue.is_empty()),
-            Surveying::Wanted => true,
-            Surveying::Asked | Surveying::Fresh(_) => false,
+        let is_awaited = self.woken || !self.queue.is_empty();
+        self.surveying = match self.surveying {
+            Surveying::Stale if is_awaited && self.turn.is_none() => Surveying::Asked,
+            Surveying::Wanted if is_awaited || self.process.is_some() => Surveying::Asked,
+            Surveying::Wanted => Surveying::Glancing,
+            _ => return false,
         };
-        if is_due {
-            self.surveying = Surveying::Asked;
-        }
-        is_due
+        true
     }
 
     /// For when rules or trust have changed.
@@ -68,7 +69,10 @@ impl Conversation {
                 self.brief(&format!("The user's notes have changed. {notes}"));
             }
         }
-        self.surveying = Surveying::Fresh(survey.into());
+        self.surveying = match self.surveying {
+            Surveying::Glancing => Surveying::Stale,
+            _ => Surveying::Fresh(survey.into()),
+        };
     }
 
     fn ask_for_trust(&mut self, claims: &[Claim]) {

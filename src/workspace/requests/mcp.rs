@@ -26,13 +26,16 @@ fn carry_out(request: McpRequest, place: &Place) -> Result<Reply, Refusal> {
     let shared_file = || policy::check_inside(&repository.mcp(), &repository).map(|()| repository.mcp());
     match request {
         McpRequest::List { tools, .. } => return Ok(Reply::Mcp(listing(place, tools))),
-        McpRequest::Add { shared: false, name, server, .. } => {
-            mcp::add(&personal, &name, &server).map_err(invalid)?
-        }
-        McpRequest::Add { name, server, .. } => {
-            let write = || mcp::add(&shared_file()?, &name, &server);
-            Trust::extend(&place.paths, &repository, &[Claim::of_server(&name, &server)], write)
-                .map_err(invalid)?
+        McpRequest::Add { shared, name, server, .. } => {
+            let known = place.mcp_servers(&mut Vec::new());
+            mcp::check_distinct(&name, known.iter().map(|(name, _)| name)).map_err(invalid)?;
+            let file = if shared { shared_file().map_err(invalid)? } else { personal };
+            let (claim, write) = (Claim::of_server(&name, &server), || mcp::add(&file, &name, &server));
+            if shared { Trust::extend(&place.paths, &repository, &[claim], write) } else { write() }
+                .map_err(invalid)?;
+            let (mut added, file) = (listing(place, false), place.shortened(&file.to_string_lossy()));
+            added.servers.retain(|each| each.name == name && each.file == file);
+            return Ok(Reply::Mcp(added));
         }
         McpRequest::Remove { shared, name, .. } => {
             let was_there = (!shared && mcp::remove(&personal, &name).map_err(invalid)?)

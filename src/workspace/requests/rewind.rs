@@ -3,8 +3,8 @@
 use super::Carried;
 use super::opening::invalid;
 use crate::api::{Refusal, Reply, RewindRequest};
-use crate::model::{Event, Rewind, Span, TabId, text};
-use crate::workspace::Workspace;
+use crate::model::{CheckpointKind, Event, Rewind, Span, TabId, text};
+use crate::workspace::{Conversation, Tab, Workspace};
 
 /// How many of the files an agent is told of.
 const MOST_NAMED: usize = 50;
@@ -25,6 +25,18 @@ impl Workspace {
                 "the agent is at work; stop it first, with Escape or `vcode tab stop {id}`"
             )));
         }
+        let root = self.projects.root_of(&tab.folder);
+        let is_in_the_way = |other: &&Tab| {
+            other.conversation().is_some_and(Conversation::is_busy)
+                && self.projects.root_of(&other.folder) == root
+        };
+        if let RewindRequest::Restore { to, overwrite: false, .. } = request
+            && let Some(other) = self.tabs.iter().find(is_in_the_way).map(Tab::id)
+        {
+            return Err(invalid(format!(
+                "tab {other} is at work in this folder; wait for it, or use `vcode rewind {id} --to {to} --overwrite`"
+            )));
+        }
         let work = move || match request {
             RewindRequest::List { .. } => site.timeline().list().map(Reply::Checkpoints),
             RewindRequest::Preview { to, .. } => site.timeline().preview(to).map(Reply::Rewind),
@@ -43,10 +55,13 @@ impl Workspace {
     fn tell_of_rewind(&mut self, id: TabId, rewind: &Rewind) {
         let restored: Vec<_> = rewind.files.iter().filter(|file| file.obstacle.is_none()).collect();
         let names: Vec<_> = restored.iter().take(MOST_NAMED).map(|file| format!("{:?}", file.path)).collect();
+        let moment = match rewind.kind {
+            CheckpointKind::Rewind => "an earlier rewind".into(),
+            CheckpointKind::Turn | CheckpointKind::Step => format!("{:?}", rewind.label),
+        };
         let news = format!(
-            "The user has put {} back to how things stood before {:?}, so read them again before you rely on them: {}",
+            "The user has put {} back to how things stood before {moment}, so read them again before you rely on them: {}",
             text::counted(restored.len(), "file"),
-            rewind.label,
             names.join(", ")
         );
         self.converse(id, |conversation| {

@@ -25,6 +25,7 @@ impl Workspace {
             Ok(Trusted {
                 repository: repository.main,
                 trusted: claims.into_iter().map(|claim| claim.words).collect(),
+                problems: if is_given { place.settings_problems() } else { Vec::new() },
             })
         };
         Ok(Carried::after(None, change, |workspace, trusted: Result<_, String>| {

@@ -7,12 +7,14 @@ use serde_json::json;
 
 use crate::model::{Project, TabId, text};
 use crate::policy::checkpoints::{Checkpoints, Extent, Timeline};
-use crate::policy::{self, Place, Trust};
+use crate::policy::{self, Place, Survey, Trust};
 use crate::workspace::conversation::Duty;
 use crate::workspace::{Conversation, Tab, Workspace};
 
 /// What a hook changes is the tab's doing too. No ask has this number.
 const HOOKS_WINDOW: u64 = 0;
+const UNSURVEYED: &str =
+    "VCode failed to read this project's files, so the agent works without notes, MCP servers and trust.";
 
 /// What a worker needs in order to act for a tab.
 pub(in crate::workspace) struct Site {
@@ -80,7 +82,8 @@ impl Workspace {
             survey
         };
         self.workers.run(None, survey, move |workspace, survey| {
-            workspace.converse(id, |conversation| conversation.surveyed(survey.unwrap_or_default()))
+            let failed = || Survey { problems: vec![UNSURVEYED.into()], ..Survey::default() };
+            workspace.converse(id, |conversation| conversation.surveyed(survey.unwrap_or_else(failed)))
         });
     }
 
@@ -107,16 +110,20 @@ impl Workspace {
             Duty::FollowUp { ask, footprint, output, failed } => {
                 let follow_up = move |site: &Site| {
                     let timeline = site.timeline();
-                    _ = footprint.extent.is_some().then(|| timeline.after(ask));
-                    if !footprint.is_watched() {
-                        return Vec::new();
+                    let mut trouble = footprint.extent.as_ref().and_then(|_| unkept(timeline.after(ask)));
+                    let mut failures = Vec::new();
+                    if footprint.is_watched() {
+                        let opened = timeline.before(HOOKS_WINDOW, "PostToolUse hooks", &Extent::Anything);
+                        failures = site.place.follow_up(&footprint, output.as_deref(), failed);
+                        trouble = trouble.or(unkept(opened.and(timeline.after(HOOKS_WINDOW))));
                     }
-                    _ = timeline.before(HOOKS_WINDOW, "PostToolUse hooks", &Extent::Anything);
-                    let failures = site.place.follow_up(&footprint, output.as_deref(), failed);
-                    _ = timeline.after(HOOKS_WINDOW);
-                    failures
+                    (failures, trouble)
                 };
-                self.in_lane(id, follow_up, |open, failures| open.hooks_failed(failures.unwrap_or_default()));
+                self.in_lane(id, follow_up, |open, outcome| {
+                    let (failures, trouble) = outcome.unwrap_or_default();
+                    open.warn(trouble);
+                    open.hooks_failed(failures);
+                });
             }
             Duty::BeginTurn => {
                 let message =
@@ -131,14 +138,17 @@ impl Workspace {
             Duty::EndTurn { turn, stop } => {
                 let conclude = move |site: &Site| {
                     let timeline = site.timeline();
-                    let open_window = || _ = timeline.before(HOOKS_WINDOW, "Stop hooks", &Extent::Anything);
+                    let mut opened = Ok(());
+                    let open_window =
+                        || opened = timeline.before(HOOKS_WINDOW, "Stop hooks", &Extent::Anything);
                     let failures =
                         stop.map(|(outcome, reply)| site.place.conclude(outcome, &reply, open_window));
-                    _ = timeline.turn_ends();
-                    failures.unwrap_or_default()
+                    (failures.unwrap_or_default(), unkept(opened.and(timeline.turn_ends())))
                 };
-                self.in_lane(id, conclude, move |open, failures| {
-                    open.concluded(turn, failures.unwrap_or_default())
+                self.in_lane(id, conclude, move |open, outcome| {
+                    let (failures, trouble) = outcome.unwrap_or_default();
+                    open.warn(trouble);
+                    open.concluded(turn, failures);
                 });
             }
             Duty::AllowAlways(rules) => self.amend(id, move |place| {
@@ -181,6 +191,6 @@ impl Workspace {
     }
 }
 
-fn unkept(checkpoint: anyhow::Result<()>) -> Option<String> {
+fn unkept<T>(checkpoint: anyhow::Result<T>) -> Option<String> {
     checkpoint.err().map(|error| format!("/rewind may not undo all of this: {error:#}"))
 }

@@ -66,3 +66,18 @@ fn a_working_tab_is_not_rewound() {
     tab.card();
     devbox.vcode(format!("rewind {} --to 1 --yes", tab.name)).refused().has("stop it first");
 }
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn a_rewind_waits_for_another_tab_in_its_folder_unless_it_is_to_overwrite() {
+    let devbox = Devbox::with(&CLAUDE);
+    let tab = after_two_turns(&devbox);
+    devbox.new_tab("--prompt '%% run touch made'").card();
+    let rewind = |args: &str| devbox.vcode(format!("rewind {} {args}", tab.name));
+    rewind("--list").ok().has("\n2    │ before ");
+    rewind("--to 1 --yes").refused().has("is at work in this folder");
+    let undo = devbox.json(&format!("rewind {} --to 1 --yes --overwrite", tab.name))["undo"].clone();
+    rewind(&format!("--to {undo} --yes --overwrite")).ok();
+    tab.send("Go on").reply();
+    devbox.model_heard("stood before an earlier rewind");
+}

@@ -75,8 +75,7 @@ fn changes_without_lines_get_a_sentence() {
         scene.chmod("script", 0o755);
     });
     let hunks: Vec<_> = tab.diff(Span::LastTurn).unwrap().into_iter().map(|file| file.hunks).collect();
-    let expected =
-        ["A binary file changed.", "The file is too large to compare.", "The mode changed from 644 to 755."];
+    let expected = ["A binary file changed.", "The file is too large to compare.", "(mode 644 → 755)"];
     assert_eq!(hunks, expected);
 }
 
@@ -89,4 +88,25 @@ fn a_forgotten_tab_has_no_checkpoints() {
         scene.tab(1).preview(1).unwrap_err().to_string(),
         "there is no checkpoint 1; this tab has none"
     );
+}
+
+#[test]
+fn a_mode_and_a_links_target_show_beside_the_lines() {
+    let scene = Scene::with(&[("script", "a\n")]);
+    let link = |target| std::os::unix::fs::symlink(target, scene.path("link")).unwrap();
+    scene.chmod("script", 0o644);
+    link("old");
+    let tab = scene.begin(1);
+    command(&tab, || {
+        scene.write("script", "b\n");
+        scene.chmod("script", 0o755);
+        scene.remove("link");
+        link("new");
+    });
+    let hunks: Vec<_> = tab.diff(Span::LastTurn).unwrap().into_iter().map(|file| file.hunks).collect();
+    assert_eq!(hunks, ["(link to old → new)", "(mode 644 → 755)\n@@ -1 +1 @@\n-a\n+b\n"]);
+    let notes: Vec<_> = tab.preview(1).unwrap().files.iter().map(|file| file.note()).collect();
+    assert_eq!(notes, ["link to new → old", "+1 −1  mode 755 → 644"]);
+    scene.write("script", "mine\n");
+    assert_eq!(tab.preview(1).unwrap().files[1].verb(), "leave");
 }
