@@ -23,6 +23,8 @@ pub enum Reply {
     Settings(std::collections::BTreeMap<String, String>),
     Preview(super::preview::PreviewReply),
     Watch(super::watch::WatchReply),
+    Proof(Box<crate::model::Proof>),
+    Jobs(Vec<crate::model::Job>),
     Trusted(Trusted),
     Mcp(McpListing),
     Checkpoints(Vec<Checkpoint>),
@@ -44,6 +46,8 @@ pub struct TabInfo {
     pub title: String,
     pub project: String,
     pub folder: PathBuf,
+    /// Unless it is `main` or `master`.
+    pub branch: Option<String>,
     /// `shell` for a shell tab.
     pub agent: String,
     pub model: Option<String>,

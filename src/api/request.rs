@@ -26,6 +26,7 @@ pub enum Request {
     Rewind(RewindRequest),
     Preview(PreviewRequest),
     Watch(WatchRequest),
+    Proof(ProofRequest),
     Agent(AgentRequest),
 }
 
@@ -112,6 +113,15 @@ pub enum TabRequest {
     Edit {
         tab: TabName,
     },
+    /// What its agent has left running.
+    Jobs {
+        tab: TabName,
+    },
+    /// That one of them, or else all.
+    StopJobs {
+        tab: TabName,
+        pid: Option<i32>,
+    },
     /// Clears the unread mark.
     Seen {
         tab: TabName,
@@ -135,6 +145,8 @@ pub struct NewTab {
     pub effort: Option<String>,
     pub mode: Option<Mode>,
     pub title: Option<String>,
+    /// In a new git worktree, on a branch of its own.
+    pub worktree: bool,
     #[serde(rename = "box")]
     pub box_name: Option<String>,
 }
@@ -337,6 +349,22 @@ pub enum RewindRequest {
     },
 }
 
+/// For the caller's own tab.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum ProofRequest {
+    Make {
+        /// Where the work is.
+        folder: PathBuf,
+        base: String,
+        #[serde(default)]
+        shots: Vec<PathBuf>,
+        /// Each as `COMMAND: RESULT`.
+        #[serde(default)]
+        checks: Vec<String>,
+    },
+}
+
 /// What a vendor's hook or plug-in asks on behalf of the caller's own tab.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -378,8 +406,12 @@ impl Request {
             || matches!(self, Self::Preview(request) if request.only_reads())
             || matches!(
                 self,
-                Self::Tab(TabRequest::List {} | TabRequest::Read { .. } | TabRequest::Wait(_))
-                    | Self::View(ViewRequest::List {})
+                Self::Tab(
+                    TabRequest::List {}
+                        | TabRequest::Read { .. }
+                        | TabRequest::Wait(_)
+                        | TabRequest::Jobs { .. }
+                ) | Self::View(ViewRequest::List {})
                     | Self::Mcp(McpRequest::List { .. })
                     | Self::Project(ProjectRequest::List { .. })
                     | Self::Box(BoxRequest::List {})
@@ -425,6 +457,7 @@ impl Request {
                 | RewindRequest::Preview { tab, .. }
                 | RewindRequest::Restore { tab, .. },
             )
+            | Self::Tab(TabRequest::Jobs { tab } | TabRequest::StopJobs { tab, .. })
             | Self::View(ViewRequest::Show { tab } | ViewRequest::Split { tab, .. }) => {
                 std::slice::from_mut(tab)
             }
@@ -444,6 +477,7 @@ macro_rules! groups {
 }
 
 groups!(
+    Proof(ProofRequest),
     Watch(WatchRequest),
     Preview(PreviewRequest),
     Tab(TabRequest),

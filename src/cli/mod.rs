@@ -8,6 +8,7 @@ mod news;
 mod output;
 mod preview;
 mod project;
+mod proof;
 mod reading;
 mod rewind;
 mod server;
@@ -53,6 +54,8 @@ enum Command {
     View(Group<view::Command>),
     /// Keep this tab's plan
     Todo(Group<todo::Command>),
+    /// Put the diff, screenshots and checks under this turn's reply
+    Proof(proof::Args),
     /// Show the user a page that is served on this box
     Preview(preview::Args),
     /// Have this tab woken when a pull request needs it
@@ -123,6 +126,7 @@ pub fn run() -> ExitCode {
         Some(Command::Todo(group)) => group.run(paths, todo::run),
         Some(Command::Preview(args)) => preview::run(args, &Client::new(paths)),
         Some(Command::Watch(args)) => watch::run(args, &Client::new(paths)),
+        Some(Command::Proof(args)) => proof::run(args, &Client::new(paths)),
         Some(Command::Feed(args)) => news::feed(args, &Client::new(paths)),
         Some(Command::Inbox(Json { json })) => news::inbox(&Client::new(paths), Output { json }),
         Some(Command::Search(args)) => news::search(args, &Client::new(paths)),

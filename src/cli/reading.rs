@@ -3,7 +3,9 @@
 use std::fmt::Write;
 
 use crate::api::{CardInfo, Reading};
-use crate::model::{Item, Question, ToolState, Voice, text};
+use crate::model::{Check, Item, Proof, ProvenFile, Question, ToolState, Voice, text};
+
+const MOST_FILES: usize = 30;
 
 /// Quotes each line of someone's words that could pass for a sender or for a row.
 fn body(words: &str, agent: &str) -> String {
@@ -12,7 +14,7 @@ fn body(words: &str, agent: &str) -> String {
             .iter()
             .any(|name| line.starts_with(name));
         (is_label && line.trim_end().ends_with(':'))
-            || line.trim_start().starts_with(['✓', '✗', '●', '■', '·', '⇄'])
+            || line.trim_start().starts_with(['✓', '✗', '●', '■', '·', '⇄', '?'])
             || line.starts_with("! ")
     };
     let lines = words
@@ -28,6 +30,24 @@ pub(super) fn card(card: &CardInfo) -> String {
     let always =
         if always.is_empty() { String::new() } else { format!("\n--always allows {}", always.join(", ")) };
     format!("! {title}{remark}\n{}{always}", detail.text().trim_end())
+}
+
+fn proof(proof: &Proof) -> String {
+    let check = |check: &Check| {
+        let [command, result] = [&check.command, &check.result].map(|words| text::bare(words));
+        format!("\n  {} [{}] {command}: {result}", check.glyph(), check.evidence.name())
+    };
+    let file =
+        |file: &ProvenFile| format!("\n  {}  +{} −{}", text::bare(&file.path), file.added, file.removed);
+    let shots = proof.shots.iter().map(|shot| format!("\n  shot {}", shot.display()));
+    let rows: String = proof
+        .checks
+        .iter()
+        .map(check)
+        .chain(shots)
+        .chain(proof.files.iter().take(MOST_FILES).map(file))
+        .collect();
+    format!("Proof of {}:{rows}", text::bare(&proof.summary()))
 }
 
 pub(super) fn reading(reading: &Reading) -> String {
@@ -74,6 +94,7 @@ pub(super) fn reading(reading: &Reading) -> String {
                 writeln!(page, "\n⇄ {to} takes over from {from}.")
             }
             Item::Notice { level, text } => writeln!(page, "{} {}", level.glyph(), text),
+            Item::Proof(shown) => writeln!(page, "\n{}", proof(shown)),
             Item::Changes { title, files } => {
                 let files: String =
                     files.iter().map(|file| format!("\n{}\n{}", file.path, file.hunks.trim_end())).collect();

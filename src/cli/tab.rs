@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::output::{Output, table, warn};
 use super::reading::{card, reading};
 use crate::api::{Client, Decision, LARGEST_REQUEST, NewTab, TabInfo, TabName, TabRequest, Wait, Waited};
-use crate::model::{Face, Mode, Status};
+use crate::model::{Face, Job, Mode, Status};
 
 const NEEDS_YOU: u8 = 3;
 const FAILED_OR_STOPPED: u8 = 4;
@@ -74,6 +74,13 @@ pub(super) enum Command {
     },
     /// Stop a tab's turn, or interrupt a shell's job
     Stop { tab: TabName },
+    /// List what a tab's agent has left running, with its ports and memory
+    Jobs {
+        tab: TabName,
+        /// End that job, or with no pid all of them
+        #[arg(long, value_name = "PID")]
+        stop: Option<Option<i32>>,
+    },
     /// Close a tab and end its processes; its conversation is kept
     Close { tab: TabName },
     /// Bring back a closed tab, by default the latest
@@ -132,6 +139,9 @@ pub(super) struct NewArgs {
     permission_mode: Option<Mode>,
     #[arg(long)]
     title: Option<String>,
+    /// Give it a git worktree and a branch of its own
+    #[arg(long)]
+    worktree: bool,
     /// Open it on another box, in Worktop unless a place there is named
     #[arg(long = "box", value_name = "NAME")]
     box_name: Option<String>,
@@ -152,6 +162,14 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
         Command::Reopen { tab } => return print_id(TabRequest::Reopen { tab }),
         Command::List => {
             return out.print(&client.call(TabRequest::List {})?, |tabs: &Vec<_>| listing(tabs));
+        }
+        Command::Jobs { tab, stop } => {
+            let request =
+                stop.map_or(TabRequest::Jobs { tab: tab.clone() }, |pid| TabRequest::StopJobs { tab, pid });
+            let row = |job: &Job| [job.command.clone(), job.note()];
+            return out.print(&client.call(request)?, |jobs: &Vec<_>| {
+                table(&jobs.iter().map(row).collect::<Vec<_>>())
+            });
         }
         Command::Read { tab, last } => {
             return out.print(&client.call(TabRequest::Read { tab, last })?, reading);
@@ -205,6 +223,7 @@ impl NewArgs {
             effort,
             permission_mode: mode,
             title,
+            worktree,
             box_name,
         } = self;
         let placed = |folder: PathBuf| match box_name {
@@ -225,6 +244,7 @@ impl NewArgs {
             effort,
             mode,
             title,
+            worktree,
             box_name,
         })
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FileDiff, Outcome, TabId};
+use super::{FileDiff, Outcome, Proof, TabId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -56,6 +56,7 @@ pub enum Event {
         level: Level,
         text: String,
     },
+    Proof(Box<Proof>),
     /// What `/diff` found.
     Changes {
         title: String,
@@ -177,6 +178,9 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
+    /// The name of every vendor's shell tool, whose subject is the command line.
+    pub const RUN: &str = "Run";
+
     /// How many lines an edit adds and removes.
     pub fn change(&self) -> Option<(usize, usize)> {
         self.diff.as_deref().map(super::text::lines_changed)

@@ -35,7 +35,7 @@ pub const TABLE: &[(Slash, &str, &str)] = &[
     (Slash::Effort, "effort", "Choose how hard the model thinks"),
     (Slash::Mode, "mode", "Choose the permission mode"),
     (Slash::Plan, "plan", "Turn plan mode on or off"),
-    (Slash::Terminals, "terminals", "List what the agent has running in the background"),
+    (Slash::Terminals, "terminals", "List or stop what the agent has running in the background"),
     (
         Slash::Permissions,
         "permissions",

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Event, FileDiff, Level, Outcome, Sender, ToolCall, ToolState, Voice};
+use super::{Event, FileDiff, Level, Outcome, Proof, Sender, ToolCall, ToolState, Voice};
 
 /// How much of a tool's output is kept.
 pub const TOOL_OUTPUT_BYTES: usize = 32 * 1024;
@@ -19,6 +19,7 @@ pub enum Item {
     Ran { command: String, exit_code: i32, output: String },
     Notice { level: Level, text: String },
     Changes { title: String, files: Vec<FileDiff> },
+    Proof(Box<Proof>),
     HandedOff { from: String, to: String },
 }
 
@@ -125,6 +126,7 @@ impl Transcript {
                 self.items.push(Item::Ran { command, exit_code, output })
             }
             Event::Notice { level, text } => self.items.push(Item::Notice { level, text }),
+            Event::Proof(proof) => self.items.push(Item::Proof(proof)),
             Event::Changes { title, files } => self.items.push(Item::Changes { title, files }),
             Event::TurnEnded { outcome } => {
                 for at in std::mem::take(&mut self.running_tools).into_values() {
@@ -152,6 +154,19 @@ impl Transcript {
                 *output = result;
             }
         }
+    }
+
+    pub fn running_call(&self, id: &str) -> Option<&ToolCall> {
+        if let Item::Tool { call, .. } = &self.items[*self.running_tools.get(id)?] {
+            Some(call)
+        } else {
+            None
+        }
+    }
+
+    /// Whether the newest turn has ended with a proof.
+    pub fn has_proof(&self) -> bool {
+        self.items[self.turn_start..].iter().any(|item| matches!(item, Item::Proof(_)))
     }
 
     /// Whether a turn that goes on may still add to this item.

@@ -4,17 +4,23 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 pub use rustix::process::Pid;
 
 fn parent(pid: Pid) -> Option<Pid> {
+    Pid::from_raw(stat_field(pid, 4)?)
+}
+
+/// As proc(5) numbers them, from the third on.
+fn stat_field<T: std::str::FromStr>(pid: Pid, number: usize) -> Option<T> {
     // Every call walks its caller's ancestors. `fs::read` would take seven system calls for this one.
-    let mut head = [0; 256];
+    let mut head = [0; 512];
     let length = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut head).ok()?;
     let stat = &head[..length];
     // The name before these fields is the process's own choice, and may hold anything.
     let fields = &stat[memchr::memrchr(b')', stat)? + 1..];
-    Pid::from_raw(str::from_utf8(fields).ok()?.split_whitespace().nth(1)?.parse().ok()?)
+    str::from_utf8(fields).ok()?.split_whitespace().nth(number - 3)?.parse().ok()
 }
 
 /// The process itself, then each of its ancestors. `None` if it has gone, or will not hold still.
@@ -25,21 +31,67 @@ pub fn lineage(pid: Pid) -> Option<Vec<Pid>> {
     whole.next().filter(|_| !cfg!(target_os = "linux") || name(pid).is_some())
 }
 
-pub fn descendants(root: Pid) -> Vec<Pid> {
-    let mut children: HashMap<Pid, Vec<Pid>> = HashMap::new();
-    for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
-        let pid = entry.file_name().to_str().and_then(|name| Pid::from_raw(name.parse().ok()?));
-        if let Some((pid, parent)) = pid.zip(pid.and_then(parent)) {
-            children.entry(parent).or_default().push(pid);
+/// Who is whose child, at one moment.
+pub struct Family(HashMap<Pid, Vec<Pid>>);
+
+impl Family {
+    pub fn now() -> Self {
+        let mut children: HashMap<Pid, Vec<Pid>> = HashMap::new();
+        for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
+            let pid = entry.file_name().to_str().and_then(|name| Pid::from_raw(name.parse().ok()?));
+            if let Some((pid, parent)) = pid.zip(pid.and_then(parent)) {
+                children.entry(parent).or_default().push(pid);
+            }
         }
+        Self(children)
     }
-    let (mut found, mut unvisited) = (Vec::new(), vec![root]);
-    while let Some(pid) = unvisited.pop() {
-        let next = children.remove(&pid).unwrap_or_default();
-        found.extend(&next);
-        unvisited.extend(next);
+
+    pub fn children(&self, pid: Pid) -> &[Pid] {
+        self.0.get(&pid).map_or(&[], Vec::as_slice)
     }
-    found
+
+    /// The process itself, then all that is below it.
+    pub fn tree(&self, root: Pid) -> Vec<Pid> {
+        let (mut found, mut next) = (vec![root], 0);
+        // A reused id could make a circle.
+        while let Some(&pid) = found.get(next) {
+            found.extend(self.children(pid).iter().filter(|child| **child != root));
+            next += 1;
+        }
+        found
+    }
+}
+
+pub fn descendants(root: Pid) -> Vec<Pid> {
+    Family::now().tree(root).split_off(1)
+}
+
+/// To within a hundredth of a second.
+pub fn started(pid: Pid) -> Option<SystemTime> {
+    let uptime: f64 = fs::read_to_string("/proc/uptime").ok()?.split(' ').next()?.parse().ok()?;
+    let since_boot = stat_field::<f64>(pid, 22)? / rustix::param::clock_ticks_per_second() as f64;
+    SystemTime::now().checked_sub(Duration::from_secs_f64((uptime - since_boot).max(0.0)))
+}
+
+pub fn resident_bytes(pid: Pid) -> u64 {
+    stat_field(pid, 24).map_or(0, |pages: u64| pages * rustix::param::page_size() as u64)
+}
+
+/// Empty for one that has ended.
+pub fn arguments(pid: Pid) -> Vec<String> {
+    let line = fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
+    String::from_utf8_lossy(&line).split_terminator('\0').map(Into::into).collect()
+}
+
+/// Returns when the process has ended, or with `None` at once where that cannot be awaited.
+pub async fn ended(pid: Pid) -> Option<()> {
+    #[cfg(target_os = "linux")]
+    match rustix::process::pidfd_open(pid, rustix::process::PidfdFlags::NONBLOCK) {
+        Ok(handle) => return tokio::io::unix::AsyncFd::new(handle).ok()?.readable().await.ok().map(drop),
+        Err(rustix::io::Errno::SRCH) => return Some(()),
+        Err(_) => {}
+    }
+    None
 }
 
 pub fn children(pid: Pid) -> usize {

@@ -140,6 +140,7 @@ pub struct Workspace {
     /// The replies to recent calls, by their keys.
     receipts: VecDeque<(String, serde_json::Value)>,
     boxes: Boxes,
+    work: supervision::Work,
     watches: watches::Watches,
     previews: previews::Previews,
     journal: Journal,
@@ -181,6 +182,7 @@ impl Workspace {
             history: store.fact(journal::HISTORY)?.unwrap_or_default(),
             feed: store.feed()?.into(),
             notify_failure: None,
+            work: Default::default(),
             watches: watches::Watches::load(&store)?,
             previews: previews::Previews::load(&store)?,
             receipts: store.receipts()?.into(),

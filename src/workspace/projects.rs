@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::journal::Journal;
 use crate::api::{Refusal, RefusalKind};
-use crate::config::Paths;
+use crate::config::{Paths, Repository};
 use crate::model::{Project, ProjectId, text};
 use crate::store::Change;
 
@@ -56,7 +56,10 @@ impl Projects {
                 return Ok(project.id);
             }
             if candidate.join(".git").exists() {
-                return Err(candidate);
+                // A worktree belongs with its repository.
+                let main = Repository::at(candidate).main;
+                let project = self.all.iter().find(|project| project.folders().any(|own| own == main));
+                return project.map(|project| project.id).ok_or(candidate);
             }
         }
         Err(folder)

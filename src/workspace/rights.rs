@@ -36,6 +36,7 @@ impl Workspace {
             }
             Request::View(_)
             | Request::Todo(_)
+            | Request::Proof(_)
             | Request::Watch(_)
             | Request::Preview(_)
             | Request::Agent(_)
@@ -139,6 +140,14 @@ impl Workspace {
             TabRequest::Send { tab, text, .. } => {
                 let tab = find(tab)?;
                 unless(reaches(tab) && tab.mode() <= me.mode, "send", tab, text)
+            }
+            TabRequest::Jobs { tab } => {
+                let tab = find(tab)?;
+                unless(reaches(tab), "jobs", tab, "List what it has left running")
+            }
+            TabRequest::StopJobs { tab, .. } => {
+                let tab = find(tab)?;
+                unless(tab.id == me.id || opened(tab), "jobs --stop", tab, "End what it has left running")
             }
             TabRequest::Stop { tab } => {
                 let tab = find(tab)?;

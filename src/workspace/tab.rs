@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Conversation;
 use crate::keeper::ChildId;
 use crate::model::{Mode, Plan, ProjectId, Status, TabId, TabName, random_hex, slash, text};
+use crate::toolkit::worktree::Worktree;
 
 pub(super) const LONGEST_TITLE: usize = 60;
 
@@ -37,6 +38,12 @@ pub struct Tab {
     /// How many agents stand between it and the user.
     #[serde(default)]
     pub(super) depth: u8,
+    /// The one that was made for it.
+    #[serde(default)]
+    pub(super) worktree: Option<Worktree>,
+    /// The branch that it works on, unless that is the usual one.
+    #[serde(default)]
+    pub(super) branch: Option<String>,
     /// It is a portal: a terminal that shows this tab of another box.
     #[serde(default)]
     pub(super) remote: Option<TabName>,
@@ -73,6 +80,8 @@ impl Tab {
             shows_shell: false,
             sideline: None,
             depth: 0,
+            worktree: None,
+            branch: None,
             remote: None,
             mirrored: None,
         }
@@ -146,6 +155,10 @@ impl Tab {
 
     pub fn is_unread(&self) -> bool {
         self.conversation().map_or(self.mirrored.is_some_and(|(_, unread)| unread), Conversation::is_unread)
+    }
+
+    pub fn branch(&self) -> Option<&str> {
+        self.branch.as_deref()
     }
 
     pub fn remote(&self) -> Option<&TabName> {

@@ -101,6 +101,9 @@ pub(super) fn of(item: &Item, previous: Option<&Item>, is_open: bool, page: Page
             let body = folded(text, style, width.saturating_sub(2), is_open, page);
             rows.extend(indented(body, &Span::styled(format!("{} ", level.glyph()), style), &"  ".into()));
         }
+        Item::Proof(proof) => {
+            rows.extend(wrap_text(&format!("Proof: {}", proof.summary()), theme[Role::Heading], width))
+        }
         Item::Changes { title, files } => {
             rows.extend(wrap_text(title, theme[Role::Heading], width));
             rows.extend(changes(files, if is_open { usize::MAX } else { FOLDED_DIFF_ROWS }, page));

@@ -43,6 +43,7 @@ fn entry(item: &Item) -> String {
         Item::Notice { level: Level::Error, text } => format!("Error: {text}"),
         Item::Prose { .. }
         | Item::Changes { .. }
+        | Item::Proof(_)
         | Item::Unsent { .. }
         | Item::Notice { .. }
         | Item::HandedOff { .. } => String::new(),

@@ -11,6 +11,7 @@ mod survey;
 #[cfg(test)]
 mod tests;
 mod turns;
+mod work;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -28,9 +29,11 @@ use self::survey::{Surveying, TrustCard};
 use crate::agents::Update;
 use crate::keeper::ChildId;
 use crate::model::{
-    CommandOffer, Event, Meter, ModelOffer, NoticeKind, Outcome, Sender, Status, Step, Transcript, Usage,
-    text,
+    CommandOffer, Event, Meter, ModelOffer, NoticeKind, Outcome, Proof, Sender, Status, Step, Transcript,
+    Usage, text,
 };
+
+use crate::toolkit::proof::Run;
 
 const REMEMBERED_WARNINGS: usize = 200;
 const REMEMBERED_CALLS: usize = 32;
@@ -74,6 +77,9 @@ pub struct Conversation {
     /// How often the transcript has been cleared, and how many of its items a search can find.
     generation: u32,
     indexed: usize,
+    runs: Vec<Run>,
+    /// It is shown when the turn ends.
+    proof: Option<Box<Proof>>,
     #[serde(skip)]
     surveying: Surveying,
     /// The warnings given lately, which are not repeated.
@@ -222,10 +228,6 @@ impl Conversation {
         self.turn.as_ref().map(|turn| turn.began.elapsed().unwrap_or_default())
     }
 
-    pub fn background(&self) -> &[String] {
-        self.process.as_ref().map_or(&[], |process| &process.background)
-    }
-
     pub fn status(&self) -> Status {
         match self.outcome {
             _ if self.card().is_some() || self.process.as_ref().is_some_and(|process| process.dialog) => {
@@ -235,6 +237,10 @@ impl Conversation {
             Some(outcome) => outcome.into(),
             None => Status::Idle,
         }
+    }
+
+    fn has_let_through(&self, call: &str) -> bool {
+        self.passed_calls.iter().any(|passed| passed == call)
     }
 
     pub(super) fn messages_taken(&self) -> u64 {
@@ -253,6 +259,7 @@ impl Conversation {
         if event == Event::Cleared {
             (self.generation, self.indexed) = (self.generation + 1, 0);
         }
+        self.follow_work(&event);
         self.transcript.apply(event.clone());
         self.effects.push(Effect::Record(event));
         self.index_finished_items();

@@ -30,6 +30,8 @@ pub(super) struct Process {
     pub gated: bool,
     session: Session,
     pub background: Vec<String>,
+    #[serde(default)]
+    pub jobs: Vec<crate::model::Job>,
     pub dialog: bool,
     /// It makes way for another once its turn has ended.
     pub outdated: bool,
@@ -140,6 +142,7 @@ impl Conversation {
             gated: self.settings.gated,
             session,
             background: Vec::new(),
+            jobs: Vec::new(),
             dialog: false,
             outdated: false,
             launch_print: self.survey().map(Survey::launch_print).unwrap_or_default(),

@@ -217,6 +217,7 @@ impl Conversation {
             let advice = if is_limited { " `/handoff` carries on with another agent." } else { "" };
             self.record(Event::info(format!("Failed after {}.{advice}", text::duration(elapsed))));
         }
+        self.show_proof();
         self.record(Event::TurnEnded { outcome });
         (self.outcome, self.unread) = (Some(outcome), outcome != Outcome::Stopped);
         let answered = self.queue.front().map_or(self.taken, |next| next.number - 1);

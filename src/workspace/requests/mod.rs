@@ -19,6 +19,8 @@ mod todo;
 mod trust;
 mod tuning;
 mod view;
+mod work;
+mod worktrees;
 
 use tokio::sync::oneshot;
 
@@ -203,6 +205,7 @@ impl Workspace {
             Request::Box(request) => return self.box_request(request),
             Request::Preview(request) => return self.preview_request(caller, request),
             Request::Watch(request) => return self.watch_request(caller, request),
+            Request::Proof(request) => return self.prove(caller, request),
             Request::Mcp(request) => return self.mcp_request(request),
             Request::Rewind(request) => return self.rewind_request(request),
             Request::Search(request) => return Ok(self.search(caller, request)),

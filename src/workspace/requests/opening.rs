@@ -6,6 +6,7 @@ use crate::agents::Agent;
 use crate::api::link::Party;
 use crate::api::{NewTab, Refusal, RefusalKind, Reply, TabName};
 use crate::model::{Face, Mode, Project, ProjectId, TabId, Transcript};
+use crate::toolkit::worktree::Worktree;
 use crate::workspace::conversation::Settings;
 use crate::workspace::journal::Urgency;
 use crate::workspace::projects::resolve_folder;
@@ -22,7 +23,12 @@ pub(super) fn invalid(why: impl Into<String>) -> Refusal {
 }
 
 impl Workspace {
-    pub(super) fn open_tab(&mut self, caller: Caller, new: NewTab) -> Result<TabId, Refusal> {
+    pub(super) fn open_tab(
+        &mut self,
+        caller: Caller,
+        new: NewTab,
+        worktree: Option<Worktree>,
+    ) -> Result<TabId, Refusal> {
         if self.tabs.iter().count() >= MOST_TABS {
             return Err(invalid(format!("{MOST_TABS} tabs are open, which is the most; close some first")));
         }
@@ -57,8 +63,13 @@ impl Workspace {
         let depth = opener.map_or(0, |opener| opener.depth + 1);
         let (project, folder) = self.place(caller, &new)?;
         let id = self.tabs.unused_id();
-        let mut tab =
-            Tab { conversation, opened_by, depth, ..Tab::new(id, Some(project), &placeholder, folder) };
+        let mut tab = Tab {
+            conversation,
+            opened_by,
+            depth,
+            worktree,
+            ..Tab::new(id, Some(project), &placeholder, folder)
+        };
         tab.entitle(new.title.as_deref().unwrap_or_default());
         self.restrip(id, |tabs| tabs.add(tab));
         let started = if new.shell { self.start_shell(id).map_err(invalid) } else { Ok(()) };
@@ -67,6 +78,7 @@ impl Workspace {
             started.and_then(|()| prompt.map(|prompt| self.send(caller, id, prompt.into())).transpose());
         let sent = sent.map(|rest| rest.into_iter().for_each(|rest| self.complete_unasked(rest)));
         self.converse(id, Conversation::wake_for_terminal);
+        self.look_at_branch(id);
         sent.map(|()| id).inspect_err(|_| self.close(id))
     }
 
@@ -95,7 +107,7 @@ impl Workspace {
         }
     }
 
-    fn place(&mut self, caller: Caller, new: &NewTab) -> Result<(ProjectId, PathBuf), Refusal> {
+    pub(super) fn place(&mut self, caller: Caller, new: &NewTab) -> Result<(ProjectId, PathBuf), Refusal> {
         let project = new.project.as_deref().map(|name| self.projects.named(name)).transpose()?;
         let worktop = self.projects.get(Project::WORKTOP);
         let (project, folder): (_, Option<&Path>) = match (project, new.folder.as_deref(), caller) {
@@ -131,7 +143,9 @@ impl Workspace {
         });
         self.close_previews_of(id);
         self.close_watches_of(id);
+        self.work.forget(id);
         self.restrip(id, |tabs| tabs.close(id));
+        self.clear_worktree_away(id);
     }
 
     pub(in crate::workspace) fn finish_reopening(

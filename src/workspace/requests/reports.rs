@@ -31,6 +31,7 @@ impl Workspace {
             title: tab.title.clone(),
             project: self.project_name(tab),
             folder: tab.folder.clone(),
+            branch: tab.branch.clone(),
             agent: conversation.map_or("shell", Conversation::agent).into(),
             model: conversation.and_then(Conversation::model).map(Into::into),
             mode: conversation.map(Conversation::mode),

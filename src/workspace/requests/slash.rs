@@ -39,10 +39,15 @@ impl Workspace {
                 self.status_report(tab, conversation)
             }
             (Slash::Cost, _) => self.cost_report(conversation),
-            (Slash::Terminals, _) => match conversation.background() {
-                [] => "Nothing of the agent's runs in the background.".into(),
-                tasks => format!("Running in the background:\n{}", tasks.join("\n")),
-            },
+            (Slash::Terminals, _) => {
+                let stop = argument.strip_prefix("stop").map(|pid| {
+                    pid.trim().parse().map(Some).or_else(|_| match pid.trim() {
+                        "" | "all" => Ok(None),
+                        _ => Err(invalid("`/terminals stop` takes a pid, or ends them all")),
+                    })
+                });
+                return self.jobs(&id.into(), stop.transpose()?, true).map(Some);
+            }
             _ => return self.act_on_slash(id, command, argument).map(|()| Some(Carried::DONE)),
         };
         self.converse(id, |conversation| conversation.record(Event::info(report)));

@@ -9,8 +9,11 @@ impl Workspace {
     pub(super) fn tab_request(&mut self, caller: Caller, request: TabRequest) -> Result<Carried, Refusal> {
         let done = |reply| Ok(Carried::Done(reply));
         match request {
+            TabRequest::New(new) if new.worktree => return self.open_in_worktree(caller, new),
+            TabRequest::Jobs { tab } => return self.jobs(&tab, None, false),
+            TabRequest::StopJobs { tab, pid } => return self.jobs(&tab, Some(pid), false),
             TabRequest::New(new) => {
-                return self.open_tab(caller, new).and_then(|id| done(self.tab_reply(id)?));
+                return self.open_tab(caller, new, None).and_then(|id| done(self.tab_reply(id)?));
             }
             TabRequest::Commander {} => {
                 return self.show_commander().and_then(|id| done(self.tab_reply(id)?));
@@ -21,10 +24,7 @@ impl Workspace {
             }
             TabRequest::Wait(wait) => return self.wait(caller, &wait).map(Carried::Waiting),
             TabRequest::Reopen { tab } => {
-                let id = self.tabs.find_closed(tab.as_ref())?.id;
-                let reopen =
-                    move |workspace: &mut Self, transcript| workspace.finish_reopening(id, transcript);
-                return Ok(Carried::after_reading(move |store| store.transcript(id), reopen));
+                return Ok(self.reopen(self.tabs.find_closed(tab.as_ref())?));
             }
             TabRequest::Send { tab, text, typed, steer } => {
                 return self.send(caller, self.tabs.find(&tab)?.id, messages::Words { text, typed, steer });

@@ -6,8 +6,10 @@ use std::os::unix::fs::DirBuilderExt;
 
 use serde_json::Value;
 
+use crate::agents::instructions::Workplace;
 use crate::agents::{Hook, Launch, Session, Sign, Startup, instructions};
 use crate::api::{RefusalKind, Reply};
+use crate::config::WorkOn;
 use crate::keeper::{ChildId, Exit, News, Order};
 use crate::model::{Event, Face, TabId, Voice};
 use crate::sys::process;
@@ -61,12 +63,19 @@ impl Workspace {
         let (settings, survey) =
             (conversation.settings(), conversation.survey().ok_or("its files are unread")?);
         let users_prompt = &format!("{}\n\n{}", self.host.config.settings.system_prompt, survey.memory);
+        let workplace = match (&tab.worktree, self.host.config.settings.work_on) {
+            (Some(worktree), _) => Workplace::OwnWorktree(&worktree.branch),
+            (None, WorkOn::Worktree) => Workplace::Worktrees,
+            (None, WorkOn::Folder) => Workplace::Folder,
+        };
         let launch = Launch {
             folder: &resolve_folder(&tab.folder)
                 .map_err(|refusal| format!("The agent cannot start: {refusal}"))?,
             project_folders: &self.folders_of(tab),
             instructions: match tab.project {
-                Some(project) => instructions::for_tab(users_prompt, self.projects.get(project), &tab.folder),
+                Some(project) => {
+                    instructions::for_tab(users_prompt, self.projects.get(project), &tab.folder, workplace)
+                }
                 None => instructions::for_commander(users_prompt),
             },
             model: settings.model.as_deref(),
@@ -110,7 +119,10 @@ impl Workspace {
             News::Gone => self.inform(id, |conversation| conversation.process_gone(child)),
             _ if !is_current => {}
             News::Line { number, line } => self.inform(id, |conversation| conversation.hear(number, &line)),
-            News::AgentStarted { warden } => self.inform(id, |conversation| conversation.set_warden(warden)),
+            News::AgentStarted { warden } => {
+                self.inform(id, |conversation| conversation.set_warden(warden));
+                self.look_for_jobs(id);
+            }
             News::TerminalStarted { pid, pty, memo } => {
                 match self.terminals.started(child, pid, pty, &memo) {
                     Ok(()) => self.converse(id, |conversation| conversation.set_warden(pid)),

@@ -54,7 +54,10 @@ impl Workspace {
             Effect::Index { generation, item, who, words } => {
                 self.journal.change(Change::Passage(Passage { tab: id, generation, item, who, words }))
             }
-            Effect::Policy(duty) => self.see_to(id, duty),
+            Effect::Policy(duty) => {
+                self.review_work(id, &duty);
+                self.see_to(id, duty);
+            }
             Effect::Load { message, mentions } => {
                 self.workers.run(
                     None,

@@ -4,8 +4,10 @@ mod agents;
 mod effects;
 mod policy;
 mod shells;
+mod work;
 
 pub(super) use self::agents::HookCall;
+pub(super) use self::work::Work;
 use super::journal::Sequel;
 use super::{Conversation, Signal, Tab, Workspace};
 use crate::keeper::{ChildId, News, Order};

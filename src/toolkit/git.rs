@@ -1,0 +1,32 @@
+//! Running the user's git.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use crate::model::text;
+use crate::sys::run::{self, Limits};
+
+pub const MOST_BYTES: u64 = 32 << 20;
+const LIMITS: Limits = Limits { time: Duration::from_secs(120), bytes: MOST_BYTES };
+
+/// What it printed, or else why it failed.
+pub fn git(folder: &Path, args: &[&str]) -> Result<String, String> {
+    let mut git = Command::new("git");
+    git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"]).args(args);
+    git.current_dir(folder).env("GIT_TERMINAL_PROMPT", "0");
+    match run::run(git, &[], &LIMITS) {
+        Ok(ran) if ran.succeeded() => Ok(ran.stdout),
+        Ok(ran) if ran.status.is_none() => Err(format!("git {} took too long", args[0])),
+        Ok(ran) => Err(text::one_line(ran.stderr.trim_start_matches("fatal: "), 400)),
+        Err(error) if error.kind() == ErrorKind::NotFound && folder.is_dir() => {
+            Err("git is not installed".into())
+        }
+        Err(error) => Err(format!("cannot run git in {}: {error}", folder.display())),
+    }
+}
+
+pub fn root(folder: &Path) -> Result<PathBuf, String> {
+    git(folder, &["rev-parse", "--show-toplevel"]).map(|root| root.trim_end_matches('\n').into())
+}

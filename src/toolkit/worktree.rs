@@ -1,0 +1,121 @@
+//! A git worktree of a tab's own, and clearing it away once nothing in it can be lost.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::git::{self, git};
+use crate::config::Repository;
+use crate::sys::files;
+
+const FOLDER: &str = "worktrees";
+/// What is ignored may still be work, as `.env` is. These never are.
+const MADE_BY_TOOLS: &[&str] =
+    &["node_modules", "target", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".venv"];
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Worktree {
+    pub repository: PathBuf,
+    pub path: PathBuf,
+    pub branch: String,
+}
+
+impl Worktree {
+    /// On a new branch from what `folder` has checked out, named after `words`.
+    pub fn add(folder: &Path, words: &str) -> Result<Self, String> {
+        let root = git::root(folder).map_err(|why| format!("a worktree needs a git repository: {why}"))?;
+        let start = git(&root, &["rev-parse", "--verify", "HEAD"])
+            .map_err(|_| "a worktree needs a first commit to start from")?;
+        let words = words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).take(4);
+        let words = words.map(|word| word[..word.len().min(12)].to_ascii_lowercase());
+        let name = words.chain([crate::model::random_hex::<2>()]).collect::<Vec<_>>().join("-");
+        let repository = Repository::at(&root).main;
+        let worktree =
+            Self { path: repository.join(FOLDER).join(&name), branch: format!("vcode/{name}"), repository };
+        worktree.hide()?;
+        worktree.check_out(start.trim()).map(|()| worktree)
+    }
+
+    /// Keeps the folder out of git without changing a file of the repository's.
+    fn hide(&self) -> Result<(), String> {
+        if git(&self.repository, &["check-ignore", "--quiet", &format!("{FOLDER}/any")]).is_ok() {
+            return Ok(());
+        }
+        let exclude = self
+            .repository
+            .join(git(&self.repository, &["rev-parse", "--git-path", "info/exclude"])?.trim_end());
+        std::fs::create_dir_all(exclude.parent().unwrap_or(&exclude))
+            .and_then(|()| std::fs::File::options().create(true).append(true).open(&exclude))
+            .and_then(|mut file| writeln!(file, "\n/{FOLDER}/"))
+            .map_err(|error| format!("cannot write {}: {error}", exclude.display()))
+    }
+
+    fn check_out(&self, start: &str) -> Result<(), String> {
+        git(
+            &self.repository,
+            &["worktree", "add", "--quiet", "-b", &self.branch, &self.path.to_string_lossy(), start],
+        )
+        .map(drop)
+    }
+
+    /// For a tab that is reopened after its worktree was cleared away.
+    pub fn bring_back(&self) -> Result<(), String> {
+        if self.path.exists() { Ok(()) } else { self.check_out("HEAD") }
+    }
+
+    /// Fails with the reason to keep it.
+    pub fn clear_away(&self) -> Result<(), String> {
+        if !self.path.exists() {
+            return Ok(());
+        }
+        let own = format!("refs/heads/{}", self.branch);
+        let is_leftover = |entry: &str| {
+            entry.strip_prefix("!! ").is_some_and(|path| {
+                Path::new(path).iter().any(|part| MADE_BY_TOOLS.iter().any(|known| part == *known))
+            })
+        };
+        let status = git(
+            &self.path,
+            &["status", "--porcelain", "-z", "--untracked-files=normal", "--ignored=matching"],
+        )?;
+        if let Some(entry) = status.split_terminator('\0').find(|entry| !is_leftover(entry)) {
+            return Err(format!("{} is not committed", entry.get(3..).unwrap_or(entry)));
+        }
+        if !git(&self.path, &["symbolic-ref", "HEAD"]).is_ok_and(|head| head.trim() == own) {
+            return Err("it is no longer on its own branch".into());
+        }
+        let holders =
+            git(&self.path, &["for-each-ref", "--contains", "HEAD", "--format=%(refname)", "refs/heads"])?;
+        // Another tab's branch may be cleared away at this very moment.
+        if holders.lines().all(|holder| holder.starts_with("refs/heads/vcode/")) {
+            return Err(format!("{} has commits that are not merged", self.branch));
+        }
+        let tip = git(&self.path, &["rev-parse", "HEAD"])?;
+        git(&self.repository, &["worktree", "remove", &self.path.to_string_lossy()])?;
+        git(&self.repository, &["update-ref", "-d", &own, tip.trim()]).map(drop)
+    }
+}
+
+/// The checkout that holds a path.
+fn checkout_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+/// The branch that is checked out there, unless it is the usual one.
+pub fn branch_at(path: &Path) -> Option<String> {
+    let git = checkout_of(path)?.join(".git");
+    let linked = files::read_text(&git)
+        .ok()
+        .flatten()
+        .map(|link| git.with_file_name(link.trim_start_matches("gitdir:").trim()));
+    let head = files::read_text(&linked.unwrap_or(git).join("HEAD")).ok()??;
+    let branch = head.trim().strip_prefix("ref: refs/heads/")?;
+    (!matches!(branch, "main" | "master")).then(|| crate::model::text::one_line(branch, 100))
+}
+
+/// The same for a file in whichever of a repository's worktrees.
+pub fn identity(file: &Path) -> PathBuf {
+    let in_main = |root: &Path| Some(Repository::at(root).main.join(file.strip_prefix(root).ok()?));
+    checkout_of(file).and_then(in_main).unwrap_or_else(|| file.into())
+}

@@ -1,0 +1,94 @@
+//! What a conversation knows of its agent's work: the commands that it ran, its proof, and what it left running.
+
+use std::time::SystemTime;
+
+use super::Conversation;
+use crate::model::{Event, Evidence, Job, Proof, ToolCall, ToolState, text};
+use crate::toolkit::jobs;
+use crate::toolkit::proof::Run;
+
+const MOST_RUNS: usize = 100;
+const LONGEST_RUN: usize = 2_000;
+
+impl Conversation {
+    /// Comes before the transcript has the event.
+    pub(super) fn follow_work(&mut self, event: &Event) {
+        match event {
+            Event::ToolStarted { id, call } | Event::ToolChanged { id, call }
+                if call.name == ToolCall::RUN =>
+            {
+                let line = text::abridged(&call.subject, LONGEST_RUN);
+                match self.runs.iter_mut().find(|run| run.call == *id && run.ended.is_none()) {
+                    Some(run) => run.line = line,
+                    None => {
+                        self.runs.push(Run { call: id.clone(), line, began: SystemTime::now(), ended: None })
+                    }
+                }
+                self.runs.drain(..self.runs.len().saturating_sub(MOST_RUNS));
+            }
+            Event::ToolEnded { id, state, .. } => {
+                // One that was refused never ran.
+                let was_refused = *state == ToolState::Failed && self.is_gated() && !self.has_let_through(id);
+                self.runs.retain(|run| !(was_refused && run.call == *id));
+                let open = self.runs.iter_mut().filter(|run| run.call == *id && run.ended.is_none());
+                open.for_each(|run| run.ended = Some((SystemTime::now(), *state)));
+                if *state == ToolState::Done
+                    && self.transcript.running_call(id).is_some_and(|call| call.diff.is_some())
+                {
+                    let checks = self.proof.iter_mut().flat_map(|proof| &mut proof.checks);
+                    checks
+                        .filter(|check| check.evidence == Evidence::Seen)
+                        .for_each(|check| check.evidence = Evidence::Stale);
+                }
+            }
+            Event::TurnEnded { .. } => self
+                .runs
+                .iter_mut()
+                .for_each(|run| _ = run.ended.get_or_insert((SystemTime::now(), ToolState::Cut))),
+            _ => {}
+        }
+    }
+
+    pub(in crate::workspace) fn runs(&self) -> &[Run] {
+        &self.runs
+    }
+
+    /// It goes under the turn's reply, in place of any earlier one of this turn.
+    pub(in crate::workspace) fn prove(&mut self, proof: Proof) {
+        self.proof = Some(proof.into());
+        if self.turn.is_none() {
+            self.show_proof();
+        }
+    }
+
+    pub(super) fn show_proof(&mut self) {
+        self.proof.take().into_iter().for_each(|proof| self.record(Event::Proof(proof)));
+    }
+
+    /// `None` if the agent can have left nothing running.
+    pub(in crate::workspace) fn job_search(&self) -> Option<jobs::Search> {
+        let known = self.jobs().iter().map(|job| job.pid).collect();
+        Some(jobs::Search {
+            warden: self.warden().filter(|_| !self.runs.is_empty())?,
+            runs: self.runs.clone(),
+            known,
+        })
+    }
+
+    pub fn jobs(&self) -> &[Job] {
+        self.process.as_ref().map_or(&[], |process| &process.jobs)
+    }
+
+    pub(in crate::workspace) fn set_jobs(&mut self, jobs: Vec<Job>) {
+        self.process.iter_mut().for_each(|process| process.jobs.clone_from(&jobs));
+    }
+
+    /// A line for each thing that runs on. The vendor's own list has its subagents too, and ours what it has lost sight of.
+    pub fn background(&self) -> Vec<&str> {
+        let told = self.process.as_ref().map_or(&[][..], |process| &process.background);
+        match self.jobs() {
+            jobs if jobs.len() >= told.len() => jobs.iter().map(|job| job.command.as_str()).collect(),
+            _ => told.iter().map(String::as_str).collect(),
+        }
+    }
+}
