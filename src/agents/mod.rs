@@ -17,6 +17,7 @@ pub mod prelude;
 mod repository;
 mod rpc;
 mod terminal;
+mod todos;
 mod typist;
 mod wire;
 

@@ -6,14 +6,20 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Acp, Vendor};
+use crate::agents::todos::Todos;
 use crate::agents::wire::{list, string};
 use crate::agents::{Answer, Launch, Output, Session, Startup, Update, rpc};
 use crate::model::{Action, Query, QueryOption};
+
+/// Its documentation calls this a notification, yet gives it a response.
+const UPDATE_TODOS: &str = "cursor/update_todos";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Cursor {
     /// The id of each request that waits for the user, with its questions. A plan has none.
     open: BTreeMap<String, (Value, Option<Vec<Value>>)>,
+    #[serde(default)]
+    todos: Todos,
 }
 
 pub(in crate::agents) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
@@ -40,10 +46,21 @@ impl Vendor for Cursor {
                 out.update(Update::Ask { id: ask.clone(), action, insists: true, call: String::new() });
                 self.open.insert(ask, (id, None));
             }
-            "cursor/update_todos" => {
+            UPDATE_TODOS => {
+                self.notified(method, params, out);
                 respond(&id, json!({ "outcome": "accepted", "todos": params["todos"] }), out)
             }
             _ => rpc::refuse(&id, method, out),
+        }
+    }
+
+    fn notified(&mut self, method: &str, params: &Value, out: &mut Output) {
+        if method == UPDATE_TODOS {
+            if params["merge"] != true {
+                self.todos = Todos::default();
+            }
+            self.todos.merge_all(&params["todos"]);
+            out.update(self.todos.plan());
         }
     }
 

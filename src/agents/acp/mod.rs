@@ -251,7 +251,7 @@ impl<V: Vendor> Acp<V> {
             "config_option_update" | "current_mode_update" => self.tuning.learn(&update, out),
             _ => {
                 let Some(update) = self.vendor.sift(update, out) else { return self.stream.break_prose() };
-                self.stream.take(update, |call| self.vendor.row(call, &self.folder), out);
+                self.stream.take(update, &self.vendor, &self.folder, out);
             }
         }
     }
@@ -330,7 +330,8 @@ impl<V: Vendor> Driver for Acp<V> {
             Some(Incoming::Notification { method, mut params }) if method == "session/update" => {
                 self.updated(params.get_mut("update").map(Value::take).unwrap_or_default(), out);
             }
-            Some(Incoming::Notification { .. }) | None => {}
+            Some(Incoming::Notification { method, params }) => self.vendor.notified(&method, &params, out),
+            None => {}
         }
     }
 

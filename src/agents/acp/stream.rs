@@ -1,13 +1,14 @@
 //! Session updates, as the events of a transcript.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::calls;
+use super::{Vendor, calls};
 use crate::agents::wire::{list, string};
-use crate::agents::{Output, Update};
+use crate::agents::{Output, Update, todos};
 use crate::model::{CommandOffer, Event, TOOL_OUTPUT_BYTES, ToolCall, ToolState, Voice, text};
 
 /// The fields of a call that are remembered. Its output is not among them.
@@ -33,11 +34,12 @@ impl Stream {
         self.prose = None;
     }
 
-    pub fn take(&mut self, update: Value, row: impl Fn(&Value) -> Option<ToolCall>, out: &mut Output) {
+    pub fn take(&mut self, update: Value, vendor: &impl Vendor, folder: &Path, out: &mut Output) {
         match string(&update["sessionUpdate"]) {
             "agent_message_chunk" => self.said(Voice::Reply, &update, out),
             "agent_thought_chunk" => self.said(Voice::Thought, &update, out),
-            "tool_call" | "tool_call_update" => self.progressed(&update, row, out),
+            "tool_call" | "tool_call_update" => self.progressed(&update, vendor, folder, out),
+            "plan" => out.update(todos::plan(&update["entries"])),
             "usage_update" => {
                 let dollars =
                     update["cost"]["amount"].as_f64().filter(|_| update["cost"]["currency"] == "USD");
@@ -97,11 +99,11 @@ impl Stream {
         running
     }
 
-    fn progressed(&mut self, update: &Value, row: impl Fn(&Value) -> Option<ToolCall>, out: &mut Output) {
+    fn progressed(&mut self, update: &Value, vendor: &impl Vendor, folder: &Path, out: &mut Output) {
         let (id, output) = (string(&update["toolCallId"]).to_owned(), calls::output(update));
-        let running = self.learn(update, row, out);
+        let running = self.learn(update, |call| vendor.row(call, folder), out);
         let state = match string(&update["status"]) {
-            "completed" => ToolState::Done,
+            "completed" => vendor.ending(&running.call, update),
             "failed" => ToolState::Failed,
             _ => {
                 if let Some(fresh) = output.get(running.printed..).filter(|fresh| !fresh.is_empty()) {

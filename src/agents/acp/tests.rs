@@ -3,8 +3,9 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::agents::todos::tests::steps;
 use crate::agents::{Answer, Image};
-use crate::model::{Action, Mode, ToolState, Voice};
+use crate::model::{Action, Mode, StepState, ToolState, Voice};
 
 /// Plays the conversation's part, and stores and restores the driver at each step as a server may.
 pub(in crate::agents) struct Replay(Session);
@@ -158,6 +159,37 @@ fn a_huge_result_is_abridged() {
     assert!(
         matches!(ended, Some(Update::Event(Event::ToolEnded { state: ToolState::Done, output, .. })) if output.len() < 40_000)
     );
+}
+
+#[test]
+fn a_plan_update_is_the_whole_list() {
+    let entries =
+        json!([{ "content": "Find", "status": "completed" }, { "content": "Fix", "status": "in_progress" }]);
+    let updates = working().update(json!({ "sessionUpdate": "plan", "entries": entries }));
+    assert_eq!(updates, [steps(&[("Find", StepState::Done), ("Fix", StepState::Running)])]);
+}
+
+#[test]
+fn a_completed_call_with_a_bad_exit_code_has_failed() {
+    let call = json!({ "sessionUpdate": "tool_call", "toolCallId": "c", "status": "completed", "rawOutput": { "exitCode": 3 } });
+    let ended = working().update(call).pop();
+    assert!(matches!(ended, Some(Update::Event(Event::ToolEnded { state: ToolState::Failed, .. }))));
+}
+
+#[test]
+fn cursors_todos_merge_or_replace_as_a_request_or_a_notification() {
+    let mut agent = Replay::new(cursor::start, |_| {});
+    let message = |merge: bool, id: &str, content: &str| {
+        let todos = json!([{ "id": id, "content": content, "status": "pending" }]);
+        json!({ "method": "cursor/update_todos", "params": { "merge": merge, "todos": todos } })
+    };
+    agent.hear(message(false, "1", "Find"));
+    let mut request = message(true, "2", "Fix");
+    request["id"] = 0.into();
+    let out = agent.hear(request);
+    assert_eq!(out.updates, [steps(&[("Find", StepState::Waiting), ("Fix", StepState::Waiting)])]);
+    assert_eq!(sent(&out)["result"]["outcome"]["outcome"], "accepted");
+    assert_eq!(agent.hear(message(false, "3", "Ship")).updates, [steps(&[("Ship", StepState::Waiting)])]);
 }
 
 #[test]

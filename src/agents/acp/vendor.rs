@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::calls;
+use crate::agents::wire::exit_state;
 use crate::agents::{Answer, Hook, Output, Sign, Update, rpc};
-use crate::model::{Action, Outcome, ToolCall};
+use crate::model::{Action, Outcome, ToolCall, ToolState};
 
 /// A `call` is an ACP tool call, with all its updates so far merged in.
 pub trait Vendor {
@@ -81,6 +82,15 @@ pub trait Vendor {
     fn row(&self, call: &Value, folder: &Path) -> Option<ToolCall> {
         Some(calls::row(call, &self.action(call, folder), folder))
     }
+
+    /// How a call has ended that `update` says is completed, as many agents say of any command that has run.
+    fn ending(&self, _call: &Value, update: &Value) -> ToolState {
+        let code = ["exitCode", "exit_code"].iter().find_map(|name| update["rawOutput"][name].as_i64());
+        exit_state(code.or(Some(0)))
+    }
+
+    /// Takes a notification that ACP does not define.
+    fn notified(&mut self, _method: &str, _params: &Value, _out: &mut Output) {}
 
     /// Sees each session update first, and may change it, or keep it for itself by returning `None`.
     fn sift(&mut self, update: Value, _out: &mut Output) -> Option<Value> {

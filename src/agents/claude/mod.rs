@@ -7,6 +7,7 @@ mod mcp;
 mod narrator;
 mod offers;
 mod stream;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod tools;

@@ -1,11 +1,12 @@
 //! Turns the messages of Claude's stream into rows of the transcript.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::tasks::{self, Tasks};
 use super::{COMPACTED, offers, tools};
 use crate::agents::wire::{list, string};
 use crate::agents::{Output, Update};
@@ -23,6 +24,9 @@ pub(super) struct Narrator {
     subagents: BTreeSet<String>,
     /// The turn's error has had its row already.
     has_complained: bool,
+    tasks: Tasks,
+    /// The tool and input of each running call that may change them, since a result names neither.
+    task_calls: BTreeMap<String, (String, Value)>,
 }
 
 impl Narrator {
@@ -57,8 +61,14 @@ impl Narrator {
             let said = |voice, field: &str| Event::Said { voice, text: string(&block[field]).into() };
             match string(&block["type"]) {
                 "tool_use" => {
-                    let call = tools::row(string(&block["name"]), &block["input"], nested, folder);
-                    out.event(Event::ToolStarted { id: string(&block["id"]).into(), call });
+                    let (id, tool, input) = (string(&block["id"]), string(&block["name"]), &block["input"]);
+                    if !nested && tasks::TOOLS.contains(&tool) {
+                        self.task_calls.insert(id.into(), (tool.into(), input.clone()));
+                    }
+                    out.event(Event::ToolStarted {
+                        id: id.into(),
+                        call: tools::row(tool, input, nested, folder),
+                    });
                 }
                 "text" if unseen && message["error"].is_string() => {
                     self.complain(message, string(&block["text"]), out)
@@ -101,8 +111,12 @@ impl Narrator {
         let output = tools::output(&block["content"]);
         let (state, output) = match block["is_error"] == true {
             true => (ToolState::Failed, without_hook_preamble(&output).into()),
-            false => (ToolState::Done, output),
+            false if details.is_null() && tools::tells_of_background(&output) => (ToolState::Cut, output),
+            false => (tools::ending(details), output),
         };
+        if let Some((tool, input)) = self.task_calls.remove(id).filter(|_| state == ToolState::Done) {
+            self.tasks.called(&tool, &input, details, out);
+        }
         out.event(Event::ToolEnded { id: id.into(), state, output });
     }
 
@@ -169,6 +183,7 @@ impl Narrator {
     pub fn turn_ended(&mut self) {
         self.has_complained = false;
         self.kept_messages.clear();
+        self.task_calls.clear();
     }
 }
 

@@ -5,7 +5,9 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::agents::wire::{self, glob_root, list, resolve, string};
-use crate::model::{Action, Query, QueryOption, Reach, Replacement, TOOL_OUTPUT_BYTES, ToolCall, text};
+use crate::model::{
+    Action, Query, QueryOption, Reach, Replacement, TOOL_OUTPUT_BYTES, ToolCall, ToolState, text,
+};
 
 pub(super) const ASK_USER: &str = "AskUserQuestion";
 pub(super) const LEAVE_PLAN: &str = "ExitPlanMode";
@@ -146,6 +148,25 @@ pub(super) fn edited_row(result: &Value, nested: bool, folder: &Path) -> Option<
 /// The id of the subagent that a call has left at work in the background.
 pub(super) fn background_subagent(result: &Value) -> Option<&str> {
     result["agentId"].as_str().filter(|_| result["isAsync"] == true)
+}
+
+/// How a call has ended that Claude does not count as an error.
+pub(super) fn ending(result: &Value) -> ToolState {
+    let is_monitor = result["taskId"].is_string() && result["timeoutMs"].is_number();
+    if is_monitor || result["backgroundTaskId"].is_string() || result["interrupted"] == true {
+        ToolState::Cut
+    } else if result["returnCodeInterpretation"].is_string() {
+        // It excuses the exit code 1 of `grep`, `diff`, `test` and their like.
+        ToolState::Failed
+    } else {
+        ToolState::Done
+    }
+}
+
+/// A subagent's results may come without their details, and then only Claude's words tell this.
+pub(super) fn tells_of_background(output: &str) -> bool {
+    let opening = output.lines().next().unwrap_or_default();
+    opening.starts_with("Command ") && opening.contains("background") && opening.contains("ID: ")
 }
 
 /// The words in a result, which is a string or a list of blocks.

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::tools;
 use crate::agents::wire::{list, string};
-use crate::agents::{Answer, Hook, Launch, Output, Update};
+use crate::agents::{Answer, Hook, Launch, Output, Update, todos};
 use crate::model::{Action, Event, TOOL_OUTPUT_BYTES, ToolState, text};
 
 /// What a card calls leaving the sandbox. The hook before the call is not told that it will be asked for.
@@ -79,6 +79,11 @@ impl Gate {
             _ => {
                 if let Some(known) = self.calls.get_mut(&call).filter(|_| event == "PostToolUse") {
                     known.result = result_text(&payload["tool_response"]);
+                }
+                if (event, tools::name(payload)) == ("PostToolUse", tools::PLAN)
+                    && payload["agent_id"].is_null()
+                {
+                    out.update(todos::plan(&payload["tool_input"]["plan"]));
                 }
                 out.answer_hook(id, Value::Null);
                 return None;

@@ -9,9 +9,18 @@ use crate::agents::{Launch, Startup};
 const NOTE: &str = r#"echo "$1" > "$2""#;
 const TELL: &str = r#"[ "$(cat "$2")" = "$1" ] || { cat "$3" && echo "$1" > "$2"; }"#;
 
+/// It would otherwise learn this from a failure, which costs the user a card.
+const SANDBOX_NOTE: &str = "In your sandbox, git cannot write and no server can listen, even on 127.0.0.1. \
+    While you have one, ask for escalated permissions for such a command on the first try. \
+    `v-code` and ~/.v-code-shots need none.";
+
 pub(super) fn text(launch: &Launch<'_>) -> String {
     let reminder = "\n\nThis project's AGENTS.md files are not loaded for you. Read those that apply first.";
-    format!("{}{}", launch.instructions, if hides_agents_file(launch) { reminder } else { "" })
+    format!(
+        "{}\n\n{SANDBOX_NOTE}{}",
+        launch.instructions,
+        if hides_agents_file(launch) { reminder } else { "" }
+    )
 }
 
 /// The hooks for `SessionStart`, which comes with a process's first turn.

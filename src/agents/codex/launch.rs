@@ -64,6 +64,8 @@ pub(super) fn flags(launch: &Launch<'_>, hooks: &[&str], startup: &mut Startup) 
     // Other tabs' mailboxes could lie in a folder that is writable, such as the home folder.
     let all_mailboxes = launch.mailbox.parent().unwrap_or(launch.home);
     let mailbox = json!({ text(all_mailboxes): "read", text(launch.mailbox): "write" });
+    let mut writable = mailbox.clone();
+    writable[text(launch.shots)] = "write".into();
     let roots: Map<_, _> = launch.project_folders.iter().map(|folder| (text(folder), true.into())).collect();
     flags.extend([
         flag("features.hooks", true),
@@ -81,7 +83,7 @@ pub(super) fn flags(launch: &Launch<'_>, hooks: &[&str], startup: &mut Startup) 
         ),
         flag(
             &format!("permissions.{WRITE_PROFILE}"),
-            json!({ "extends": ":workspace", "filesystem": mailbox, "workspace_roots": roots }),
+            json!({ "extends": ":workspace", "filesystem": writable, "workspace_roots": roots }),
         ),
     ]);
     flags.extend((!may_search(launch.mode)).then(|| flag("web_search", "disabled")));

@@ -9,6 +9,7 @@ use crate::agents::patch;
 use crate::agents::wire::{self, resolve, string};
 use crate::model::{Action, ToolCall};
 
+pub(super) const PLAN: &str = "update_plan";
 pub(super) const QUESTION: &str = "request_user_input";
 
 /// Tools that touch only Codex's own state. A subagent's calls each pass the gate in their turn.
@@ -28,8 +29,8 @@ const INTERNAL: &[&str] = &[
     "sleep",
     "spawn_agent",
     "update_goal",
-    "update_plan",
     "wait_agent",
+    PLAN,
     QUESTION,
 ];
 

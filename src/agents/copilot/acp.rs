@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::gate::{self, Gate};
-use super::tools;
+use super::{todos, tools};
 use crate::agents::acp::{Permission, Vendor};
-use crate::agents::wire::string;
-use crate::agents::{Answer, Hook, Launch, Output, Sign, Update, repository};
-use crate::model::{Event, Outcome, ToolCall};
+use crate::agents::wire::{list, string};
+use crate::agents::{Answer, Hook, Launch, Output, Sign, Update, repository, todos::plan};
+use crate::model::{Event, Outcome, ToolCall, ToolState};
 
 /// How soon after it has stopped Copilot answers its prompt, unless it waits for a command.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(1);
@@ -36,6 +36,9 @@ pub struct Copilot {
     working_subagents: u32,
     /// Copilot counts the input and output of all turns together.
     tokens: (u64, u64),
+    session: String,
+    /// The main agent's running calls that may write its to-dos.
+    todo_calls: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -88,6 +91,9 @@ impl Vendor for Copilot {
 
     fn hook(&mut self, hook: Hook, out: &mut Output) {
         match hook.event.as_str() {
+            "preToolUse" if hook.payload["agentId"].is_null() => {
+                self.session = string(&hook.payload["sessionId"]).into()
+            }
             "subagentStart" => self.working_subagents += 1,
             "subagentStop" => self.working_subagents = self.working_subagents.saturating_sub(1),
             // The end of a command in the background wakes it.
@@ -146,8 +152,13 @@ impl Vendor for Copilot {
             _ if is_subagent(call) => "task",
             _ => string(&call["title"]),
         };
-        let nested = call["_meta"]["github.com/copilot"]["agentId"].is_string();
-        Some(ToolCall { nested, ..tools::row(tool, input, folder) })
+        Some(ToolCall { nested: is_nested(call), ..tools::row(tool, input, folder) })
+    }
+
+    fn ending(&self, call: &Value, update: &Value) -> ToolState {
+        let shell = list(&update["rawOutput"]["contents"]).iter().find(|part| part["exitCode"].is_number());
+        let is_command = call["kind"] == "execute" && call["rawInput"]["command"].is_string();
+        tools::ending(is_command, shell.unwrap_or(&Value::Null))
     }
 
     fn sift(&mut self, mut update: Value, out: &mut Output) -> Option<Value> {
@@ -160,7 +171,12 @@ impl Vendor for Copilot {
             "agent_message_chunk" if self.take_notice(text, out) => return None,
             "agent_message_chunk" | "agent_thought_chunk" if !self.subagents.is_empty() => return None,
             "agent_message_chunk" | "agent_thought_chunk" => self.failures = 0,
+            // It opens with an empty one, which would erase a plan from `v-code todo`.
+            "plan" if list(&update["entries"]).is_empty() => return None,
             "tool_call" => {
+                if !is_nested(&update) && todos::are_written_by(&update["rawInput"]) {
+                    self.todo_calls.insert(call.clone());
+                }
                 self.failures = 0;
                 self.gate.row_started(&call, &update["rawInput"], out);
                 self.subagents.extend(is_subagent(&update).then_some(call));
@@ -168,8 +184,8 @@ impl Vendor for Copilot {
             "tool_call_update" if matches!(string(&update["status"]), "completed" | "failed") => {
                 self.subagents.remove(&call);
                 self.gate.row_ended(&call);
-                if tools::has_failed(&update["rawOutput"]["contents"][0]) {
-                    update["status"] = "failed".into();
+                if self.todo_calls.remove(&call) && update["status"] == "completed" {
+                    out.updates.extend(todos::read(&self.session).as_ref().map(plan));
                 }
                 for pointer in ["/content/0/content/text", "/rawOutput/message"] {
                     if let Some(Value::String(result)) = update.pointer_mut(pointer) {
@@ -193,6 +209,7 @@ impl Vendor for Copilot {
         if self.unanswered == 0 {
             self.gate.refuse_all(out);
             self.subagents.clear();
+            self.todo_calls.clear();
             (self.failures, self.working_subagents) = (0, 0);
         }
         if self.has_failed && self.unanswered == 0 { Outcome::Failed } else { outcome }
@@ -235,6 +252,10 @@ impl Copilot {
             out.update(Update::Retrying(format!("The request has failed {} times: {cause}", self.failures)));
         }
     }
+}
+
+fn is_nested(call: &Value) -> bool {
+    call["_meta"]["github.com/copilot"]["agentId"].is_string()
 }
 
 fn is_subagent(call: &Value) -> bool {

@@ -15,6 +15,7 @@ const REPORTED = new Set([
   "session.idle",
   "session.info",
   "session.model_change",
+  "session.todos_changed",
   "session.usage_info",
   "tool.execution_complete",
   "tool.execution_start",
@@ -57,6 +58,9 @@ async function flush() {
   for (const event of events.filter(({ type }) => NEEDS_TASKS.has(type))) {
     const { tasks } = await session.rpc.tasks.list().catch(() => ({ tasks: [] }));
     event.tasks = tasks.filter(({ status }) => status === "running").map(({ type, description }) => ({ type, description }));
+  }
+  for (const event of events.filter(({ type }) => type === "session.todos_changed")) {
+    event.todos = await session.rpc.plan.readSqlTodos().then(({ rows }) => rows, () => null);
   }
   if (events.length > 0) await hook("events", events);
 }

@@ -7,6 +7,7 @@ mod launch;
 mod project;
 #[cfg(test)]
 mod tests;
+mod todos;
 mod tools;
 mod tui;
 

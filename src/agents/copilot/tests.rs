@@ -155,7 +155,7 @@ fn a_subagents_calls_are_nested_and_its_words_are_not_the_reply() {
     assert!(
         matches!(&started[0], Update::Event(Event::ToolStarted { call, .. }) if call.nested && call.subject == "ls")
     );
-    let ended = agent.update(json!({ "sessionUpdate": "tool_call_update", "toolCallId": "c", "status": "completed", "content": [{ "content": { "text": "a\n<shellId: 1 completed with exit code 0>" } }] }));
+    let ended = agent.update(json!({ "sessionUpdate": "tool_call_update", "toolCallId": "c", "status": "completed", "rawOutput": { "contents": [{ "exitCode": 0 }] }, "content": [{ "content": { "text": "a\n<shellId: 1 completed with exit code 0>" } }] }));
     assert_eq!(
         ended,
         [Update::Event(Event::ToolEnded { id: "c".into(), state: ToolState::Done, output: "a\n".into() })]

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::agents::patch;
 use crate::agents::wire::{self, glob_root, list, resolve, string};
-use crate::model::{Action, Reach, Replacement, TOOL_OUTPUT_BYTES, ToolCall, text};
+use crate::model::{Action, Reach, Replacement, TOOL_OUTPUT_BYTES, ToolCall, ToolState, text};
 
 /// Tools that touch only Copilot's own state. A subagent's calls each pass the gate in their turn.
 const INTERNAL: &[&str] = &[
@@ -102,9 +102,12 @@ pub(super) fn row(tool: &str, input: &Value, folder: &Path) -> ToolCall {
     })
 }
 
-/// To Copilot, a command that has run has succeeded.
-pub(super) fn has_failed(shell: &Value) -> bool {
-    shell["exitCode"].as_i64().is_some_and(|code| code != 0)
+/// To Copilot, a command has succeeded once it has started. `shell` tells of one that has exited.
+pub(super) fn ending(is_command: bool, shell: &Value) -> ToolState {
+    match shell["exitCode"].as_i64() {
+        None if !is_command => ToolState::Done,
+        code => wire::exit_state(code),
+    }
 }
 
 /// A tool's result, less what is there for the model's sake.

@@ -1,6 +1,7 @@
 //! Copilot in its own interface. Hooks gate it, and `extension.mjs` follows it and passes it our prompts,
 //! so nothing is typed where the user's draft or a dialog could be.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -36,6 +37,7 @@ pub struct Tui {
     /// The session is one that we have just ended another process of.
     is_taking_over: bool,
     is_overdue: bool,
+    commands: BTreeSet<String>,
 }
 
 impl Driver for Tui {
@@ -167,7 +169,7 @@ impl Tui {
     }
 
     fn watch(&mut self, event: &Value, out: &mut Output) {
-        events::record(event, &self.folder, out);
+        events::record(event, &self.folder, &mut self.commands, out);
         let data = &event["data"];
         let running =
             |kind: &'static str| list(&event["tasks"]).iter().filter(move |task| task["type"] == kind);
@@ -243,6 +245,7 @@ impl Tui {
     fn end(&mut self, outcome: Outcome, out: &mut Output) {
         (self.is_working, self.is_stopping, self.has_failed, self.shows_dialog) = Default::default();
         self.untaken.clear();
+        self.commands.clear();
         self.gate.refuse_all(out);
         out.update(Update::Ended(outcome));
     }

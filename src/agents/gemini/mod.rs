@@ -13,9 +13,9 @@ use serde_json::Value;
 
 pub(super) use self::tui::Tui;
 use super::acp::{Acp, Permission, Vendor};
-use super::wire::string;
+use super::wire::{exit_state, string};
 use super::{Launch, Output, Session, Startup, Update, repository, terminal};
-use crate::model::{Action, Event, ToolCall};
+use crate::model::{Action, Event, ToolCall, ToolState};
 
 pub(super) const PROJECT_FILES: &[&str] = &[
     ".gemini/settings.json",
@@ -49,6 +49,8 @@ pub(super) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
     program.args.extend(["--acp".into(), format!("--policy={}", policy.display())]);
     // In a trusted folder, settings could choose a mode in which edits skip the policy.
     program.args.push("--approval-mode=default".into());
+    // Only so does a command's result tell its exit code.
+    program.args.push("--debug".into());
     let others = launch.project_folders.iter().filter(|folder| *folder != launch.folder);
     program.args.extend(others.map(|folder| format!("--include-directories={}", folder.display())));
     let trusts = may_trust(launch);
@@ -106,6 +108,14 @@ impl Vendor for Gemini {
         tools::row(call, &self.action(call, folder), folder)
     }
 
+    fn ending(&self, call: &Value, update: &Value) -> ToolState {
+        if tools::is_command(call) {
+            exit_state(update["rawOutput"]["exitCode"].as_i64())
+        } else {
+            ToolState::Done
+        }
+    }
+
     fn sift(&mut self, mut update: Value, out: &mut Output) -> Option<Value> {
         let (id, text) = (string(&update["toolCallId"]), string(&update["content"]["text"]));
         match (string(&update["sessionUpdate"]), string(&update["status"])) {
@@ -127,6 +137,9 @@ impl Vendor for Gemini {
                 ));
                 out.update(Update::Spent);
                 return None;
+            }
+            ("tool_call_update", "completed") if tools::is_command(&update) => {
+                tools::take_exit_code(&mut update)
             }
             _ => {}
         }

@@ -9,13 +9,8 @@ use crate::agents::wire::{self, string};
 use crate::model::{Action, Reach, ToolCall};
 
 /// Tools that touch only Gemini's own state.
-const INTERNAL: &[&str] = &[
-    "get_internal_docs",
-    "list_background_processes",
-    "read_background_output",
-    "update_topic",
-    "write_todos",
-];
+const INTERNAL: &[&str] =
+    &["get_internal_docs", "list_background_processes", "read_background_output", "update_topic"];
 const SEARCHES: &[&str] = &["glob", "grep_search", "list_directory"];
 
 /// A call's id begins with its tool.
@@ -44,6 +39,27 @@ pub(super) fn add_input(call: &mut Value) {
         "web_fetch" => title.strip_prefix("Fetching content from: ").map(|url| json!({ "url": url })).into(),
         _ => return,
     };
+}
+
+pub(super) fn is_command(call: &Value) -> bool {
+    tool(call) == "run_shell_command"
+}
+
+/// Splits the report of a command that has ended into what it printed and its exit code.
+pub(super) fn take_exit_code(update: &mut Value) {
+    let Some(Value::String(report)) = update.pointer_mut("/content/0/content/text") else { return };
+    let Some(mut printed) = report.strip_prefix("Output: ") else { return };
+    let mut take_last = |label: &str| {
+        let (rest, line) = printed.rsplit_once('\n')?;
+        let number = line.strip_prefix(label)?;
+        printed = rest;
+        Some(number.parse::<i64>().unwrap_or(-1))
+    };
+    take_last("Process Group PGID: ");
+    take_last("Background PIDs: ");
+    let (signal, code) = (take_last("Signal: "), take_last("Exit Code: "));
+    *report = if printed == "(empty)" { String::new() } else { printed.into() };
+    update["rawOutput"] = json!({ "exitCode": code.or(signal).unwrap_or(0) });
 }
 
 /// Reads `[in FOLDER] (DESCRIPTION)`. The model words both, so where one ends must be beyond doubt.

@@ -18,7 +18,7 @@ pub(super) use self::tui::Tui;
 use super::acp::{Permission, Vendor, calls};
 use super::wire::string;
 use super::{Answer, Hook, Output, Sign};
-use crate::model::{Action, Outcome, ToolCall};
+use crate::model::{Action, Outcome, ToolCall, ToolState};
 
 /// Agents and modes can set permissions, and commands can hold shell lines.
 pub(super) const PROJECT_FILES: &[&str] = &[
@@ -86,14 +86,19 @@ impl Vendor for Opencode {
         (call["status"] != "pending").then(|| tools::row(tool, &call["rawInput"], folder))
     }
 
+    fn ending(&self, call: &Value, update: &Value) -> ToolState {
+        tools::ending(string(&call["_meta"]["tool"]), &update["rawOutput"]["metadata"])
+    }
+
     fn sift(&mut self, mut update: Value, _: &mut Output) -> Option<Value> {
+        // The plug-in tells of to-dos, in both faces.
+        if update["sessionUpdate"] == "plan" {
+            return None;
+        }
         // Only a call's first title is the name of its tool.
         if update["sessionUpdate"] == "tool_call" {
             let tool = if update["kind"] == "execute" { "bash" } else { string(&update["title"]) };
             update["_meta"] = json!({ "tool": tool });
-        }
-        if tools::exited_badly(&update["rawOutput"]["metadata"]) {
-            update["status"] = "failed".into();
         }
         Some(update)
     }

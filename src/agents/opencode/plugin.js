@@ -9,7 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 /** @typedef {{ session?: string, verb: string, body: Record<string, unknown> }} Order */
 
 /** Events that are told in either face. Those that end in `.asked` are answered with a {@link Post}. */
-const NEWS = /^(session\.(status|error|compacted)|(permission|question)\.\w+)$/;
+const NEWS = /^(session\.(status|error|compacted)|todo\.updated|(permission|question)\.\w+)$/;
 const SECRETS = ["OPENCODE_SERVER_PASSWORD", "OPENCODE_CONFIG_CONTENT"];
 
 /** The sessions of subagents. */

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::tools;
 use crate::agents::mcp_scripts::ServerNames;
 use crate::agents::wire::{list, string};
-use crate::agents::{Answer, Hook, Output, Sign, Update};
+use crate::agents::{Answer, Hook, Output, Sign, Update, todos};
 use crate::model::{Action, Event, Face, Query, QueryOption, TOOL_OUTPUT_BYTES, ToolState, text};
 
 pub(super) const SLOW_START: Duration = Duration::from_secs(25);
@@ -177,6 +177,7 @@ impl Plugin {
             ("permission.replied" | "question.replied" | "question.rejected", ..) => {
                 self.withdraw(|waiting| facts["requestID"] == waiting.id, out);
             }
+            ("todo.updated", ..) if facts["nested"] != true => out.update(todos::plan(&facts["todos"])),
             ("part", _, "tool") => out.event(tool_ended(facts)),
             ("part", _, "step-finish") => {
                 self.calls.retain(|_, call| call.session != session);
@@ -232,10 +233,10 @@ fn query(question: &Value) -> Query {
 
 fn tool_ended(part: &Value) -> Event {
     let state = &part["state"];
-    let has_failed = state["status"] == "error" || tools::exited_badly(&state["metadata"]);
+    let ending = tools::ending(string(&part["tool"]), &state["metadata"]);
     Event::ToolEnded {
         id: string(&part["callID"]).into(),
-        state: if has_failed { ToolState::Failed } else { ToolState::Done },
+        state: if state["status"] == "error" { ToolState::Failed } else { ending },
         output: text::abridged(
             state["error"].as_str().unwrap_or(string(&state["output"])),
             TOOL_OUTPUT_BYTES,

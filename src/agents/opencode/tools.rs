@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::agents::patch;
 use crate::agents::wire::{self, glob_root, string};
-use crate::model::{Action, Reach, Replacement, ToolCall};
+use crate::model::{Action, Reach, Replacement, ToolCall, ToolState};
 
 /// Tools that touch only opencode's own state. A subagent's calls each pass the gate in their turn.
 const INTERNAL: &[&str] = &["invalid", "question", "skill", "task", "todoread", "todowrite"];
@@ -53,7 +53,7 @@ pub(super) fn row(tool: &str, args: &Value, folder: &Path) -> ToolCall {
     }
 }
 
-/// opencode calls a command completed whatever its exit code.
-pub(super) fn exited_badly(metadata: &Value) -> bool {
-    metadata["exit"].as_i64().is_some_and(|code| code != 0)
+/// opencode calls a command completed whatever its exit code, and also when its time has run out.
+pub(super) fn ending(tool: &str, metadata: &Value) -> ToolState {
+    if tool == "bash" { wire::exit_state(metadata["exit"].as_i64()) } else { ToolState::Done }
 }

@@ -5,6 +5,21 @@ use crate::rig::{Devbox, Tab, Text, eventually, keys};
 
 #[test]
 #[ignore = "needs Claude Code"]
+fn a_subagents_command_ends_as_a_success_only_with_exit_code_zero() {
+    let devbox = Devbox::with(&CLAUDE);
+    devbox.add_tools(&["grep"]);
+    let background = serde_json::json!({ "command": "sleep 600", "run_in_background": true });
+    let prompt = format!("%% run grep absent .git/HEAD\n%% run echo fine\n%% tool Bash {background}");
+    let subagent = serde_json::json!({ "description": "Help", "prompt": prompt, "run_in_background": false });
+    for face in ["", "--terminal"] {
+        let tab = devbox.new_tab(&format!("--agent claude --permission-mode full {face}"));
+        tab.send(&format!("%% tool Agent {subagent}\n%% say Ran")).reply();
+        tab.read().has("✗ Run grep").has("✓ Run echo fine").has("■ Run sleep 600");
+    }
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
 fn one_that_is_not_signed_in_says_how_to_sign_in_and_keeps_the_message() {
     let mut devbox = Devbox::with(&CLAUDE);
     devbox.unset_env("ANTHROPIC_API_KEY");

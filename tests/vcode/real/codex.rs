@@ -1,9 +1,11 @@
 //! What only Codex has: its sandbox above all.
 
+use std::net::TcpStream;
+
 use serde_json::{Value, json};
 
 use super::agents::{CODEX, CURRENT_CODEX};
-use crate::rig::{Devbox, Running, Text, eventually, keys};
+use crate::rig::{Devbox, Running, Tab, Text, eventually, keys};
 
 /// The sandbox lets every command write in `/tmp`, so a home in there would prove nothing.
 pub fn devbox() -> Devbox {
@@ -12,7 +14,7 @@ pub fn devbox() -> Devbox {
     devbox
 }
 
-fn add_settings(devbox: &Devbox, settings: &str) {
+pub fn add_settings(devbox: &Devbox, settings: &str) {
     devbox.write("~/.codex/config.toml", &(devbox.read("~/.codex/config.toml").unwrap() + settings));
 }
 
@@ -38,6 +40,72 @@ fn an_approved_command_stays_in_the_sandbox_until_leaving_it_is_approved_too() {
             assert_eq!(tab.reply().contains("stay in"), !decision.is_empty());
         }
         std::fs::remove_file(devbox.path("~/out")).unwrap();
+    }
+}
+
+/// Sends a command that asks to leave the sandbox, and approves both of its cards.
+fn run_outside_the_sandbox(tab: &Tab<'_>, command: &str, patience_ms: u32) -> String {
+    let call = json!({"cmd": command, "yield_time_ms": patience_ms, "sandbox_permissions": "require_escalated", "justification": "It must"});
+    tab.send(&format!("%% tool exec_command {call}")).card().has("Run a command");
+    tab.run("approve").ok();
+    tab.card().has("outside the sandbox");
+    tab.run("approve").ok();
+    tab.reply()
+}
+
+/// Runs a command in the sandbox, and approves its card.
+fn run_inside_the_sandbox(tab: &Tab<'_>, command: &str) -> String {
+    tab.send(&format!("%% run {command}")).card();
+    tab.run("approve").ok();
+    tab.reply()
+}
+
+#[test]
+#[ignore = "needs Codex"]
+fn a_sandboxed_command_can_write_pictures_and_nothing_beside_them() {
+    let devbox = devbox();
+    for (face, mode) in FACES.into_iter().zip(["ask", "acceptEdits"]) {
+        let tab = devbox.new_tab(&format!("--agent codex --permission-mode {mode} {face}"));
+        run_inside_the_sandbox(&tab, &format!("sh -c 'echo shot > ~/.v-code-shots/{mode}; touch ~/beside'"));
+        assert_eq!(devbox.read(&format!("~/.v-code-shots/{mode}")).unwrap(), "shot\n");
+        assert_eq!(devbox.read("~/beside"), None);
+        tab.read().has("✗ Run");
+    }
+}
+
+#[test]
+#[ignore = "needs Codex"]
+fn a_commit_in_a_linked_worktree_is_made_outside_the_sandbox() {
+    let devbox = devbox();
+    devbox.add_tools(&["git"]);
+    devbox.write("~/.gitconfig", "[user]\nname = Ada\nemail = ada@example.com\n");
+    let git = |line: &str| Running::start(&mut devbox.command(&*format!("git {line}"))).finish().ok();
+    git("commit --allow-empty -m First");
+    git("worktree add -b work worktrees/work");
+    for (face, file) in FACES.into_iter().zip(["one", "two"]) {
+        devbox.write(&format!("worktrees/work/{file}"), "");
+        let tab = devbox.new_tab(&format!("--agent codex --folder worktrees/work {face}"));
+        let commit = format!("git add {file} && git commit -m {file}");
+        run_inside_the_sandbox(&tab, &commit).has("Read-only file system");
+        run_outside_the_sandbox(&tab, &commit, 30_000);
+        assert_eq!(git("log -1 --format=%s work").trim(), file);
+    }
+}
+
+#[test]
+#[ignore = "needs Codex"]
+fn a_server_is_started_outside_the_sandbox_and_answers_after_the_turn() {
+    let devbox = devbox();
+    let listener = "const server = require('net').createServer(client => client.end('served'))
+        server.listen(0, '127.0.0.1', () => require('fs').writeFileSync(process.argv[2], server.address().port + '\\n'))";
+    devbox.write("serve.js", listener);
+    for (face, file) in FACES.into_iter().zip(["one", "two"]) {
+        let (tab, serve) =
+            (devbox.new_tab(&format!("--agent codex {face}")), format!("node serve.js {file}"));
+        run_inside_the_sandbox(&tab, &serve).has("EPERM");
+        run_outside_the_sandbox(&tab, &serve, 250);
+        let server = TcpStream::connect(format!("127.0.0.1:{}", devbox.line_in(file).trim())).unwrap();
+        assert_eq!(std::io::read_to_string(server).unwrap(), "served");
     }
 }
 

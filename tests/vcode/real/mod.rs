@@ -28,5 +28,6 @@ mod ssh;
 mod sshd;
 mod transcript;
 mod undo;
+mod vendor_plans;
 mod waiting;
 mod watches;

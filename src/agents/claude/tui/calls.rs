@@ -32,9 +32,12 @@ impl Tui {
         if let Some(call) = tools::edited_row(result, hook["agent_id"].is_string(), self.gate.folder()) {
             out.event(Event::ToolChanged { id: id.into(), call });
         }
+        if hook["agent_id"].is_null() {
+            self.tasks.called(string(&hook["tool_name"]), &hook["tool_input"], result, out);
+        }
         let parts =
             [result, &result["stdout"], &result["stderr"], &result["content"], &result["file"]["content"]];
-        self.call_ended(id, ToolState::Done, parts.map(tools::output).join("\n").trim().into(), out);
+        self.call_ended(id, tools::ending(result), parts.map(tools::output).join("\n").trim().into(), out);
     }
 
     pub(super) fn call_ended(&mut self, id: &str, state: ToolState, output: String, out: &mut Output) {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::gate::Gate;
+use super::tasks::Tasks;
 use super::{keys, tools};
 use crate::agents::typist::{Courtesy, Typist};
 use crate::agents::wire::{list, string};
@@ -48,6 +49,7 @@ pub struct Tui {
     requests: BTreeMap<String, String>,
     /// The call of each subagent in the background, whose row runs for as long.
     subagents: BTreeMap<String, String>,
+    tasks: Tasks,
 }
 
 impl Driver for Tui {
@@ -163,7 +165,10 @@ impl Tui {
                     out.update(Update::Model(model.into()));
                 }
                 match string(&hook["source"]) {
-                    "clear" => out.event(Event::Cleared),
+                    "clear" => {
+                        self.tasks = Tasks::default();
+                        out.event(Event::Cleared);
+                    }
                     "resume" => out.update(resumable(hook)),
                     _ => {}
                 }

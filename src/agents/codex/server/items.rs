@@ -128,7 +128,7 @@ impl Items {
                 id: id.clone(),
                 text: "\n[It runs on in the background.]".into(),
             });
-            gate.end_call(id, ToolState::Done, None, out);
+            gate.end_call(id, ToolState::Cut, None, out);
         }
         self.report_background(out);
     }

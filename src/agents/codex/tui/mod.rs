@@ -1,9 +1,11 @@
 //! Codex in its own interface, followed and gated through its hooks.
 
 mod prelude;
+mod rollout;
 mod screen;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -13,9 +15,9 @@ use super::gate::Gate;
 use super::launch::{self, GATE_HOOKS, flag};
 use super::{COMPACTED, instructions, tools};
 use crate::agents::typist::Typist;
-use crate::agents::wire::string;
+use crate::agents::wire::{exit_state, string};
 use crate::agents::{self, Driver, Hook, Launch, Op, Output, Session, Sign, Startup, Update};
-use crate::model::{Event, Mode, Outcome, ToolState, Voice};
+use crate::model::{Action, Event, Mode, Outcome, ToolState, Voice};
 
 const WATCHED_HOOKS: [&str; 6] =
     ["UserPromptSubmit", "Stop", "Interrupt", "SubagentStop", "PreCompact", "PostCompact"];
@@ -34,6 +36,8 @@ pub struct Tui {
     shows_dialog: bool,
     /// A question is about to take the box's place, or has.
     is_asking: bool,
+    /// Commands that have ended, each with the record that has yet to show its exit code.
+    unsettled: BTreeMap<String, PathBuf>,
 }
 
 /// Where the main thread stands.
@@ -92,6 +96,7 @@ impl Driver for Tui {
     }
 
     fn hook(&mut self, hook: Hook, out: &mut Output) {
+        self.settle_commands(out);
         self.gate.hook(&hook, out);
         let (payload, event) = (&hook.payload, string(&hook.payload["hook_event_name"]));
         match (event, payload["agent_id"].as_str()) {
@@ -180,13 +185,29 @@ impl Tui {
     }
 
     fn call_ended(&mut self, hook: &Value, out: &mut Output) {
-        // This hook has no exit code.
-        self.gate.end_call(&self.gate.call_of(hook), ToolState::Done, None, out);
+        let call = self.gate.call_of(hook);
+        if let Some(Action::RunCommand { .. }) = self.gate.action_of(&call) {
+            self.unsettled.insert(call, string(&hook["transcript_path"]).into());
+            self.settle_commands(out);
+        } else {
+            self.gate.end_call(&call, ToolState::Done, None, out);
+        }
         match tools::name(hook) {
             tools::QUESTION => self.is_asking = false,
             "close_agent" => self.subagent_ended(string(&hook["tool_input"]["target"]), out),
             _ => {}
         }
+    }
+
+    /// Codex writes its record beside its work, so an exit code may be there only by the next hook.
+    fn settle_commands(&mut self, out: &mut Output) {
+        self.unsettled.retain(|call, record| {
+            let code = rollout::exit_code(record, call);
+            if code.is_some() {
+                self.gate.end_call(call, exit_state(code), None, out);
+            }
+            code.is_none()
+        });
     }
 
     fn interrupt(&mut self, out: &mut Output) {
@@ -218,6 +239,9 @@ impl Tui {
     }
 
     fn finish(&mut self, out: &mut Output) {
+        for call in std::mem::take(&mut self.unsettled).keys() {
+            self.gate.end_call(call, ToolState::Cut, None, out);
+        }
         self.gate.end_turn(out);
         self.typist.ended(self.outcome.take().unwrap_or(Outcome::Done), out);
     }

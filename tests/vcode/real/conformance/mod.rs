@@ -43,6 +43,33 @@ fn a_command_runs_only_once_it_is_allowed(subject: Subject) {
     assert!(tab.read().lines().any(|row| row.starts_with("  ✓ ") && row.contains("touch made")));
 }
 
+fn only_a_command_that_has_exited_with_zero_ends_as_a_success(subject: Subject) {
+    let devbox = Devbox::with(subject.agent);
+    devbox.add_tools(&["grep"]);
+    let tab = subject.open(&devbox, "full");
+    let unfinished = match subject.agent.name {
+        "claude" => r#"Bash {"command": "sleep 600", "run_in_background": true}"#,
+        "codex" => r#"exec_command {"cmd": "sleep 600", "yield_time_ms": 250}"#,
+        "opencode" => r#"bash {"command": "sleep 600", "description": "Wait", "timeout": 250}"#,
+        "copilot" => r#"bash {"command": "sleep 600", "description": "Wait", "mode": "async"}"#,
+        "gemini" => r#"run_shell_command {"command": "sleep 600", "is_background": true}"#,
+        other => panic!("say how {other} leaves a command unfinished"),
+    };
+    let ended = [
+        ("✗", "sh -c 'exit 3'"),
+        ("✗", "sh -c 'echo fine; exit 4'"),
+        ("✗", "grep absent .git/HEAD"),
+        ("✓", "echo fine"),
+    ];
+    let script = ended.map(|(_, command)| format!("%% run {command}\n")).concat();
+    tab.send(&format!("{script}%% tool {unfinished}\n%% say Ran")).reply();
+    let rows = tab.read();
+    for (mark, command) in ended.into_iter().chain([("■", "sleep 600")]) {
+        let is_it = |row: &str| row.starts_with(&format!("  {mark} Run")) && row.contains(command);
+        assert!(rows.lines().any(is_it), "no {mark} for {command}");
+    }
+}
+
 fn a_denial_and_its_reason_reach_the_model(subject: Subject) {
     let devbox = Devbox::with(subject.agent);
     let tab = subject.open(&devbox, "ask");

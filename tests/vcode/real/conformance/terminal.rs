@@ -54,6 +54,7 @@ macro_rules! conforms {
         cases!($module, $agent, "--terminal":
             each_message_gets_its_reply_and_is_recorded_once
             a_command_runs_only_once_it_is_allowed
+            only_a_command_that_has_exited_with_zero_ends_as_a_success
             a_denial_and_its_reason_reach_the_model
             stop_ends_the_running_command_and_the_tab_takes_a_new_message
             the_conversation_resumes_after_the_server_is_stopped

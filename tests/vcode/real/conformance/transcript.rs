@@ -125,6 +125,7 @@ macro_rules! conforms {
             a_read_in_the_project_needs_no_card_and_gets_a_row
             a_command_runs_only_once_it_is_allowed
             an_edit_shows_its_lines_and_is_made_once_it_is_allowed
+            only_a_command_that_has_exited_with_zero_ends_as_a_success
             a_denial_and_its_reason_reach_the_model
             stop_ends_the_running_command_and_the_tab_takes_a_new_message
             a_steering_message_joins_the_running_turn
@@ -144,6 +145,7 @@ conforms!(codex, CODEX);
 cases!(codex_with_a_current_model, CURRENT_CODEX, "":
     a_command_runs_only_once_it_is_allowed
     an_edit_shows_its_lines_and_is_made_once_it_is_allowed
+    only_a_command_that_has_exited_with_zero_ends_as_a_success
     a_denial_and_its_reason_reach_the_model
     stop_ends_the_running_command_and_the_tab_takes_a_new_message
 );
