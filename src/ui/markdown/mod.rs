@@ -1,6 +1,7 @@
 //! Markdown as rows of a given width.
 
 mod growing;
+mod links;
 mod table;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
@@ -8,6 +9,7 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 pub use self::growing::Growing;
+pub use self::links::links;
 use super::highlight::Highlighter;
 use super::wrap::{Row, indented, wrap, wrap_text};
 use crate::config::{Role, Theme};
