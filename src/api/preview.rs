@@ -34,7 +34,7 @@ pub enum PreviewRequest {
 #[serde(untagged)]
 pub enum PreviewReply {
     List(Vec<PreviewInfo>),
-    Added(PreviewInfo),
+    Added(Added),
     Ticket(Ticket),
 }
 
@@ -44,8 +44,16 @@ pub struct PreviewInfo {
     pub link: String,
     /// The tab with which it ends.
     pub tab: Option<TabId>,
-    /// `None` once nothing of the user's serves the port.
+    /// `None` if no process of the user's can be seen to serve the port.
     pub process: Option<Serving>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Added {
+    #[serde(flatten)]
+    pub preview: PreviewInfo,
+    /// An agent asked, and what serves the port is not a process that it started.
+    pub is_foreign: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
