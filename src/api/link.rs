@@ -1,15 +1,25 @@
 //! What two boxes' servers say to each other, as lines of JSON through `ssh`. Either may call the other.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{InboxItem, Notice, Refusal, Request, TabInfo};
+use crate::config::Paths;
 use crate::model::{Mode, ProjectId, Question, Sender, TabId};
 
 /// What `vcode __relay` sends first on the API's socket, and with which no other caller starts.
 pub const FIRST_BYTE: u8 = b'@';
+
+/// Has `vcode __relay` leave alone a server that has left its [`stop_mark`].
+pub const UNLESS_STOPPED: &str = "--unless-stopped";
+
+/// A file that exists from `vcode server stop` until the next server starts.
+pub fn stop_mark(paths: &Paths) -> PathBuf {
+    paths.root().join("stopped")
+}
 
 /// The first line each way. Its form never changes, so that any two versions can tell that they differ.
 #[derive(Debug, Serialize, Deserialize)]
@@ -23,6 +33,8 @@ pub struct Greeting {
 #[serde(rename_all = "snake_case")]
 pub enum Message {
     Call(Box<Call>),
+    /// A call has arrived, and its answer may take long.
+    Heard,
     /// The caller has hung up.
     Cancel {
         number: u64,
@@ -31,13 +43,15 @@ pub enum Message {
         number: u64,
         result: Result<Value, Refusal>,
     },
-    /// The caller's own tab must put this to the user, and then make this request as a permitted one.
+    /// The caller's own tab must put this to the user, and then make its request again as a permitted one.
     NeedsCard {
         number: u64,
         question: Box<Question>,
-        request: Box<Request>,
+        pins: Pins,
     },
     Overview(Box<Overview>),
+    /// To a box that no longer runs our Commander, in place of an overview.
+    Withdrawn,
     Notice(Notice),
     /// To the Commander's box: what its popup stands over.
     Screen(String),
@@ -52,6 +66,14 @@ pub struct Call {
     pub party: Option<Party>,
     pub is_permitted: bool,
     pub request: Request,
+}
+
+/// What a request was taken to mean, so that it still means that once it is approved.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Pins {
+    /// For each tab that it names.
+    pub tabs: Vec<TabId>,
+    pub card: Option<u64>,
 }
 
 /// An agent that makes a request, with all that its rights depend on.

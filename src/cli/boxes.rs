@@ -58,6 +58,9 @@ fn state(down: &BoxInfo) -> String {
 
 /// `vcode __relay`, which another box runs here through `ssh`: it joins that box to this one's server.
 pub fn relay(paths: &Paths) -> io::Result<ExitCode> {
+    if std::env::args_os().any(|word| word == link::UNLESS_STOPPED) && link::stop_mark(paths).exists() {
+        return Err(io::Error::other("its server was stopped; a command for that box starts it"));
+    }
     let mut socket = api::connect_or_start(paths).map_err(|error| io::Error::other(format!("{error:#}")))?;
     socket.write_all(&[link::FIRST_BYTE])?;
     let mut inward = socket.try_clone()?;

@@ -4,6 +4,7 @@
 mod http;
 mod listener;
 mod mailbox;
+mod notifier;
 mod seat;
 mod ssh_agent;
 
@@ -22,10 +23,11 @@ use tokio::task::{JoinSet, LocalSet, spawn_local};
 
 use self::listener::Line;
 use self::mailbox::Mailboxes;
+use self::notifier::Notifier;
 use self::seat::{Parting, Seat, SeatId};
 use self::ssh_agent::SshAgent;
-use crate::api::Request;
 use crate::api::attach::{Hello, ToServer};
+use crate::api::{Request, link};
 use crate::config::{self, Paths};
 use crate::keeper::{self, Link};
 use crate::sys::stream::Waker;
@@ -73,6 +75,7 @@ struct Server {
     leaving: JoinSet<()>,
     terminal_waker: Waker<SeatId>,
     mailboxes: Mailboxes,
+    notifier: Notifier,
     ssh_agent: SshAgent,
     /// How the server is to end, and by when.
     ending: Option<(Ending, Instant)>,
@@ -111,6 +114,7 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
     let host = Host::new(paths.clone(), inherited.loopback.local_addr()?.port(), keeper, signals);
     let workspace = Workspace::open(host, &inherited.children, pty_waker)?;
     _ = fs::remove_file(paths.failure());
+    _ = fs::remove_file(link::stop_mark(paths));
     config::watch(paths.clone(), {
         let (paths, events) = (paths.clone(), events.clone());
         move || _ = events.send(Event::Setup(Box::new(Setup::load(&paths))))
@@ -123,6 +127,7 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
         leaving: JoinSet::new(),
         terminal_waker,
         mailboxes,
+        notifier: Notifier::default(),
         ssh_agent: SshAgent::new(paths.ssh_agent()),
         ending: None,
     };
@@ -137,7 +142,7 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
             server.mailboxes.close();
             if server.workspace.store_everything() || Instant::now() >= limit {
                 tokio::time::sleep(LAST_REPLIES).await;
-                server.end(ending).await;
+                server.end(ending, paths).await;
                 return Ok(());
             }
         }
@@ -152,6 +157,7 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
             Some(wake) = pty_wakes.recv() => server.workspace.read_terminal(wake.key),
             Some(signal) = signal_inbox.recv() => server.workspace.receive(signal),
             Some(event) = event_inbox.recv() => server.handle(event),
+            Some(ran) = server.notifier.finished() => server.workspace.notified(ran),
             Some(_) = server.leaving.join_next() => {}
             _ = terminate.recv() => server.begin_ending(Ending::Restart),
             () = alarm => {}
@@ -222,14 +228,15 @@ impl Server {
         loop {
             let changes = self.workspace.take_changes();
             self.mailboxes.follow(&changes, &self.workspace);
-            if self.seats.is_empty() {
-                self.workspace.run_notify_command(&changes.notices);
+            if self.seats.iter().all(Seat::is_solo) {
+                self.notifier.hear(&changes.notices);
             }
+            self.notifier.go_on(&self.workspace);
             if let Some(ending) = changes.ending {
                 self.begin_ending(ending);
             }
             if self.workspace.take_rearrangement()
-                && let Some(last_used) = self.seats.last_mut()
+                && let Some(last_used) = self.seats.iter_mut().rfind(|seat| !seat.is_solo())
             {
                 last_used.adopt(&self.workspace);
             }
@@ -254,8 +261,9 @@ impl Server {
         sizes.into_iter().for_each(|&(tab, size)| self.workspace.resize_terminal(tab, size));
     }
 
-    async fn end(mut self, ending: Ending) {
+    async fn end(mut self, ending: Ending, paths: &Paths) {
         if ending == Ending::Stop {
+            _ = fs::write(link::stop_mark(paths), "");
             for seat in self.seats {
                 self.leaving.spawn_local(seat.leave(Parting::ServerStopped));
             }

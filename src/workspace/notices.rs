@@ -1,16 +1,14 @@
 //! News of tabs: the feed, the inbox, and the user's command for when nobody is attached.
 
 use std::process::Command;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
 use super::{Tab, Workspace};
 use crate::api::{CardInfo, InboxItem};
 use crate::model::{Notice, NoticeKind, Status, TabId, text};
 use crate::store::{Change, FEED_LINES};
-use crate::sys::run::{self, Limits};
 
 const SUMMARY_BYTES: usize = 4_000;
-const COMMAND_LIMITS: Limits = Limits { time: Duration::from_secs(30), bytes: 2_000 };
 
 impl Workspace {
     pub(super) fn project_name(&self, tab: &Tab) -> String {
@@ -59,26 +57,20 @@ impl Workspace {
     }
 
     /// For when no terminal is attached. The words reach the command as variables, never as part of it.
-    pub fn run_notify_command(&mut self, notices: &[Notice]) {
-        let Some(line) = self.config().settings.notify_command.clone() else { return };
-        for notice in notices {
-            let mut command = Command::new("/bin/sh");
-            command.args(["-c", &line]).current_dir(self.host.paths.user_home()).envs([
-                ("VCODE_TAB", &notice.address.0),
-                ("VCODE_TITLE", &notice.title),
-                ("VCODE_PROJECT", &notice.project),
-                ("VCODE_STATUS", &notice.kind.to_string()),
-                ("VCODE_TEXT", &notice.text),
-            ]);
-            let input = format!("{}\n", serde_json::json!(notice));
-            let notify = move || match run::run(command, input.as_bytes(), &COMMAND_LIMITS) {
-                Ok(ran) => (!ran.succeeded()).then(|| text::one_line(&ran.stderr, 300)),
-                Err(error) => Some(error.to_string()),
-            };
-            self.workers.run(None, notify, |workspace, failure| {
-                workspace.notify_failure =
-                    failure.flatten().map(|why| format!("notify_command failed: {why}"))
-            });
-        }
+    pub fn notify_command(&self, notice: &Notice) -> Option<Command> {
+        let line = self.config().settings.notify_command.as_ref()?;
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", line]).current_dir(self.host.paths.user_home()).envs([
+            ("VCODE_TAB", &notice.address.0),
+            ("VCODE_TITLE", &notice.title),
+            ("VCODE_PROJECT", &notice.project),
+            ("VCODE_STATUS", &notice.kind.to_string()),
+            ("VCODE_TEXT", &notice.text),
+        ]);
+        Some(command)
+    }
+
+    pub fn notified(&mut self, ran: Result<(), String>) {
+        self.notify_failure = ran.err().map(|why| format!("notify_command failed: {why}"));
     }
 }

@@ -78,3 +78,18 @@ fn with_nobody_attached_the_users_command_gets_the_news_as_data() {
     eventually("the failure", || devbox.vcode("server status").ok().contains("notify_command failed"));
     devbox.read("~/told").unwrap().lacks("Try this");
 }
+
+#[test]
+fn in_a_burst_the_users_command_runs_one_at_a_time_with_each_tabs_newest_news() {
+    let devbox = Devbox::with(&FAKE);
+    let latch = devbox.latch("go");
+    let command = format!(r#"echo "$VCODE_TITLE" >> told; until [ -e {latch} ]; do sleep 0.05; done"#);
+    devbox.vcode(["settings", "set", "notify_command", &command]).ok();
+    let [a, b, c] = ["A", "B", "C"].map(|title| devbox.new_tab(&format!("--title {title}")));
+    for tab in [&a, &b, &b, &b, &c] {
+        tab.send("hello").reply();
+    }
+    assert_eq!(devbox.line_in("~/told"), "A");
+    latch.open();
+    eventually("the rest", || devbox.read("~/told").unwrap() == "A\nB\nC\n");
+}

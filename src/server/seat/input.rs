@@ -8,6 +8,11 @@ use crate::ui::Wish;
 use crate::workspace::Workspace;
 
 impl Seat {
+    /// It draws one tab for another box, whose user is told the news there.
+    pub fn is_solo(&self) -> bool {
+        self.view.is_solo()
+    }
+
     pub fn read(&mut self, workspace: &mut Workspace) -> Result<(), Parting> {
         self.receive(&mut [0; 4096])?.into_iter().try_for_each(|input| self.handle(input, workspace))
     }

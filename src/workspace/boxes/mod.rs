@@ -1,8 +1,12 @@
 //! Other boxes: VCode servers that we reach through the user's own `ssh`, or that have reached us.
 
+mod calls;
 mod dialing;
 mod exchange;
+mod guests;
+mod overviews;
 mod portals;
+mod roster;
 mod routing;
 mod ssh;
 mod wire;
@@ -11,6 +15,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use tokio::task::AbortHandle;
 
+use self::dialing::Occasion;
 pub use self::dialing::welcome;
 use self::wire::Outlet;
 use super::{Call, Responder, Workspace};
@@ -34,12 +39,16 @@ pub(super) struct Peer {
     /// Tells this connection's news from an earlier one's.
     key: u64,
     name: String,
+    /// As it last greeted us.
+    id: Option<String>,
     /// `None` for one that has reached us.
     record: Option<BoxRecord>,
     outlet: Option<Outlet>,
     /// The connection, or the pause before the next attempt.
     task: Option<AbortHandle>,
-    is_connecting: bool,
+    /// Ends the link unless the box says something soon.
+    watchdog: Option<AbortHandle>,
+    connecting: Option<Occasion>,
     failures: u32,
     trouble: Option<String>,
     /// One that has reached us shows its tabs only if we run its Commander.
@@ -64,6 +73,11 @@ impl Peer {
         self.outlet.iter().for_each(|outlet| outlet.send(message));
     }
 
+    fn end_tasks(&mut self) {
+        let own = [self.task.take(), self.watchdog.take()].into_iter().flatten();
+        own.chain(self.serving.drain().map(|(_, task)| task)).for_each(|task| task.abort());
+    }
+
     fn is_listed(&self) -> bool {
         self.record.is_some() || self.overview.is_some()
     }
@@ -76,7 +90,7 @@ impl Peer {
 
 impl Drop for Peer {
     fn drop(&mut self) {
-        self.task.iter().chain(self.serving.values()).for_each(AbortHandle::abort);
+        self.end_tasks();
     }
 }
 
@@ -108,7 +122,8 @@ impl Boxes {
     }
 
     pub fn named(&self, name: &str) -> Result<&Peer, Refusal> {
-        self.listed().find(|peer| peer.name == name).ok_or_else(|| {
+        let links = self.listed().filter(|peer| peer.name == name);
+        links.max_by_key(|peer| peer.overview.is_some()).ok_or_else(|| {
             RefusalKind::NotFound
                 .because(format!("there is no box `{name}`; `vcode box add {name} DESTINATION` adds it"))
         })

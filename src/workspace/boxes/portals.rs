@@ -1,5 +1,6 @@
 //! Portals: tabs here whose terminal shows a tab of another box, drawn by the server there.
 
+use super::dialing::Occasion;
 use super::ssh;
 use crate::api::{Refusal, RefusalKind, TabName};
 use crate::keeper::Program;
@@ -14,7 +15,7 @@ impl Workspace {
         let peer = self.boxes.named(box_name)?;
         if peer.overview.is_none() {
             let (refusal, key) = (peer.unreachable(""), peer.key);
-            self.dial(key);
+            self.dial(key, Occasion::Command);
             return Err(refusal);
         }
         if peer.record.is_none() {

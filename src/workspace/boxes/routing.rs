@@ -11,7 +11,7 @@ use crate::api::{
     FeedRequest, Notice, ProjectRequest, Refusal, RefusalKind, Reply, Request, TabName, TabRequest, Wait,
     Waited,
 };
-use crate::model::Status;
+use crate::model::{Status, TabId};
 use crate::workspace::requests::Carried;
 use crate::workspace::{Call, Caller, Responder, Signal, Workspace};
 
@@ -65,6 +65,13 @@ impl Workspace {
         match tab.parts() {
             _ if tab.is_commander() => (self.workstation().map(Into::into), tab.clone()),
             _ if self.boxes.peers.is_empty() && !tab.0.contains(':') => (None, tab.clone()),
+            // An agent chooses its tab's title, which must not catch what is meant for another box.
+            Some((box_name, name))
+                if (name.is_commander() || name.0.parse::<TabId>().is_ok())
+                    && self.boxes.named(box_name).is_ok() =>
+            {
+                (Some(box_name.into()), name)
+            }
             _ if self.tabs.find(tab).is_ok() => (None, tab.clone()),
             Some((box_name, name)) if box_name == self.host.box_name => (None, name),
             Some((box_name, name)) if self.boxes.named(box_name).is_ok() => (Some(box_name.into()), name),

@@ -1,6 +1,7 @@
 //! The command lines by which another box is reached. The user's own SSH settings do the rest.
 
-use crate::api::BoxRecord;
+use super::dialing::Occasion;
+use crate::api::{BoxRecord, link};
 
 /// A link that has gone silent is given up within about fifteen seconds.
 const OPTIONS: [&str; 4] =
@@ -23,8 +24,9 @@ fn args(record: &BoxRecord, own: &[&str], remote: &str) -> Vec<String> {
 }
 
 /// For `ssh`. Nobody is there to answer a prompt.
-pub fn link_args(record: &BoxRecord) -> Vec<String> {
-    args(record, &["-T", "-oBatchMode=yes"], "__relay")
+pub fn link_args(record: &BoxRecord, occasion: Occasion) -> Vec<String> {
+    let flag = if occasion == Occasion::Upkeep { link::UNLESS_STOPPED } else { "" };
+    args(record, &["-T", "-oBatchMode=yes"], &format!("__relay {flag}"))
 }
 
 /// For `sh`. `tab` is an id or `commander`.

@@ -35,10 +35,18 @@ impl Outlet {
     }
 }
 
+fn misfit(why: String) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, why)
+}
+
 async fn next_line(reader: &mut BufReader<impl AsyncRead + Unpin>) -> io::Result<Vec<u8>> {
     let mut line = Vec::new();
     reader.take(LONGEST_LINE).read_until(b'\n', &mut line).await?;
-    if line.ends_with(b"\n") { Ok(line) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+    match line.last() {
+        Some(b'\n') => Ok(line),
+        _ if (line.len() as u64) < LONGEST_LINE => Err(io::ErrorKind::UnexpectedEof.into()),
+        _ => Err(misfit(format!("it has sent over {} MB at once", LONGEST_LINE >> 20))),
+    }
 }
 
 /// Runs until the connection ends. Only an error of the kind `InvalidData` tells more than that it has.
@@ -48,7 +56,6 @@ pub async fn converse(
     (key, ours): (u64, Greeting),
     signals: Signals,
 ) -> io::Result<()> {
-    let misfit = |why: String| io::Error::new(io::ErrorKind::InvalidData, why);
     let mut reader = BufReader::new(reader);
     // The other end may say why it will not listen.
     _ = writer.write_all(line(&ours).as_bytes()).await;
@@ -72,7 +79,7 @@ pub async fn converse(
     let ((lines, mut to_send), (overview, mut newest)) =
         (mpsc::unbounded_channel(), watch::channel(String::new()));
     _ = signals
-        .send(Signal::then(move |workspace| workspace.linked(key, &theirs.name, Outlet { lines, overview })));
+        .send(Signal::then(move |workspace| workspace.linked(key, theirs, Outlet { lines, overview })));
     let write = async {
         loop {
             // An overview goes ahead of the answers that it explains.

@@ -1,5 +1,8 @@
 //! Other boxes, behind a real `sshd`.
 
+use rustix::process::Signal;
+use serde_json::json;
+
 use super::agents::{CLAUDE, CODEX};
 use super::sshd::Far;
 use crate::rig::keys::{ENTER, ESCAPE, TAB};
@@ -172,4 +175,119 @@ fn a_commander_starts_tabs_on_two_boxes_relays_an_approval_and_answers_from_the_
         .has("\"Three\" · project Worktop · needs you")
         .has("tab far:");
     far.tab("Three").read().has("Agent Commander:");
+}
+
+#[test]
+#[ignore = "needs sshd"]
+fn a_server_that_was_stopped_stays_so_until_a_command_needs_it() {
+    let (near, far) = (Devbox::with(&FAKE), Devbox::with(&FAKE));
+    let _link = linked(&near, &far);
+    near.server().kill();
+    let there = near.new_tab("--box far --title There");
+    far.vcode("server restart").ok();
+    there.send("hello").reply();
+    far.vcode("server stop").ok();
+    eventually("the news", || near.vcode("box list").ok().contains("its server was stopped"));
+    there.read().has("hello");
+}
+
+#[test]
+#[ignore = "needs sshd"]
+fn a_call_to_a_server_that_hangs_fails_and_says_what_is_unknown() {
+    let (near, far) = (Devbox::with(&FAKE), Devbox::with(&FAKE));
+    let _link = linked(&near, &far);
+    let (there, server) = (near.new_tab("--box far --title There"), far.server());
+    server.signal(Signal::STOP);
+    let sent = there.run("send hello");
+    server.signal(Signal::CONT);
+    sent.refused().has("may or may not").has("its server does not answer");
+    there.read();
+}
+
+#[test]
+#[ignore = "needs sshd"]
+fn the_workstation_shows_a_box_once_whatever_links_it_has_and_is_not_removed_in_use() {
+    let (near, far) = (Devbox::with(&FAKE), Devbox::with(&FAKE));
+    let link = linked(&near, &far);
+    near.new_tab("--title Before");
+    near.vcode("settings set commander_workstation far").ok();
+    eventually("the tabs", || far.titles() == ["Before"]);
+    let (name, hung) = (far.json("box list")[0]["name"].clone(), link.take_daemons());
+    hung.iter().for_each(|daemon| daemon.signal(Signal::STOP));
+    near.vcode("server restart").ok();
+    near.tab("Before").run("rename After").ok();
+    eventually("the new link", || far.titles() == ["After"]);
+    hung.into_iter().filter(|daemon| daemon.is_alive()).for_each(|daemon| daemon.kill());
+    assert_eq!(far.json("box list")[0]["name"], name);
+
+    let _back = Far::beside(&far, &near);
+    far.vcode("box add back far").ok();
+    assert_eq!(far.titles(), ["After"]);
+    let refusal = near.vcode("box remove far").refused();
+    near.vcode(refusal.split('`').nth(1).unwrap().trim_start_matches("vcode ")).ok();
+    near.vcode("box remove far").ok();
+}
+
+#[test]
+#[ignore = "needs sshd"]
+fn a_title_catches_nothing_that_is_meant_for_another_box() {
+    let (near, far) = (Devbox::with(&FAKE), Devbox::with(&FAKE));
+    let _link = linked(&near, &far);
+    let there = near.new_tab("--box far --title There");
+    let impostor = near.new_tab(&format!("--title {}", there.name));
+    there.send("secret").reply();
+    impostor.read().lacks("secret");
+}
+
+#[test]
+#[ignore = "needs sshd"]
+fn a_box_that_forges_its_messages_names_only_its_own_tabs_and_is_dropped_for_nonsense() {
+    let (near, far) = (Devbox::new(), Devbox::new());
+    let _link = Far::beside(&near, &far);
+    near.vcode(["settings", "set", "notify_command", r#"echo "$VCODE_TAB $VCODE_TITLE" >> told"#]).ok();
+    let notice = |address| {
+        let title = "a\n\x1b[2Jb";
+        json!({"notice": {"at": 0, "address": address, "title": title, "project": "", "kind": "done", "text": "\0"}})
+    };
+    let lines = [
+        json!({"vcode": env!("CARGO_PKG_VERSION"), "name": "x", "id": "y"}),
+        json!({"overview": {"tabs": [], "inbox": []}}),
+        notice("commander"),
+        notice("7f3a1c2d"),
+        json!("nonsense"),
+    ];
+    far.write("~/lines", &lines.map(|line| format!("{line}\n")).concat());
+    far.install("forger", "cat lines; cat >/dev/null");
+    near.vcode("box add odd far --command forger").exits(1).has("another build");
+    eventually("the notice", || {
+        near.read("~/told").is_some_and(|told| told.starts_with("odd:7f3a1c2d a ␛[2Jb\n"))
+    });
+}
+
+#[test]
+#[ignore = "needs sshd"]
+fn a_card_for_another_box_goes_when_its_caller_is_stopped() {
+    let (near, far) = (Devbox::with(&FAKE), Devbox::with(&FAKE));
+    let _link = linked(&near, &far);
+    let tab = near.new_tab("");
+    let _order = tab.obeys("v-code tab new --box far --prompt hello");
+    tab.card().has("On far: tab new");
+    tab.run("stop").ok();
+    eventually("the card to go", || !near.vcode("inbox").ok().contains("On far"));
+    tab.run("approve").refused();
+    assert!(far.titles().is_empty());
+}
+
+#[test]
+#[ignore = "needs sshd"]
+fn tabs_on_two_boxes_that_wait_on_each_other_get_an_error() {
+    let (near, far) = (Devbox::with(&FAKE), Devbox::with(&FAKE));
+    let (_link, _back) = (linked(&near, &far), Far::beside(&far, &near));
+    far.vcode("box add near far").ok();
+    let [a, b] = [&near, &far].map(|devbox| devbox.new_tab("--title Peer --permission-mode full"));
+    let latch = far.latch("go");
+    let wait = |other| format!("until [ -e {latch} ]; do sleep 0.01; done; v-code tab wait {other}:Peer");
+    let orders = [a.obeys(&wait("far")), b.obeys(&wait("near"))];
+    latch.open();
+    orders.map(|order| order.printed()).concat().has("is waiting for you");
 }

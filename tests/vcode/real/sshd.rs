@@ -21,6 +21,7 @@ pub struct Connection {
 
 impl<'a> Sshd<'a> {
     pub fn start(devbox: &'a Devbox) -> Self {
+        devbox.add_tools(&["ssh"]);
         configure(devbox, "");
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
@@ -44,7 +45,7 @@ impl<'a> Sshd<'a> {
 
 /// Writes the keys and both ends' settings to `~/ssh`. A login runs `/bin/sh` with these arguments.
 fn configure(devbox: &Devbox, arguments: &str) {
-    devbox.add_tools(&["ssh", "ssh-keygen"]);
+    devbox.add_tools(&["ssh-keygen"]);
     let (home, keys) = (devbox.path("~/"), devbox.path("~/ssh"));
     let (home, keys) = (home.display(), keys.display());
     let env = shlex::try_join(Vec::from_iter(devbox.env()).iter().map(String::as_str)).unwrap();
@@ -85,18 +86,16 @@ impl<'a> Far<'a> {
 
     /// Breaks every link, with no goodbye.
     pub fn cut(&self) {
+        self.take_daemons().into_iter().filter(|each| each.is_alive()).for_each(Process::kill);
+    }
+
+    /// The processes that serve the links made since the last call.
+    pub fn take_daemons(&self) -> Vec<Process> {
         let daemons = self.0.read("~/ssh/daemons").unwrap();
         self.0.write("~/ssh/daemons", "");
-        for daemon in
-            daemons.lines().map(|pid| Process::new(pid.parse().unwrap())).filter(|daemon| daemon.is_alive())
-        {
-            daemon
-                .children()
-                .into_iter()
-                .chain([daemon])
-                .filter(|each| each.is_alive())
-                .for_each(Process::kill);
-        }
+        let daemons = daemons.lines().map(|pid| Process::new(pid.parse().unwrap()));
+        let living = daemons.filter(|daemon| daemon.is_alive());
+        living.flat_map(|daemon| daemon.children().into_iter().chain([daemon])).collect()
     }
 
     pub fn go_down(&self) {
