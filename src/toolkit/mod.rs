@@ -5,4 +5,5 @@ pub mod jobs;
 pub mod preview;
 pub mod proof;
 pub mod pull_request;
+pub mod shots;
 pub mod worktree;

@@ -28,7 +28,7 @@ pub enum Input {
     Paste(String),
     PasteTooLarge,
     Focus(bool),
-    /// The body of an OSC or DCS string, with which the terminal answers a query.
+    /// The body of an OSC or DCS string or of a CSI report, with which the terminal answers a query.
     Answer(String),
 }
 
@@ -195,6 +195,10 @@ fn name(sequence: &[u8]) -> Option<Input> {
             return Some(Input::Answer(
                 str::from_utf8(body).ok()?.trim_end_matches(['\x07', '\x1b', '\\']).into(),
             ));
+        }
+        // The terminal's features, and the size of its cells.
+        [ESC, b'[', b'?', .., b'c'] | [ESC, b'[', b'6', b';', .., b't'] => {
+            return Some(Input::Answer(str::from_utf8(&sequence[2..]).ok()?.into()));
         }
         // xterm's modifyOtherKeys says the same as the kitty form, in another order.
         [ESC, b'[', b'2', b'7', b';', fields @ .., b'~'] => {

@@ -5,6 +5,7 @@ mod decoder;
 mod notifier;
 mod pacer;
 mod painter;
+mod pictures;
 mod traits;
 
 use std::os::fd::AsFd;
@@ -15,7 +16,8 @@ use ratatui::layout::Size;
 pub use self::colours::{Depth, Palette, Rgb, is_light, rgb};
 pub use self::decoder::{Decoder, Input};
 pub use self::pacer::{Pacer, STATUS_QUERY};
-pub use self::painter::Painter;
+pub use self::painter::{Painter, Pictures};
+pub use self::pictures::{CELL_QUERY, Medium, Protocol, Reel, Strip, reserved};
 pub use self::traits::{TRAIT_QUERIES, Traits};
 
 /// The least room in which the screen can be drawn.

@@ -3,6 +3,7 @@
 //! sshd takes output long before the link can carry it, so a PTY with room proves nothing. A terminal
 //! answers a status query only once it has taken all that came before, and frames wait for that.
 
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 /// DSR, which is answered with [`STATUS_REPORT`].
@@ -21,6 +22,12 @@ const LATEST_ANSWER: Duration = Duration::from_secs(3);
 /// A terminal that has not answered its first query in this time probably never will.
 const LATEST_FIRST_ANSWER: Duration = Duration::from_millis(500);
 
+/// How many bytes of pictures go with one frame: at first, at least and at most.
+const FIRST_SLICE: usize = 8 * 1024;
+const SLICES: RangeInclusive<usize> = WINDOW..=256 * 1024;
+/// How long a key's echo should have to wait behind them.
+const SLICE_TIME: Duration = Duration::from_millis(40);
+
 #[derive(Default)]
 pub struct Pacer {
     /// When the frames so far would have been over, had each taken its full time.
@@ -30,7 +37,9 @@ pub struct Pacer {
     query: Option<Query>,
     /// The bytes sent since the last query.
     unasked: usize,
-    has_answered: bool,
+    /// The shortest time that an answer has taken, which is the link's own delay.
+    round_trip: Option<Duration>,
+    slice: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -70,24 +79,37 @@ impl Pacer {
     pub fn ask_after(&mut self, bytes: usize, now: Instant) -> bool {
         self.unasked = self.unasked.saturating_add(bytes);
         // The first query goes with the first frame, to learn whether this terminal answers.
-        let asks = self.query.is_none() && (self.unasked >= WINDOW / 2 || !self.has_answered);
+        let asks = self.query.is_none() && (self.unasked >= WINDOW / 2 || self.round_trip.is_none());
         if asks {
             self.query = Some(Query { sent: now, covers: std::mem::take(&mut self.unasked) });
         }
         asks
     }
 
-    pub fn answered(&mut self) {
-        (self.query, self.has_answered) = (None, true);
+    pub fn answered(&mut self, now: Instant) {
+        let Some(Query { sent, covers }) = self.query.take() else { return };
+        let (taken, slice) = (now - sent, self.slice());
+        let round_trip = *self.round_trip.insert(self.round_trip.map_or(taken, |least| least.min(taken)));
+        let carrying = (taken - round_trip).max(Duration::from_millis(1));
+        let affordable = (covers as f64 * SLICE_TIME.div_duration_f64(carrying)) as usize;
+        // A small update says little about the link.
+        if covers >= slice / 2 {
+            self.slice = Some(affordable.min(2 * slice).clamp(*SLICES.start(), *SLICES.end()));
+        }
+    }
+
+    /// How many bytes of pictures the link can take without holding up an echo.
+    pub fn slice(&self) -> usize {
+        self.slice.unwrap_or(FIRST_SLICE)
     }
 
     /// Until when an answer may be expected, if one is owed.
     pub fn answer_due(&self) -> Option<Instant> {
-        Some(self.query?.sent + if self.has_answered { LATEST_ANSWER } else { LATEST_FIRST_ANSWER })
+        Some(self.query?.sent + if self.round_trip.is_some() { LATEST_ANSWER } else { LATEST_FIRST_ANSWER })
     }
 
     fn held_until(&self, unconfirmed: usize) -> Option<Instant> {
-        self.answer_due().filter(|_| self.has_answered && unconfirmed >= WINDOW)
+        self.answer_due().filter(|_| self.round_trip.is_some() && unconfirmed >= WINDOW)
     }
 }
 
@@ -99,7 +121,7 @@ mod tests {
     fn busy(now: Instant) -> Pacer {
         let mut pacer = Pacer::default();
         assert!(pacer.ask_after(1, now));
-        pacer.answered();
+        pacer.answered(now);
         assert!(pacer.ask_after(WINDOW, now));
         pacer
     }
@@ -119,15 +141,30 @@ mod tests {
         let now = Instant::now();
         let mut pacer = busy(now);
         assert_eq!(pacer.next_frame(now), now + LATEST_ANSWER);
-        pacer.answered();
+        pacer.answered(now);
         assert_eq!(pacer.next_frame(now), now);
+    }
+
+    #[test]
+    fn pictures_go_in_slices_that_follow_the_speed_of_the_link_and_not_its_delay() {
+        let slice_at = |bytes_a_second: u32| {
+            let (mut pacer, mut now) = (Pacer::default(), Instant::now());
+            for round in 0..10 {
+                let bytes = if round == 0 { 1 } else { pacer.slice() };
+                assert!(pacer.ask_after(bytes, now));
+                now += Duration::from_millis(150) + Duration::from_secs(bytes as u64) / bytes_a_second;
+                pacer.answered(now);
+            }
+            pacer.slice() / 1000
+        };
+        assert_eq!([10_000, 512_000, 100_000_000].map(slice_at), [2, 20, 262]);
     }
 
     #[test]
     fn small_updates_wait_for_no_round_trip() {
         let now = Instant::now();
         let mut pacer = busy(now);
-        pacer.answered();
+        pacer.answered(now);
         assert!(!pacer.ask_after(1, now));
         assert!(pacer.ask_after(WINDOW / 2, now));
         assert_eq!(pacer.next_frame(now), now);
@@ -150,7 +187,7 @@ mod tests {
         assert!(pacer.take_echo(now));
         pacer.ask_after(WINDOW, now);
         assert!(!pacer.take_echo(now));
-        pacer.answered();
+        pacer.answered(now);
         assert!(pacer.take_echo(now));
     }
 }

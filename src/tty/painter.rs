@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::ops::Range;
+use std::time::Instant;
 
 use crossterm::cursor::{Hide, MoveRight, MoveTo, Show};
 use crossterm::terminal::{BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate};
@@ -10,6 +11,7 @@ use ratatui::layout::Position;
 use ratatui::style::{Color, Modifier};
 
 use super::Palette;
+use super::pictures::{Projector, Run, Strip};
 
 /// An update shorter than this arrives in one piece, and needs no guard against flicker.
 const GUARDED_FROM: usize = 256;
@@ -32,6 +34,13 @@ struct Pen {
     modifier: Modifier,
 }
 
+/// The pictures in a frame, and about how many bytes of them may go with it.
+#[derive(Clone, Copy, Default)]
+pub struct Pictures<'a> {
+    pub strips: &'a [Strip],
+    pub allowance: usize,
+}
+
 #[derive(Default)]
 pub struct Painter {
     palette: Palette,
@@ -41,12 +50,24 @@ pub struct Painter {
     at: Option<Position>,
     cursor_visible: bool,
     cursor_shape: u8,
+    projector: Projector,
     out: String,
 }
 
 impl Painter {
-    pub fn new(palette: Palette) -> Self {
-        Self { palette, ..Self::default() }
+    /// Makes the next frame start from a cleared screen.
+    pub fn restart(&mut self, palette: Palette) {
+        (self.palette, self.shown) = (palette, Buffer::default());
+    }
+
+    /// When there is more of a picture to send, even if the frame stays as it is.
+    pub fn pictures_due(&self, now: Instant) -> Option<Instant> {
+        self.projector.due(now)
+    }
+
+    /// What frees the pictures that the terminal keeps.
+    pub fn forget_pictures(&mut self) -> String {
+        self.projector.forget()
     }
 
     pub fn palette(&self) -> Palette {
@@ -55,13 +76,21 @@ impl Painter {
 
     /// Paints `rows` of `wanted`, then leaves the cursor at a position and in a DECSCUSR shape, or hidden.
     /// A new painter, or a new size, starts from a cleared screen.
-    pub fn paint(&mut self, wanted: &Buffer, mut rows: Range<u16>, cursor: Option<(Position, u8)>) -> &[u8] {
+    pub fn paint(
+        &mut self,
+        wanted: &Buffer,
+        mut rows: Range<u16>,
+        cursor: Option<(Position, u8)>,
+        pictures: Pictures<'_>,
+    ) -> &[u8] {
         self.out.clear();
         if self.shown.area != wanted.area {
             *self = Self {
                 shown: Buffer::empty(wanted.area),
-                out: "\x1b[m\x1b[ q".into(),
-                ..Self::new(self.palette)
+                // Some terminals drop their images when they are cleared, and some do not.
+                out: self.forget_pictures() + "\x1b[m\x1b[ q",
+                palette: self.palette,
+                ..Self::default()
             };
             self.set_pen(Pen::default());
             self.command(Hide);
@@ -69,6 +98,7 @@ impl Painter {
             rows = 0..wanted.area.height;
         }
         rows.for_each(|y| self.paint_row(wanted, y));
+        self.paint_pictures(wanted, pictures);
         let is_guarded = self.out.len() >= GUARDED_FROM;
         if is_guarded {
             let body = std::mem::take(&mut self.out);
@@ -123,6 +153,36 @@ impl Painter {
             x += cells;
         }
         self.shown.content[start..start + width].clone_from_slice(row);
+    }
+
+    fn paint_pictures(&mut self, wanted: &Buffer, Pictures { strips, allowance }: Pictures<'_>) {
+        self.projector.aim(strips, wanted, Instant::now());
+        let limit = self.out.len() + allowance;
+        while self.out.len() < limit {
+            if let Some(command) = self.projector.next_command() {
+                self.out.push_str(&command);
+            } else if let Some(run) = self.projector.next_run() {
+                self.paint_run(&run);
+            } else {
+                break;
+            }
+        }
+    }
+
+    fn paint_run(&mut self, run: &Run) {
+        self.move_to(run.at);
+        if let Some(sequence) = run.sequence() {
+            self.set_pen(Pen::default());
+            self.out.push_str(&sequence);
+        } else {
+            for halves in &run.band().halves[run.columns.clone()] {
+                let [upper, bg] = halves.map(|[r, g, b]| Color::Rgb(r, g, b));
+                let (symbol, fg) = if upper == bg { (' ', self.pen.fg) } else { ('▀', upper) };
+                self.set_pen(Pen { fg, bg, modifier: Modifier::empty() });
+                self.out.push(symbol);
+            }
+        }
+        self.at = None;
     }
 
     fn print(&mut self, cell: &Cell, room: usize) {
@@ -208,16 +268,19 @@ mod tests {
     #[test]
     fn the_echo_of_a_key_is_that_key() {
         let (mut painter, mut buffer) = (Painter::default(), Buffer::empty(AREA));
-        painter.paint(&buffer, 0..3, Some((Position::new(4, 1), 0)));
+        painter.paint(&buffer, 0..3, Some((Position::new(4, 1), 0)), Pictures::default());
         buffer.set_string(4, 1, "x", Style::new());
-        assert_eq!(painter.paint(&buffer, 1..2, Some((Position::new(5, 1), 0))), b"x");
+        assert_eq!(painter.paint(&buffer, 1..2, Some((Position::new(5, 1), 0)), Pictures::default()), b"x");
     }
 
     #[test]
     fn an_escape_in_a_cell_never_reaches_the_terminal() {
         let mut buffer = Buffer::empty(AREA);
         buffer[(0, 0)].set_symbol("\x1b]52;");
-        assert!(!String::from_utf8_lossy(Painter::default().paint(&buffer, 0..3, None)).contains("]52"));
+        assert!(
+            !String::from_utf8_lossy(Painter::default().paint(&buffer, 0..3, None, Pictures::default()))
+                .contains("]52")
+        );
     }
 
     proptest! {
@@ -235,7 +298,7 @@ mod tests {
                     let style = Style::new().fg(Color::Indexed(*colour));
                     buffer.set_string(0, y, text, if colour % 3 == 0 { style.bold() } else { style });
                 }
-                terminal.process(painter.paint(&buffer, 0..3, None));
+                terminal.process(painter.paint(&buffer, 0..3, None, Pictures::default()));
                 for at in AREA.positions() {
                     let (seen, wanted) = (terminal.screen().cell(at.y, at.x).unwrap(), &buffer[at]);
                     prop_assert_eq!(seen.contents().trim(), wanted.symbol().trim(), "at {}", at);

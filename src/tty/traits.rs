@@ -4,9 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::colours::{Depth, Rgb};
 use super::notifier::Notifier;
+use super::pictures::Graphics;
 
-/// Asks for the terminal's name and its text and background colours, then sets a true colour and asks what was kept of it.
-pub const TRAIT_QUERIES: &str = "\x1b[>q\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[48;2;1;2;3m\x1bP$qm\x1b\\\x1b[m";
+/// Asks for the terminal's name, features, cell size, and text and background colours, then sets a
+/// true colour and asks what was kept of it.
+pub const TRAIT_QUERIES: &str =
+    "\x1b[>q\x1b[c\x1b[16t\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[48;2;1;2;3m\x1bP$qm\x1b\\\x1b[m";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Traits {
@@ -16,6 +19,8 @@ pub struct Traits {
     pub notifier: Notifier,
     pub fg: Option<Rgb>,
     pub bg: Option<Rgb>,
+    #[serde(skip)]
+    pub graphics: Graphics,
 }
 
 impl Traits {
@@ -30,11 +35,13 @@ impl Traits {
             notifier: Notifier::of(variable),
             fg,
             bg,
+            graphics: Graphics::default(),
         }
     }
 
-    /// Takes the body of an OSC or DCS string that the terminal has sent.
+    /// Takes the body of an answer that the terminal has sent.
     pub fn learn(&mut self, answer: &str) {
+        self.graphics.learn(answer);
         match answer.split_once(";rgb") {
             Some(("10", colour)) => self.fg = parse(colour).or(self.fg),
             Some(("11", colour)) => self.bg = parse(colour).or(self.bg),

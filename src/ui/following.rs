@@ -28,7 +28,7 @@ impl View {
             self.popup = Popup::Closed(Instant::now());
         }
         self.page_box.adopt(workspace.page_draft());
-        self.look.follow(workspace.config());
+        self.look.follow(workspace.config(), self.size);
         self.follow_offers(workspace);
         self.inbox.iter_mut().for_each(|inbox| inbox.follow(workspace));
         self.follow_search(workspace);
@@ -82,10 +82,10 @@ impl View {
 
     /// Takes what the terminal has said of itself. Says whether that changes how things look.
     pub fn learn(&mut self, answer: &str, workspace: &Workspace) -> bool {
-        let before = (self.look.theme.clone(), self.look.palette);
+        let before = (self.look.theme.clone(), self.look.palette, self.look.medium());
         self.look.traits.learn(answer);
-        self.look.follow(workspace.config());
-        before != (self.look.theme.clone(), self.look.palette)
+        self.look.follow(workspace.config(), self.size);
+        before != (self.look.theme.clone(), self.look.palette, self.look.medium())
     }
 
     /// Shows what is newly wrong with the user's files, and takes that down once they are mended.

@@ -1,6 +1,7 @@
 //! One drawn screen: its cells, what a click on each would hit, and which terminals it shows.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
@@ -9,6 +10,7 @@ use super::card::{Choice, Holder};
 use crate::config::Command;
 use crate::model::TabId;
 use crate::term::{Damage, Revision, Scroll, Terminal};
+use crate::tty::Strip;
 use crate::workspace::Workspace;
 
 #[derive(Default)]
@@ -16,6 +18,9 @@ pub struct Frame {
     pub buffer: Buffer,
     /// With its DECSCUSR shape.
     pub cursor: Option<(Position, u8)>,
+    pub strips: Vec<Strip>,
+    /// What each [`Target::Link`] opens.
+    pub(super) links: Vec<Rc<str>>,
     /// Later ones lie on top.
     pub(super) targets: Vec<(Rect, Target)>,
     /// The live terminals that nothing covers, which can be redrawn on their own.
@@ -40,6 +45,8 @@ pub(super) enum Target {
     News(usize),
     /// A row of the message box's menu.
     Suggestion(usize),
+    /// A preview's link, a picture or a video.
+    Link(usize),
     /// Hides what lies beneath.
     Cover,
 }

@@ -1,9 +1,12 @@
 //! How things look on one client's terminal.
 
+use ratatui::layout::Size;
+
 use super::errands::Wakeup;
 use super::highlight::Highlighter;
-use crate::config::{Colors, Command, Config, Keymap, Role, Scope, Theme};
-use crate::tty::{self, Depth, Palette, Rgb, Traits};
+use super::pictures::Gallery;
+use crate::config::{Colors, Command, Config, Keymap, Paths, Role, Scope, Theme};
+use crate::tty::{self, Depth, Medium, Palette, Rgb, Traits};
 
 /// The prefix that a stock tmux keeps for itself, and passes on when it is pressed twice.
 const TMUX_PREFIX: &str = "^B ";
@@ -13,19 +16,21 @@ pub struct Look {
     pub theme: Theme,
     pub palette: Palette,
     pub highlighter: Highlighter,
+    pub gallery: Gallery,
 }
 
 impl Look {
-    pub fn new(traits: Traits, wakeup: Wakeup) -> Self {
+    pub fn new(traits: Traits, paths: Paths, wakeup: Wakeup) -> Self {
         Self {
             traits,
             theme: Theme::default(),
             palette: Palette::default(),
-            highlighter: Highlighter::new(wakeup),
+            highlighter: Highlighter::new(wakeup.clone()),
+            gallery: Gallery::new(paths, wakeup),
         }
     }
 
-    pub fn follow(&mut self, config: &Config) {
+    pub fn follow(&mut self, config: &Config, screen: Size) {
         self.theme.clone_from(if self.traits.bg.is_some_and(tty::is_light) {
             &config.theme_on_light
         } else {
@@ -40,6 +45,14 @@ impl Look {
         };
         let text = self.theme[Role::Text];
         self.palette = Palette { depth, fg: text.fg.unwrap_or_default(), bg: text.bg.unwrap_or_default() };
+        self.gallery.follow(self.medium(), screen);
+    }
+
+    /// How pictures are drawn. Without colour they are not.
+    pub fn medium(&self) -> Option<Medium> {
+        let (protocol, cell) = self.traits.graphics.protocol();
+        let paper = tty::rgb(self.palette.bg).or(self.traits.bg).unwrap_or_default();
+        (self.palette.depth != Depth::None).then_some(Medium { protocol, cell, paper })
     }
 
     /// The text and background colours that a program in a pane is really shown in, if they are known.

@@ -21,6 +21,7 @@ mod markdown;
 mod menus;
 mod opening;
 mod overlay;
+mod pictures;
 mod projects;
 mod search;
 mod settings;

@@ -71,7 +71,7 @@ impl View {
             sought: None,
             folders: Folders::new(wakeup.clone()),
             completion: Completion::new(wakeup.clone()),
-            look: Look::new(traits, wakeup),
+            look: Look::new(traits, workspace.paths().clone(), wakeup),
             copied: Default::default(),
             next_second: None,
             chord: Chord::None,

@@ -30,6 +30,7 @@ impl View {
             | self.collect_folder()
             | self.completion.collect()
             | self.look.highlighter.collect()
+            | self.look.gallery.collect()
         {
             Wish::Draw
         } else {

@@ -1,5 +1,7 @@
 //! Breaking styled text into rows. All text from outside passes here, and leaves printable.
 
+use std::ops::Range;
+
 use ratatui::buffer::CellWidth;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -57,7 +59,42 @@ pub fn wrap(spans: &[Span<'_>], width: usize) -> Vec<Row> {
 }
 
 pub fn wrap_text(text: &str, style: Style, width: usize) -> Vec<Row> {
+    // Most lines of a large diff need none of the work.
+    if (1..=width).contains(&text.len()) && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return vec![Span::styled(text.to_owned(), style).into()];
+    }
     wrap(&[Span::styled(text, style)], width)
+}
+
+/// How many glyphs that are not blank the spans have. Wrapping neither adds nor loses any.
+pub fn ink(spans: &[Span<'_>]) -> usize {
+    spans
+        .iter()
+        .map(|span| text::printable(&span.content).graphemes(true).filter(|glyph| is_ink(glyph)).count())
+        .sum()
+}
+
+/// The rows, and the columns in each, that a stretch of [`ink`] has been wrapped to.
+pub fn places_of(stretch: Range<usize>, rows: &[Row]) -> Vec<(usize, Range<usize>)> {
+    let (mut places, mut inked) = (Vec::<(usize, Range<usize>)>::new(), 0);
+    for (number, row) in rows.iter().enumerate() {
+        let mut column = 0;
+        for glyph in row.iter().flat_map(|span| span.content.graphemes(true)) {
+            let end = column + usize::from(glyph.cell_width());
+            if is_ink(glyph) && stretch.contains(&inked) {
+                match places.last_mut().filter(|(last, _)| *last == number) {
+                    Some((_, columns)) => columns.end = end,
+                    None => places.push((number, column..end)),
+                }
+            }
+            (column, inked) = (end, inked + usize::from(is_ink(glyph)));
+        }
+    }
+    places
+}
+
+fn is_ink(glyph: &str) -> bool {
+    !glyph.starts_with(char::is_whitespace)
 }
 
 /// Puts `first` before the first row and `rest` before each other.

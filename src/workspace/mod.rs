@@ -222,6 +222,10 @@ impl Workspace {
         &self.host.config
     }
 
+    pub fn paths(&self) -> &crate::config::Paths {
+        &self.host.paths
+    }
+
     pub fn tab(&self, id: TabId) -> Option<&Tab> {
         self.tabs.get(id)
     }

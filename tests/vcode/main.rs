@@ -25,6 +25,7 @@ mod model;
 mod monkey;
 mod other_agents;
 mod panes;
+mod pictures;
 mod popup;
 mod previews;
 mod project_screen;

@@ -21,7 +21,7 @@ impl Seat {
         let count = self.terminal.read(buffer).ok_or(Parting::TerminalClosed)?;
         let inputs = if count > 0 { self.decoder.feed(&buffer[..count], Instant::now()) } else { Vec::new() };
         if self.decoder.take_status_report() {
-            self.pacer.answered();
+            self.pacer.answered(Instant::now());
         }
         Ok(inputs)
     }

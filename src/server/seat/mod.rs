@@ -19,7 +19,7 @@ use crate::api::{Refusal, RefusalKind};
 use crate::model::{Arrangement, TabId};
 use crate::sys::channel;
 use crate::sys::stream::{Stream, Waker};
-use crate::tty::{self, Decoder, Pacer, Painter};
+use crate::tty::{self, Decoder, Pacer, Painter, Protocol};
 use crate::ui::{Frame, View, Wish};
 use crate::workspace::{Caller, Changes, Credentials, Workspace};
 
@@ -134,7 +134,7 @@ impl Seat {
         match wish {
             Wish::Nothing => return Ok(()),
             Wish::Draw => {}
-            Wish::Repaint => self.painter = Painter::new(self.painter.palette()),
+            Wish::Repaint => self.painter.restart(self.painter.palette()),
             Wish::Clipboard => _ = channel::send(&self.socket, &ToClient::WantsClipboard, &[]),
             Wish::Detach => return Err(Parting::Detached),
         }
@@ -144,6 +144,10 @@ impl Seat {
 
     pub fn resize(&mut self) -> Result<(), Parting> {
         self.view.resize(tty::size(&self.terminal));
+        // It may be the font that has changed.
+        if self.view.look().traits.graphics.protocol().0 != Protocol::Blocks {
+            self.terminal.write(tty::CELL_QUERY.as_bytes());
+        }
         // The terminal has moved or cut its text in a way of its own, even if it is back at its old size.
         self.grant(Wish::Repaint)
     }
@@ -214,6 +218,10 @@ impl Seat {
     }
 
     pub async fn leave(mut self, parting: Parting) {
+        let deletions = self.painter.forget_pictures();
+        if !deletions.is_empty() {
+            self.terminal.write(deletions.as_bytes());
+        }
         let last_word = match parting {
             Parting::Detached | Parting::TerminalClosed => ToClient::Farewell("detached".into()),
             Parting::ServerStopped => ToClient::Farewell("the server has stopped".into()),

@@ -8,7 +8,7 @@ use crate::api::attach::ToClient;
 use crate::model::TabId;
 use crate::sys::channel;
 use crate::sys::stream::Stream;
-use crate::tty::{self, Painter};
+use crate::tty::{self, Pictures};
 use crate::workspace::Workspace;
 
 /// What the socket to a client takes without our having to wait for it.
@@ -27,7 +27,7 @@ impl Seat {
     pub(super) fn follow_settings(&mut self, workspace: &Workspace) {
         let (palette, mouse) = (self.view.look().palette, workspace.config().settings.mouse);
         if self.painter.palette() != palette {
-            self.painter = Painter::new(palette);
+            self.painter.restart(palette);
         }
         if self.has_mouse.replace(mouse) != Some(mouse) {
             // Leaving hover turns clicks on, so it must come first.
@@ -40,26 +40,30 @@ impl Seat {
     pub fn paint(&mut self, workspace: &Workspace) -> Result<(), Parting> {
         self.frame_due = None;
         self.announce();
-        if self.terminal.backlog() > 0 || self.is_up_to_date() {
+        if self.terminal.backlog() > 0 {
             return Ok(());
         }
         let now = Instant::now();
+        self.frame_due = self.changes_due(now);
+        if self.frame_due.is_none_or(|due| due > now) {
+            return Ok(());
+        }
         let typed_in = self.view.focus(workspace).filter(|tab| self.stale_terminals.contains(tab));
         let is_echo = (typed_in.is_some() || self.stale) && self.pacer.take_echo(now);
         let due = self.pacer.next_frame(now);
         match typed_in {
             Some(tab) if is_echo && !self.stale => {
                 self.stale_terminals.remove(&tab);
-                self.send(&[tab], workspace);
+                self.send(&[tab], 0, workspace);
             }
             _ if is_echo || due <= now => {
                 let tabs = Vec::from_iter(std::mem::take(&mut self.stale_terminals));
-                self.send(&tabs, workspace);
+                self.send(&tabs, if due <= now { self.pacer.slice() } else { 0 }, workspace);
                 self.pacer.frame_sent(now);
             }
             _ => {}
         }
-        self.frame_due = (!self.is_up_to_date()).then_some(due);
+        self.frame_due = self.changes_due(now).map(|changes| changes.max(self.pacer.next_frame(now)));
         Ok(())
     }
 
@@ -76,12 +80,15 @@ impl Seat {
         }
     }
 
-    fn is_up_to_date(&self) -> bool {
-        !self.stale && self.stale_terminals.is_empty() && !self.bell && self.copied.is_none()
+    /// When there is something to send.
+    fn changes_due(&self, now: Instant) -> Option<Instant> {
+        let is_behind = self.stale || !self.stale_terminals.is_empty() || self.bell || self.copied.is_some();
+        if is_behind { Some(now) } else { self.painter.pictures_due(now) }
     }
 
     /// Redraws just these tabs' terminals where that is enough, else the whole frame.
-    fn send(&mut self, tabs: &[TabId], workspace: &Workspace) {
+    /// About `allowance` bytes of pictures go with it.
+    fn send(&mut self, tabs: &[TabId], allowance: usize, workspace: &Workspace) {
         let refresh = |tab: &TabId| self.frame.refresh(*tab, workspace);
         let refreshed = if std::mem::take(&mut self.stale) {
             None
@@ -98,7 +105,8 @@ impl Seat {
             }
         };
         self.follow_hover(workspace);
-        let bytes = self.painter.paint(&self.frame.buffer, rows, self.frame.cursor);
+        let pictures = Pictures { strips: &self.frame.strips, allowance };
+        let bytes = self.painter.paint(&self.frame.buffer, rows, self.frame.cursor, pictures);
         if !bytes.is_empty() {
             self.terminal.write(bytes);
             if self.pacer.ask_after(bytes.len(), Instant::now()) {

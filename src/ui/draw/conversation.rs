@@ -9,9 +9,11 @@ use unicode_width::UnicodeWidthStr;
 use super::Canvas;
 use crate::config::{Command, Role};
 use crate::model::{Face, Item, Sender, Voice, text};
+use crate::tty::{self, Strip};
 use crate::ui::Pane;
 use crate::ui::frame::Target;
 use crate::ui::geometry::PaneAreas;
+use crate::ui::pictures::Spot;
 use crate::workspace::{Conversation, Tab};
 
 /// The seconds after which an agent's silence is worth a mention.
@@ -73,12 +75,25 @@ impl Canvas<'_> {
                 Item::Prose { voice: Voice::Reply, .. } => {}
                 _ => self.target(taken, Target::Item(tab.id(), place.0)),
             }
+            pane.reader.spots(page, place).into_iter().for_each(|(spot, row)| self.spot(spot, row, area));
         }
         if pane.reader.is_scrolled(page) {
             let last_row = areas.transcript.rows().next_back().unwrap_or_default();
             let taken = self.line_right(last_row, self.span(" ↓ more ", Role::Selected));
             self.target(taken, Target::Command(Command::PageDown));
         }
+    }
+
+    /// Draws one row of a spot, on the transcript's row at `line`.
+    fn spot(&mut self, spot: Spot, row: usize, line: Rect) {
+        let area = Rect { x: line.x + spot.columns.start as u16, width: spot.columns.len() as u16, ..line }
+            .intersection(line);
+        if let Some(reel) = spot.print.and_then(|print| self.view.look.gallery.reel(print, &spot.target)) {
+            area.positions().for_each(|at| self.frame.buffer[at] = tty::reserved());
+            self.frame.strips.push(Strip { area, reel, band: row });
+        }
+        self.target(area, Target::Link(self.frame.links.len()));
+        self.frame.links.push(spot.target);
     }
 
     pub(super) fn mark_matches(&mut self, pattern: Option<&Regex>, row: &str, area: Rect, is_in_hand: bool) {

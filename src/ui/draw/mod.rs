@@ -44,6 +44,8 @@ impl View {
         }
         frame.cursor = None;
         frame.targets.clear();
+        frame.strips.clear();
+        frame.links.clear();
         frame.terminals.clear();
         let mut canvas = Canvas { frame, view: self, workspace };
         if let Some(plea) = tty::too_small(self.size) {

@@ -7,6 +7,7 @@ use termina::event::{KeyCode, MouseButton, MouseEvent, MouseEventKind};
 
 use super::Handler;
 use crate::api::TabRequest;
+use crate::api::preview::PreviewRequest;
 use crate::model::{Item, TabId};
 use crate::term::Extent;
 use crate::ui::frame::Target;
@@ -78,6 +79,10 @@ impl Handler<'_> {
             (Some(Target::Command(command)), _) => return self.run(command),
             (Some(Target::Choice { holder, card, choice }), _) => self.answer(holder, card, choice),
             (Some(Target::Sender(tab, item)), _) => self.visit_sender(tab, item),
+            (Some(Target::Link(link)), _) => {
+                let target = self.frame.links[link].to_string();
+                self.view.inquire(PreviewRequest::Open { target }.into(), self.workspace)
+            }
             (Some(Target::Tab(tab)), _) => {
                 self.show(Some(tab));
                 self.view.drag = geometry.strip.contains(at).then_some(Drag::Tab(tab));

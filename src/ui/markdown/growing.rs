@@ -5,15 +5,16 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
-use super::{OPTIONS, Writer};
+use super::{Aids, OPTIONS, Openables, Writer};
 use crate::config::Theme;
-use crate::ui::highlight::Highlighter;
+use crate::ui::pictures::Spot;
 use crate::ui::wrap::Row;
 
 /// The rows of a text that may still grow. Only its end is ever laid out again.
 #[derive(Default)]
 pub struct Growing {
     pub rows: Vec<Row>,
+    openables: Openables,
     /// No further text can change what comes before this.
     settled: Mark,
     open_fence: Option<OpenFence>,
@@ -38,8 +39,12 @@ struct OpenFence {
 }
 
 impl Growing {
+    pub fn spots(&self) -> impl Iterator<Item = &Spot> {
+        self.openables.iter().flat_map(|(_, spots)| spots)
+    }
+
     /// `text` must start with what it was last time, and `width` must be the same.
-    pub fn extend(&mut self, text: &str, width: usize, theme: &Theme, highlighter: Option<&Highlighter>) {
+    pub fn extend(&mut self, text: &str, width: usize, theme: &Theme, aids: Aids<'_>) {
         let resumed = self.open_fence.take();
         let (from, source) = match &resumed {
             Some(OpenFence { opening, last_line }) => {
@@ -49,7 +54,8 @@ impl Growing {
         };
         let line_at = |at: usize| line_start(text, text.len() - (source.len() - at));
         self.rows.truncate(from.row);
-        let mut writer = Writer::new(&mut self.rows, width, theme, highlighter);
+        self.openables.retain(|(row, _)| *row < from.row);
+        let mut writer = Writer::new(&mut self.rows, &mut self.openables, width, theme, aids);
         writer.gap = from.gap;
         let (mut depth, mut newest, mut is_in_fence) = (0, self.settled, false);
         for (mut event, range) in Parser::new_ext(&source, OPTIONS).into_offset_iter() {
@@ -74,7 +80,7 @@ impl Growing {
                 {
                     if resumed.is_some() {
                         // Colouring needs all of it.
-                        return self.extend(text, width, theme, highlighter);
+                        return self.extend(text, width, theme, aids);
                     }
                     writer.language = info.split([' ', ',']).next().unwrap_or_default().into();
                 }
@@ -142,7 +148,7 @@ mod tests {
 
     fn grown(text: &str) -> Growing {
         let mut growing = Growing::default();
-        growing.extend(text, 40, &Theme::default(), None);
+        growing.extend(text, 40, &Theme::default(), Aids::default());
         growing
     }
 
@@ -164,7 +170,7 @@ mod tests {
         ) {
             let (text, theme, mut growing) = (lines.join("\n"), Theme::default(), Growing::default());
             for text in (0..=text.len()).step_by(stride).map(|end| &text[..end]) {
-                growing.extend(text, 16, &theme, None);
+                growing.extend(text, 16, &theme, Aids::default());
                 prop_assert_eq!(&growing.rows, &render(text, 16, &theme), "{:?}", text);
             }
         }

@@ -11,6 +11,7 @@ use ratatui::text::Span;
 pub use self::growing::Growing;
 pub use self::links::links;
 use super::highlight::Highlighter;
+use super::pictures::{Album, Spot};
 use super::wrap::{Row, indented, wrap, wrap_text};
 use crate::config::{Role, Theme};
 
@@ -19,7 +20,7 @@ const OPTIONS: Options =
 
 pub fn render(text: &str, width: usize, theme: &Theme) -> Vec<Row> {
     let mut growing = Growing::default();
-    growing.extend(text, width, theme, None);
+    growing.extend(text, width, theme, Aids::default());
     growing.rows
 }
 
@@ -37,6 +38,16 @@ pub fn code_blocks(text: &str) -> Vec<String> {
     }
     blocks
 }
+
+/// What a transcript has and a card has not: colours for code, and pictures.
+#[derive(Clone, Copy, Default)]
+pub struct Aids<'a> {
+    pub highlighter: Option<&'a Highlighter>,
+    pub album: Option<&'a Album<'a>>,
+}
+
+/// For each link or image line, the row at which its block starts, and its cells.
+type Openables = Vec<(usize, Vec<Spot>)>;
 
 /// A block that holds others.
 enum Nest {
@@ -61,7 +72,11 @@ struct Writer<'a> {
     /// Each open link's address, and where its text starts in `inline`.
     links: Vec<(String, usize)>,
     cells: Option<table::Cells>,
-    highlighter: Option<&'a Highlighter>,
+    aids: Aids<'a>,
+    openable: links::Openable,
+    openables: &'a mut Openables,
+    /// The line break after an image line has been made already.
+    follows_figure: bool,
     /// That of the open code block, if it is to be coloured.
     language: String,
     /// The row at which the newest code block's last line starts.
@@ -74,9 +89,10 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn new(
         rows: &'a mut Vec<Row>,
+        openables: &'a mut Openables,
         width: usize,
         theme: &'a Theme,
-        highlighter: Option<&'a Highlighter>,
+        aids: Aids<'a>,
     ) -> Self {
         Self {
             theme,
@@ -87,7 +103,10 @@ impl<'a> Writer<'a> {
             nests: Vec::new(),
             links: Vec::new(),
             cells: None,
-            highlighter,
+            aids,
+            openable: Default::default(),
+            openables,
+            follows_figure: false,
             language: String::new(),
             last_line_of_code: 0,
             awaits_colours: false,
@@ -101,7 +120,9 @@ impl<'a> Writer<'a> {
 
     /// `after` is the text that follows the event's own.
     fn take(&mut self, event: Event<'_>, after: &str) {
+        let follows_figure = std::mem::take(&mut self.follows_figure);
         match event {
+            Event::SoftBreak | Event::HardBreak if follows_figure => {}
             // Items are spaced as they were written, or one late blank line would spread a whole list.
             Event::End(TagEnd::Paragraph) if matches!(self.nests.last(), Some(Nest::Item { .. })) => {
                 self.close(TagEnd::Paragraph);
@@ -170,12 +191,7 @@ impl<'a> Writer<'a> {
             | TagEnd::Strikethrough
             | TagEnd::TableHead
             | TagEnd::TableRow => {}
-            TagEnd::Link | TagEnd::Image => {
-                let Some((address, start)) = self.links.pop() else { return };
-                if self.inline[start..].iter().map(|span| &*span.content).collect::<String>() != address {
-                    self.push(&format!(" ({address})"), self.theme[Role::Muted]);
-                }
-            }
+            TagEnd::Link | TagEnd::Image => self.close_link(tag == TagEnd::Image),
             TagEnd::TableCell => {
                 if let Some(cells) = &mut self.cells {
                     cells.push(std::mem::take(&mut self.inline));
@@ -193,6 +209,7 @@ impl<'a> Writer<'a> {
             _ => {
                 if let Some(cells) = self.cells.take_if(|_| tag == TagEnd::Table) {
                     self.emit(cells.rows(self.room(), self.theme));
+                    self.emit_figures();
                 }
                 self.flush();
                 self.nests.pop_if(|_| matches!(tag, TagEnd::List(_) | TagEnd::BlockQuote(_)));
@@ -206,6 +223,7 @@ impl<'a> Writer<'a> {
         let code: String = self.inline.drain(..).map(|span| span.content).collect();
         let (code, language) = (code.trim_end_matches('\n'), std::mem::take(&mut self.language));
         let runs = self
+            .aids
             .highlighter
             .map_or(Some(Default::default()), |highlighter| highlighter.runs(&language, code));
         self.awaits_colours |= runs.is_none();
@@ -255,7 +273,7 @@ impl<'a> Writer<'a> {
         let mut inline = std::mem::take(&mut self.inline);
         let Some(last) = inline.last_mut() else { return };
         last.content = last.content.trim_end_matches('\n').to_owned().into();
-        self.emit(wrap(&inline, self.room()));
+        self.emit_text(&inline, wrap(&inline, self.room()));
     }
 
     fn pay_gap(&mut self) {

@@ -1,10 +1,13 @@
 //! One client's place in a transcript. Only the items in sight are ever laid out.
 
+mod proof;
+mod report;
 mod rows;
 mod search;
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use ratatui::layout::Size;
 
@@ -12,7 +15,8 @@ pub use self::rows::diff_rows;
 pub use self::search::{Mark, Search, Towards};
 use super::Look;
 use super::highlight::Highlighter;
-use super::markdown::Growing;
+use super::markdown::{Aids, Growing};
+use super::pictures::{Album, Gallery, Spot};
 use super::wrap::Row;
 use crate::config::Theme;
 use crate::model::{Item, Transcript, Voice};
@@ -44,9 +48,12 @@ struct Laid {
     /// The item's revision, and whether it is open.
     stamp: Option<(u32, bool)>,
     head: Vec<Row>,
+    head_spots: Vec<Spot>,
     body: Growing,
     /// How many highlightings had arrived when it was laid out.
     arrivals: u64,
+    /// If it has pictures: whether it awaits any, and the gallery's version that it was laid out by.
+    pictures: Option<(bool, u64)>,
 }
 
 impl Laid {
@@ -67,12 +74,25 @@ pub struct Page<'a> {
     pub size: Size,
     pub theme: &'a Theme,
     pub highlighter: Option<&'a Highlighter>,
+    pub gallery: Option<&'a Gallery>,
 }
 
 impl<'a> Page<'a> {
     pub fn of(conversation: &'a Conversation, size: Size, look: &'a Look) -> Self {
         let (transcript, agent) = (conversation.transcript(), conversation.agent_label());
-        Self { transcript, agent, size, theme: &look.theme, highlighter: Some(&look.highlighter) }
+        Self {
+            transcript,
+            agent,
+            size,
+            theme: &look.theme,
+            highlighter: Some(&look.highlighter),
+            gallery: Some(&look.gallery),
+        }
+    }
+
+    fn album(self, item: usize) -> Option<Album<'a>> {
+        let identity = (std::ptr::from_ref(self.transcript), self.transcript.generation(), item);
+        Some(self.gallery?.album(BuildHasherDefault::<DefaultHasher>::new().hash_one(identity)))
     }
 }
 
@@ -147,6 +167,18 @@ impl Reader {
         rows
     }
 
+    /// The spots that cross a row of an item, each with which of its own rows that is.
+    pub fn spots(&self, page: Page<'_>, (item, row): (usize, usize)) -> Vec<(Spot, usize)> {
+        self.laid(page, item, |laid| {
+            let head = laid.head_spots.iter().map(|spot| (spot, Some(row)));
+            let body = laid.body.spots().map(|spot| (spot, row.checked_sub(laid.head.len())));
+            let crossing = |(spot, row): (&Spot, Option<usize>)| {
+                row.filter(|row| spot.rows.contains(row)).map(|row| (spot.clone(), row - spot.rows.start))
+            };
+            head.chain(body).filter_map(crossing).collect()
+        })
+    }
+
     fn is_open(&self, page: Page<'_>, item: usize) -> bool {
         self.all_open != (self.generation == page.transcript.generation() && self.toggled.contains(&item))
     }
@@ -189,16 +221,29 @@ impl Reader {
         let items = page.transcript.items();
         let (is_open, laid) = (self.is_open(page, at), cache.items.entry(at).or_default());
         let arrivals = page.highlighter.map_or(0, Highlighter::arrivals);
-        if std::mem::replace(&mut laid.arrivals, arrivals) != arrivals && laid.body.awaits_colours {
-            (laid.stamp, laid.body) = (None, Growing::default());
+        let version = |awaits| page.gallery.map_or(0, |gallery| gallery.version(awaits));
+        if (std::mem::replace(&mut laid.arrivals, arrivals) != arrivals && laid.body.awaits_colours)
+            || laid.pictures.is_some_and(|(awaits, laid_by)| laid_by != version(awaits))
+        {
+            *laid = Laid { arrivals, ..Laid::default() };
         }
         let stamp = Some((page.transcript.revision(at), is_open));
         if std::mem::replace(&mut laid.stamp, stamp) != stamp {
             let agent = page.transcript.former_agent(at).unwrap_or(page.agent);
             laid.head = rows::of(&items[at], items[..at].last(), is_open, Page { agent, ..page });
-            if let Item::Prose { voice: Voice::Reply, text } = &items[at] {
-                laid.body.extend(text, page.size.width.into(), page.theme, page.highlighter);
+            let album = page.album(at);
+            match &items[at] {
+                Item::Prose { voice: Voice::Reply, text } => {
+                    let aids = Aids { highlighter: page.highlighter, album: album.as_ref() };
+                    laid.body.extend(text, page.size.width.into(), page.theme, aids)
+                }
+                Item::Proof(shown) => {
+                    laid.head_spots = proof::lay_out(shown, is_open, page, album.as_ref(), &mut laid.head)
+                }
+                _ => {}
             }
+            let awaits = laid.pictures.map(|(awaits, _)| awaits).max(album.and_then(|album| album.awaits()));
+            laid.pictures = awaits.map(|awaits| (awaits, version(awaits)));
         }
         read(laid)
     }
@@ -214,7 +259,7 @@ mod tests {
     }
 
     fn page<'a>(transcript: &'a Transcript, theme: &'a Theme) -> Page<'a> {
-        Page { transcript, agent: "Agent", size: Size::new(40, 10), theme, highlighter: None }
+        Page { transcript, agent: "Agent", size: Size::new(40, 10), theme, highlighter: None, gallery: None }
     }
 
     #[test]

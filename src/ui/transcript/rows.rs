@@ -1,9 +1,9 @@
-//! How each kind of item looks. A reply's own text is left to the Markdown layout.
+//! How each kind of item looks. A reply's own text and a proof, which may hold pictures, are laid out elsewhere.
 
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-use super::Page;
+use super::{Page, report};
 use crate::config::{Role, Theme};
 use crate::model::{FileDiff, Item, Level, Sender, ToolCall, ToolState, Voice, text};
 use crate::ui::wrap::{Row, indented, wrap_text};
@@ -49,7 +49,7 @@ pub(super) fn of(item: &Item, previous: Option<&Item>, is_open: bool, page: Page
             rows.push(label);
             rows.extend(folded(text, Style::new(), width, is_open, page));
         }
-        Item::Prose { voice: Voice::Reply, .. } => {}
+        Item::Prose { voice: Voice::Reply, .. } | Item::Proof(_) => {}
         Item::Prose { voice: Voice::Thought, text } => {
             let style = theme[Role::Muted].italic();
             let gist = if is_open { String::new() } else { text::one_line(text, width.saturating_sub(14)) };
@@ -97,12 +97,14 @@ pub(super) fn of(item: &Item, previous: Option<&Item>, is_open: bool, page: Page
                 Level::Warning => Role::Attention,
                 Level::Error => Role::Failure,
             }];
-            let is_open = is_open || text.lines().nth(LONGEST_REPORT).is_none() && *level == Level::Info;
-            let body = folded(text, style, width.saturating_sub(2), is_open, page);
+            let (text, room) = (text.trim_end(), width.saturating_sub(2));
+            let is_whole = is_open || text.lines().nth(LONGEST_REPORT).is_none() && *level == Level::Info;
+            let body = if is_whole && *level == Level::Info && text.contains('\n') {
+                report::rows(&text::abridged(text, OPEN_BYTES), room, theme)
+            } else {
+                folded(text, style, room, is_whole, page)
+            };
             rows.extend(indented(body, &Span::styled(format!("{} ", level.glyph()), style), &"  ".into()));
-        }
-        Item::Proof(proof) => {
-            rows.extend(wrap_text(&format!("Proof: {}", proof.summary()), theme[Role::Heading], width))
         }
         Item::Changes { title, files } => {
             rows.extend(wrap_text(title, theme[Role::Heading], width));
@@ -114,22 +116,28 @@ pub(super) fn of(item: &Item, previous: Option<&Item>, is_open: bool, page: Page
 
 /// Each file's name, and of the hunks as many rows as there is `room` for.
 fn changes(files: &[FileDiff], mut room: usize, page: Page<'_>) -> Vec<Row> {
-    let (theme, width) = (page.theme, usize::from(page.size.width));
-    let bar = Span::styled("  │ ", theme[Role::Border]);
     let mut rows = Vec::new();
     for file in files.iter().take(room.max(FOLDED_ROWS)) {
-        let tally = tally(text::lines_changed(&file.hunks), theme);
-        let name = text::one_line(
-            &file.path,
-            width.saturating_sub(2 + tally.iter().map(Span::width).sum::<usize>()),
-        );
-        rows.push(Row::from([vec![format!("  {name}").into()], tally].concat()));
-        let hunks: Vec<_> = diff_rows(&file.hunks, width.saturating_sub(4), theme).take(room).collect();
+        rows.push(file_row(&file.path, text::lines_changed(&file.hunks), page));
+        let hunks = diff_beside_bar(&file.hunks, room, page);
         room -= hunks.len();
-        rows.extend(indented(hunks, &bar, &bar));
+        rows.extend(hunks);
     }
-    rows.extend((room == 0).then(|| Span::styled("  … click to open the rest", theme[Role::Muted]).into()));
+    rows.extend(
+        (room == 0).then(|| Span::styled("  … click to open the rest", page.theme[Role::Muted]).into()),
+    );
     rows
+}
+
+pub(super) fn file_row(path: &str, counts: (usize, usize), page: Page<'_>) -> Row {
+    let tally = tally(counts, page.theme);
+    let room = usize::from(page.size.width).saturating_sub(2 + tally.iter().map(Span::width).sum::<usize>());
+    Row::from([vec![format!("  {}", text::one_line(path, room)).into()], tally].concat())
+}
+
+pub(super) fn diff_beside_bar(hunks: &str, most_rows: usize, page: Page<'_>) -> Vec<Row> {
+    let (bar, width) = (Span::styled("  │ ", page.theme[Role::Border]), usize::from(page.size.width));
+    indented(diff_rows(hunks, width.saturating_sub(4), page.theme).take(most_rows).collect(), &bar, &bar)
 }
 
 fn tally((added, removed): (usize, usize), theme: &Theme) -> Vec<Span<'static>> {

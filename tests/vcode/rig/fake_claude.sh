@@ -47,6 +47,10 @@ while read -r line; do
     sh "$order" >"$order.printed" 2>&1
     say "Exit $?"
     ;;
+  *please-say:*)
+    words=${line##*please-say:}
+    printf '{"type":"assistant","message":{"id":"m","content":[{"type":"text","text":%s}]}}\n' "$(cat ~/"${words%%'"'*}")"
+    ;;
   *please-daemon*) (sleep 600 </dev/null >/dev/null 2>&1 & echo $! >daemon); say Fine ;;
   *) say Fine ;;
   esac

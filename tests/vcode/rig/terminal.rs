@@ -44,6 +44,7 @@ struct Desktop {
     /// In base64, as OSC 52 carries it.
     clipboard: String,
     alerts: Vec<String>,
+    received: Vec<u8>,
 }
 
 impl vt100::Callbacks for Desktop {
@@ -167,6 +168,11 @@ impl Terminal<'_> {
         self.display.lock().unwrap().screen().clone()
     }
 
+    /// All that it has been sent.
+    pub fn received(&self) -> String {
+        String::from_utf8_lossy(&self.display.lock().unwrap().callbacks().received).into()
+    }
+
     pub fn clipboard(&self) -> String {
         self.display.lock().unwrap().callbacks().clipboard.clone()
     }
@@ -263,6 +269,8 @@ fn show(mut output: impl Read, link: &Mutex<()>, display: &Mutex<vt100::Parser<D
         let open_frame = memmem::rfind(&pending, b"\x1b[?2026h")
             .filter(|&start| memmem::find(&pending[start..], b"\x1b[?2026l").is_none());
         let whole = open_frame.unwrap_or(pending.len());
-        display.lock().unwrap().process(pending.drain(..whole).as_slice());
+        let mut display = display.lock().unwrap();
+        display.callbacks_mut().received.extend(&pending[..whole]);
+        display.process(pending.drain(..whole).as_slice());
     }
 }

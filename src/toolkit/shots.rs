@@ -1,0 +1,157 @@
+//! The pictures and videos that agents show, and why one cannot be shown. Whatever reads a file blocks.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use image::{DynamicImage, ImageError, ImageFormat, ImageReader};
+use pulldown_cmark::{Event, Parser, Tag};
+use rustix::fs::OFlags;
+
+use crate::config::Paths;
+use crate::model::text;
+
+const LARGEST_BYTES: u64 = 20 << 20;
+const MOST_PIXELS: u64 = 40_000_000;
+/// How many of a reply's image lines are checked, since each is decoded.
+const MOST_CHECKED: usize = 20;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Missing,
+    Outside,
+    NotAFile,
+    TooLarge,
+    Damaged,
+    Unreadable(io::ErrorKind),
+}
+
+impl Fault {
+    pub fn cause(&self) -> String {
+        match self {
+            Self::Missing => "there is no such file".into(),
+            Self::Outside => "it is outside ~/.v-code-shots/".into(),
+            Self::NotAFile => "it is not a regular file".into(),
+            Self::TooLarge => {
+                format!(
+                    "it is too large (over {} MB or {} megapixels)",
+                    LARGEST_BYTES >> 20,
+                    MOST_PIXELS / 1_000_000
+                )
+            }
+            Self::Damaged => "it is not a whole PNG, JPEG, GIF or WebP picture".into(),
+            Self::Unreadable(kind) => format!("it cannot be read ({kind})"),
+        }
+    }
+
+    /// The cause, and what the agent should do instead.
+    pub fn advice(&self) -> String {
+        let remedy = match self {
+            Self::Missing => "take the shot first, and copy it to ~/.v-code-shots/",
+            Self::Outside => "copy it there with `cp`, and name the copy",
+            Self::NotAFile | Self::Unreadable(_) => "copy the picture to ~/.v-code-shots/, and name the copy",
+            Self::TooLarge => "scale it down, as with `ffmpeg -i in.png -vf scale=1600:-1 out.png`",
+            Self::Damaged => "take the shot again",
+        };
+        format!("{}; {remedy}", self.cause())
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::NotFound { Self::Missing } else { Self::Unreadable(error.kind()) }
+    }
+}
+
+impl From<ImageError> for Fault {
+    fn from(error: ImageError) -> Self {
+        if matches!(error, ImageError::Limits(_)) { Self::TooLarge } else { Self::Damaged }
+    }
+}
+
+/// A picture's file, within the limits and not yet decoded.
+pub struct Shot {
+    pub bytes: Vec<u8>,
+    pub format: ImageFormat,
+    pub pixels: (u32, u32),
+}
+
+impl Shot {
+    /// `real` has had its links resolved.
+    pub fn read(real: &Path) -> Result<Self, Fault> {
+        let (file, mut bytes) = (open(real)?, Vec::new());
+        if file.metadata()?.len() > LARGEST_BYTES {
+            return Err(Fault::TooLarge);
+        }
+        file.take(LARGEST_BYTES).read_to_end(&mut bytes)?;
+        let format = image::guess_format(&bytes)?;
+        let (width, height) = ImageReader::with_format(Cursor::new(&bytes), format).into_dimensions()?;
+        match u64::from(width) * u64::from(height) {
+            0 => Err(Fault::Damaged),
+            1..=MOST_PIXELS => Ok(Self { bytes, format, pixels: (width, height) }),
+            _ => Err(Fault::TooLarge),
+        }
+    }
+
+    /// Of an animation, the first frame.
+    pub fn decode(&self) -> Result<DynamicImage, Fault> {
+        Ok(ImageReader::with_format(Cursor::new(&self.bytes), self.format).decode()?)
+    }
+}
+
+/// Opening a pipe would otherwise wait for a writer.
+fn open(real: &Path) -> Result<File, Fault> {
+    let flags = (OFlags::NONBLOCK | OFlags::NOFOLLOW).bits().cast_signed();
+    let file = File::options().read(true).custom_flags(flags).open(real)?;
+    if file.metadata()?.is_file() { Ok(file) } else { Err(Fault::NotAFile) }
+}
+
+/// The path in an image line's address, with any `~` left in it. A web address has none.
+pub fn path_in(address: &str) -> Option<String> {
+    let path = ["file://localhost", "file://"].iter().find_map(|scheme| address.strip_prefix(scheme));
+    let path = path.or(Some(address).filter(|address| !address.is_empty() && !address.contains("://")))?;
+    Some(percent_encoding::percent_decode_str(path).decode_utf8_lossy().into())
+}
+
+/// The picture at a path in the shots folder, or `None` for a video there.
+pub fn find(path: &str, paths: &Paths) -> Result<Option<Shot>, Fault> {
+    let (path, folder) = (paths.expand(Path::new(path)), paths.shots());
+    let is_inside = |real: &PathBuf| folder.canonicalize().is_ok_and(|folder| real.starts_with(folder));
+    let real = match path.canonicalize() {
+        Ok(real) if path.is_absolute() && is_inside(&real) => real,
+        // Whether a file exists elsewhere is not the agent's to learn here.
+        Err(error) if path.starts_with(&folder) && path.iter().all(|part| part != "..") => Err(error)?,
+        _ => return Err(Fault::Outside),
+    };
+    if real.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("mp4")) {
+        return open(&real).map(|_| None);
+    }
+    Shot::read(&real).map(Some)
+}
+
+/// A sentence for each image line of a reply that the user cannot see.
+pub fn problems_in(reply: &str, paths: &Paths) -> Vec<String> {
+    let named = Parser::new(reply).filter_map(|event| match event {
+        Event::Start(Tag::Image { dest_url, .. }) => path_in(&dest_url),
+        _ => None,
+    });
+    let problem = |path: String| {
+        let fault = find(&path, paths).and_then(|shot| shot.as_ref().map(Shot::decode).transpose()).err()?;
+        Some(format!("{} cannot be shown: {}.", text::one_line(&path, 200), fault.advice()))
+    };
+    named.take(MOST_CHECKED).filter_map(problem).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_gives_a_path_unless_it_is_of_the_web() {
+        for address in ["/a b.png", "/a%20b.png", "file:///a%20b.png", "file://localhost/a%20b.png"] {
+            assert_eq!(path_in(address).as_deref(), Some("/a b.png"));
+        }
+        assert_eq!(path_in("https://a.example/b.png"), None);
+    }
+}

@@ -1,0 +1,67 @@
+//! The Proof section under a reply.
+
+use ratatui::text::Span;
+
+use super::Page;
+use super::rows::{diff_beside_bar, file_row};
+use crate::config::{Role, Theme};
+use crate::model::{Check, Claim, Evidence, Proof};
+use crate::ui::pictures::{Album, Spot, figure};
+use crate::ui::wrap::{Row, indented, wrap};
+
+/// How many files are listed until it is opened.
+const FOLDED_FILES: usize = 12;
+
+/// Adds to `rows`, and returns where the shots are among them.
+pub(super) fn lay_out(
+    proof: &Proof,
+    is_open: bool,
+    page: Page<'_>,
+    album: Option<&Album<'_>>,
+    rows: &mut Vec<Row>,
+) -> Vec<Spot> {
+    let (theme, width) = (page.theme, usize::from(page.size.width));
+    let (margin, mut spots) = (Span::raw("  "), Vec::new());
+    let title = wrap(&[Span::raw(proof.summary())], width.saturating_sub(7));
+    rows.extend(indented(title, &Span::styled("Proof  ", theme[Role::Heading]), &"       ".into()));
+    rows.extend(proof.checks.iter().flat_map(|check| check_rows(check, width, theme)));
+    for (number, (shot, album)) in (1..).zip(proof.shots.iter().zip(album.into_iter().cycle())) {
+        let (shown, places) =
+            figure(&format!("Shot {number}"), &shot.to_string_lossy(), width.saturating_sub(2), theme, album);
+        spots.extend(places.into_iter().map(|spot| spot.moved(rows.len(), margin.width())));
+        rows.extend(indented(shown, &margin, &margin));
+    }
+    let listed = if is_open { proof.files.len() } else { FOLDED_FILES };
+    for file in proof.files.iter().take(listed) {
+        rows.push(file_row(&file.path, (file.added, file.removed), page));
+        rows.extend(diff_beside_bar(&file.hunks, if is_open { usize::MAX } else { 0 }, page));
+    }
+    if !is_open && !proof.files.is_empty() {
+        let hint = match proof.files.len().saturating_sub(listed) {
+            0 => "  … click to review the diff".into(),
+            more => format!("  … {more} more; click to review the diff"),
+        };
+        rows.push(Span::styled(hint, theme[Role::Muted]).into());
+    }
+    spots
+}
+
+fn check_rows(check: &Check, width: usize, theme: &Theme) -> Vec<Row> {
+    let evidence = match check.evidence {
+        Evidence::Seen => Role::Success,
+        Evidence::Stale | Evidence::NotSeen => Role::Attention,
+        Evidence::Contradicted => Role::Failure,
+    };
+    let verdict = match (check.claim, evidence) {
+        (Claim::Failed, _) => Role::Failure,
+        (Claim::Unclear, Role::Success) => Role::Attention,
+        _ => evidence,
+    };
+    let words = [
+        Span::styled(&check.command, theme[Role::Code]),
+        Span::raw(format!(": {} ", check.result)),
+        Span::styled(format!("[{}]", check.evidence.name()), theme[evidence]),
+    ];
+    let glyph = Span::styled(format!("  {} ", check.glyph()), theme[verdict]);
+    indented(wrap(&words, width.saturating_sub(4)), &glyph, &"    ".into())
+}
