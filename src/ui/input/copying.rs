@@ -98,6 +98,7 @@ fn replica(screen: &Buffer, area: Rect) -> Terminal {
         &cells,
         0..area.height,
         Some((Position::new(0, area.height - 1), 0)),
+        Default::default(),
     ));
     terminal
 }
