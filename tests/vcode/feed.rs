@@ -93,3 +93,14 @@ fn in_a_burst_the_users_command_runs_one_at_a_time_with_each_tabs_newest_news() 
     latch.open();
     eventually("the rest", || devbox.read("~/told").unwrap() == "A\nB\nC\n");
 }
+
+#[test]
+fn a_view_that_is_drawn_for_another_box_does_not_count_as_being_attached() {
+    let devbox = Devbox::with(&FAKE);
+    devbox.vcode(["settings", "set", "notify_command", r#"echo "$VCODE_TITLE" >> told"#]).ok();
+    let (shown, other) = (devbox.new_tab(""), devbox.new_tab("--title Other"));
+    let terminal = devbox.terminal(format!("vcode --solo {}", shown.name));
+    terminal.sees("Message Claude");
+    other.send("hello");
+    assert_eq!(devbox.line_in("~/told"), "Other");
+}

@@ -9,7 +9,7 @@ use crate::api::{FeedRequest, RefusalKind, Reply, Request, TabRequest};
 use crate::workspace::{Call, Caller, Signal, Workspace};
 
 fn pins(mut request: Request) -> Pins {
-    let tabs = request.tabs_named().into_iter().filter_map(|name| name.0.parse().ok()).collect();
+    let tabs = request.tabs_named().iter().filter_map(|name| name.0.parse().ok()).collect();
     let card = if let Request::Tab(TabRequest::Approve { card, .. }) = request { card } else { None };
     Pins { tabs, card }
 }
