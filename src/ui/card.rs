@@ -1,5 +1,6 @@
 //! A card's contents: what is asked, and the answers on offer.
 
+use ratatui::layout::Size;
 use ratatui::style::Style;
 use unicode_width::UnicodeWidthStr;
 
@@ -110,13 +111,20 @@ impl<'a> Card<'a> {
         if needed <= width.into() && self.query().is_none() { 1 } else { choices.len() }
     }
 
+    /// What the choices leave of the room inside its frame. A rule above them takes a row, unless that is the last.
+    pub fn detail_rows(self, inside: Size) -> u16 {
+        let left = usize::from(inside.height).saturating_sub(self.choice_rows(inside.width)) as u16;
+        left - u16::from(left > 1)
+    }
+
     /// The rows that it takes of a room of this size, frame and all. It leaves some to a transcript unless it `may_fill` it.
     pub fn height(self, width: u16, height: u16, theme: &Theme, may_fill: bool) -> u16 {
         let width = width.saturating_sub(2 * BOXED.horizontal).max(1);
         let choices = self.choice_rows(width).min(height.into()) as u16;
         let spare = height.saturating_sub(choices + 2);
         let most = if may_fill { spare } else { spare.min(spare / 2 + 3) };
-        (self.detail(width, theme, 0, most.into()).0.len() as u16 + choices + 2).min(height)
+        let detail = self.detail(width, theme, 0, most.into()).0.len() as u16;
+        (detail + u16::from(detail > 0) + choices + 2).min(height)
     }
 
     /// Up to `count` rows of what is asked, from row `skip`, and whether more follow.
@@ -129,7 +137,11 @@ impl<'a> Card<'a> {
         let head = &text[..text.floor_char_boundary((skip + count + 1) * (width + 1) * 32)];
         let rows: Box<dyn Iterator<Item = Row>> = match self.question.detail {
             Detail::Markdown(_) => Box::new(markdown::render(head, width, theme).into_iter()),
-            Detail::Diff(_) => Box::new(diff_rows(head, width, theme)),
+            Detail::Diff(_) => {
+                // All of a new file is added, so line numbers would say nothing.
+                let added = head.strip_prefix("@@ -0,0 ").and_then(|rest| rest.split_once('\n'));
+                Box::new(diff_rows(added.map_or(head, |(_, lines)| lines), width, theme))
+            }
             Detail::Plain(_) => Box::new(head.lines().flat_map(|line| wrap_text(line, Style::new(), width))),
         };
         let remark =

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::card::CardState;
+use super::dialog::Subject;
 use super::geometry::{self, Geometry};
 use super::{Popup, View, overlay};
 use crate::api::{TabRequest, ViewRequest};
@@ -45,6 +46,7 @@ impl View {
             self.next_second =
                 self.next_second.into_iter().chain(to_go.map(|to_go| Instant::now() + to_go)).min();
         }
+        self.fit_dialog(workspace);
         self.mark_seen(workspace);
         self.follow_sought(workspace);
         if self.panes.values().any(|pane| pane.copying.is_some()) {
@@ -55,6 +57,17 @@ impl View {
                 }
             }
         }
+    }
+
+    fn fit_dialog(&mut self, workspace: &Workspace) {
+        let Some(mut overlay) = self.overlay.take() else { return };
+        if let overlay::Body::Dialog(dialog) = &mut overlay.body {
+            dialog.fit(Geometry::of(self, workspace).body.as_size(), &self.look.theme);
+            if let Subject::Preview(pass) = &dialog.subject {
+                self.next_second = self.next_second.into_iter().chain(pass.next_second()).min();
+            }
+        }
+        self.overlay = Some(overlay);
     }
 
     fn mark_seen(&self, workspace: &mut Workspace) {

@@ -4,7 +4,7 @@ use ratatui::layout::{Margin, Position, Rect};
 
 use super::card::Card;
 use super::transcript::Page;
-use super::{Look, Pane, View};
+use super::{Look, Pane, View, plan};
 use crate::config::Theme;
 use crate::model::{Divider, TabId};
 use crate::workspace::{Conversation, Tab, Workspace};
@@ -46,6 +46,11 @@ pub fn cut_top(area: &mut Rect, rows: u16) -> Rect {
     let cut = Rect { height: rows.min(area.height), ..*area };
     (area.y, area.height) = (cut.bottom(), area.height - cut.height);
     cut
+}
+
+/// What its indent and margin leave of an open plan's rows.
+pub fn plan_width(area: Rect) -> usize {
+    area.width.saturating_sub(4).into()
 }
 
 fn cut_bottom(area: &mut Rect, rows: u16) -> Rect {
@@ -102,8 +107,11 @@ impl Geometry {
 
 impl PaneAreas {
     fn of(tab: &Tab, pane: &Pane, whole: Rect, mut rest: Rect, theme: &Theme) -> Self {
-        let steps = tab.plan().steps().len().min(usize::from(rest.height / 2)) as u16;
-        let plan = cut_top(&mut rest, if pane.plan_open && steps > 0 { steps + 1 } else { steps.min(1) });
+        let listed = match pane.plan_open {
+            true => plan::around_current(tab.plan(), plan_width(rest), (rest.height / 2).into(), theme).len(),
+            false => 0,
+        };
+        let plan = cut_top(&mut rest, u16::from(!tab.plan().steps().is_empty()) + listed as u16);
         let none = Rect::ZERO;
         let face = tab.is_terminal().then_some(rest);
         let bare = Self {

@@ -3,8 +3,10 @@
 use tokio::sync::oneshot::Receiver;
 use tokio::sync::oneshot::error::TryRecvError;
 
-use super::View;
-use super::overlay::{Deed, Entry, Overlay, Purpose};
+use super::dialog::{Button, Dialog, Subject};
+use super::overlay::{Body, Deed, Entry, Overlay, Purpose};
+use super::{View, menus, preview};
+use crate::api::preview::{PreviewReply, PreviewRequest};
 use crate::api::{Refusal, Reply, Request, RewindRequest, TabRequest};
 use crate::model::{Checkpoint, Obstacle, Rewind, text};
 use crate::workspace::Workspace;
@@ -37,6 +39,7 @@ impl View {
     }
 
     fn show_answer(&mut self, request: Request, answer: Result<Reply, Refusal>) {
+        self.aside.take_if(|_| matches!(request, Request::Tab(TabRequest::New(_))));
         match (request, answer) {
             (Request::Tab(TabRequest::Send { tab, text, .. }), Err(refusal)) => {
                 self.overlay = Some(Overlay::question("Reply", &text, Purpose::Reply(tab)));
@@ -44,6 +47,20 @@ impl View {
             }
             (_, Err(refusal)) => self.notify(refusal),
             (Request::Rewind(request), Ok(reply)) => self.show_rewind(request, reply),
+            (
+                Request::Preview(PreviewRequest::Open { target }),
+                Ok(Reply::Preview(PreviewReply::Ticket(ticket))),
+            ) => self.overlay = Some(preview::window(target, ticket)),
+            (Request::Tab(TabRequest::New(new)), Ok(Reply::Tab(tab))) => {
+                if let Some(project) = new.project.and_then(|id| id.parse().ok()) {
+                    self.arrangement.show(project, tab.id);
+                }
+            }
+            (Request::Tab(TabRequest::Jobs { tab }), Ok(Reply::Jobs(jobs))) => match jobs[..] {
+                [] => self.notify("The agent has left no process running."),
+                _ => self.overlay = Some(menus::jobs_menu(&tab, &jobs)),
+            },
+            (Request::Tab(TabRequest::StopJobs { .. }), Ok(_)) => self.aside = Some("Stopped.".into()),
             (_, Ok(Reply::Hits(hits))) => self.show_hits(hits),
             _ => {}
         }
@@ -72,7 +89,7 @@ impl View {
                 };
                 match rewind.files[..] {
                     [] => self.notify(format!("No file differs from checkpoint {to}.")),
-                    _ => self.overlay = Some(confirmation(&rewind, restore)),
+                    _ => self.overlay = Some(confirmation(rewind, restore)),
                 }
             }
             (RewindRequest::Restore { .. }, Reply::Rewind(rewind)) => self.aside = Some(rewind.outcome()),
@@ -81,23 +98,13 @@ impl View {
     }
 }
 
-fn confirmation(rewind: &Rewind, restore: impl Fn(bool) -> Deed) -> Overlay {
+fn confirmation(rewind: Rewind, restore: impl Fn(bool) -> Deed) -> Overlay {
     let (free, contested) = (rewind.count(None), rewind.count(Some(Obstacle::ChangedSince)));
-    let choices = [
-        (free > 0)
-            .then(|| Entry::new(format!("Put back {}", text::counted(free, "file")), "", restore(false))),
-        Some(Entry::new("Cancel", "", Deed::Nothing)),
-        (contested > 0).then(|| {
-            Entry::new(format!("Put back all {}", free + contested), "overwrites others' work", restore(true))
-        }),
+    let buttons = [
+        (free > 0).then(|| Button::new(format!("Put back {}", text::counted(free, "file")), restore(false))),
+        Some(Button::new("Cancel", Deed::Nothing)),
+        (contested > 0).then(|| Button::new("Overwrite others' work too", restore(true))),
     ];
-    let files = rewind
-        .files
-        .iter()
-        .map(|file| Entry::new(format!("· {} {}", file.verb(), file.path), file.note(), Deed::Nothing));
-    Overlay::list(
-        &format!("Rewind to checkpoint {}", rewind.to),
-        choices.into_iter().flatten().chain(files).collect(),
-        0,
-    )
+    let title = format!("Rewind to checkpoint {}", rewind.to);
+    Overlay::new(&title, Body::Dialog(Dialog::new(Subject::Rewind(rewind), buttons.into_iter().flatten())))
 }

@@ -1,12 +1,13 @@
 //! The lists and questions that commands open.
 
 use super::View;
+use super::dialog::{Button, Dialog, Subject};
 use super::draw::glyph;
-use super::overlay::{Deed, Entry, Overlay, Purpose};
-use super::{markdown, projects, settings};
-use crate::api::{NewTab, TabInfo, TabRequest};
+use super::overlay::{Body, Deed, Entry, Overlay, Purpose};
+use super::{markdown, preview, projects, settings};
+use crate::api::{NewTab, TabInfo, TabName, TabRequest};
 use crate::config::Command;
-use crate::model::{Item, Mode, ModelOffer, Project, TabId, Voice, slash, text};
+use crate::model::{Item, Job, Mode, ModelOffer, Plan, Project, TabId, Voice, slash, text};
 use crate::workspace::{Conversation, Tab, Workspace};
 
 /// How far back the list of things to copy goes.
@@ -35,6 +36,8 @@ impl View {
             Command::PickModel => model_menu(agent_tab()?, workspace),
             Command::PickEffort => effort_menu(agent_tab()?, workspace),
             Command::Copy => copy_menu(agent_tab()?.1),
+            Command::Previews => preview::menu(agent_tab()?.1),
+            Command::ReadPlan => plan_window(tab()?.plan()),
             Command::RenameTab => {
                 Overlay::question("Rename the tab", tab()?.title(), Purpose::Rename(tab()?.id()))
             }
@@ -90,6 +93,27 @@ fn send(tab: TabId, text: String) -> Deed {
 pub(super) fn memory_menu(tab: TabId) -> Overlay {
     let row = |(name, meaning)| Entry::new(name, meaning, send(tab, format!("/memory {name}")));
     Overlay::list("Edit the notes", slash::MEMORIES.map(row).into(), 0)
+}
+
+fn plan_window(plan: &Plan) -> Overlay {
+    let title = match plan.steps().len() {
+        0 => "This tab has no plan".into(),
+        steps => format!("Plan: {} of {steps} done", plan.done()),
+    };
+    Overlay::new(
+        &title,
+        Body::Dialog(Dialog::new(Subject::Plan(plan.clone()), [Button::new("Close", Deed::Nothing)])),
+    )
+}
+
+pub(super) fn jobs_menu(tab: &TabName, jobs: &[Job]) -> Overlay {
+    let row = |job: &Job| {
+        let stop = TabRequest::StopJobs { tab: tab.clone(), pid: Some(job.pid) };
+        let text = format!("{}\n{}", text::one_line(&job.command, 200), job.note());
+        let ask = Deed::Confirm { title: "Stop this?", text, deed: Deed::Inquire(stop.into()).into() };
+        Entry::new(&job.command, job.note(), ask)
+    };
+    Overlay::list("Left running: choose one to stop", jobs.iter().map(row).collect(), 0)
 }
 
 /// Installed agents first. Choosing another says how to install it.

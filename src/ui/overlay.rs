@@ -4,10 +4,13 @@ use termina::event::{KeyCode, KeyEvent, Modifiers};
 
 use super::composer::Composer;
 pub use super::deed::{Deed, Purpose};
+use super::dialog::Dialog;
 use super::look::Look;
 use super::{View, fuzzy};
 use crate::config::{Command, Keymap, Role, Scope};
 use crate::model::TabId;
+
+pub const WIDEST: u16 = 84;
 
 pub struct Overlay {
     pub title: String,
@@ -30,6 +33,7 @@ pub enum Body {
         text: String,
         deed: Deed,
     },
+    Dialog(Dialog),
     Text {
         text: String,
     },
@@ -79,7 +83,7 @@ impl Overlay {
     pub fn typed(&self) -> &str {
         match &self.body {
             Body::List { filter: typed, .. } | Body::Question { answer: typed, .. } => typed.text(),
-            Body::Confirmation { .. } | Body::Text { .. } => "",
+            Body::Confirmation { .. } | Body::Dialog(_) | Body::Text { .. } => "",
         }
     }
 
@@ -137,13 +141,18 @@ impl Overlay {
     }
 
     pub fn choose(&self, at: usize) -> Verdict {
+        if let Body::Dialog(dialog) = &self.body {
+            return dialog.choose(at);
+        }
         self.matches().get(at).map_or(Verdict::Stay, |entry| Verdict::Do(entry.deed.clone().into()))
     }
 
     pub fn select_by(&mut self, step: isize) {
         let last = self.matches().len().saturating_sub(1);
-        if let Body::List { selected, .. } = &mut self.body {
-            *selected = selected.saturating_add_signed(step).min(last);
+        match &mut self.body {
+            Body::List { selected, .. } => *selected = selected.saturating_add_signed(step).min(last),
+            Body::Dialog(dialog) => dialog.scroll(step),
+            _ => {}
         }
     }
 
@@ -159,6 +168,7 @@ impl Overlay {
         match (&mut self.body, key.code) {
             (_, KeyCode::Escape) | (Body::Text { .. }, KeyCode::Enter) => return Verdict::Leave,
             (_, KeyCode::Char('c' | 'g')) if ctrl => return Verdict::Leave,
+            (Body::Dialog(dialog), _) => return dialog.press(key),
             (Body::Confirmation { deed, .. }, KeyCode::Char('y' | 'Y')) => {
                 return Verdict::Do(deed.clone().into());
             }

@@ -42,6 +42,7 @@ impl View {
             Send | Steer | NewLine | Stop | Cancel | DeleteOrClose | Editor | PasteClipboard | Paste => true,
             Find | Copy | CopyMode | PageUp | PageDown | ToggleDetails | TogglePlan | Redraw => true,
             Allow | Answer | PickMode | NextMode | PickModel | PickEffort | Handoff => true,
+            ReadPlan | Previews | Jobs => true,
             Commander if self.arrangement.commander_open => true,
             _ => !self.is_solo(),
         }

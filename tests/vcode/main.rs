@@ -43,5 +43,6 @@ mod solo;
 mod strip;
 mod terminal_agents;
 mod terminals;
+mod toolkit_screen;
 mod trust;
 mod watches;

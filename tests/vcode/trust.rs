@@ -16,6 +16,7 @@ fn the_card_holds_nothing_up_and_comes_again_after_a_change() {
     assert_eq!(tab.reply(), "Fine");
     tab.run("approve").refused();
     terminal.sees("Trust this repository?").sees("hook Stop *: touch first");
+    terminal.sees("Enter answer").text().lacks("y allow").lacks("Esc stop");
     assert_eq!(devbox.read("first"), None);
     terminal.press(TAB).sees("▸ Trust").press(ENTER).loses("Trust this");
     crate::rig::eventually("trust", || tab.send("/permissions").read().contains("Hooks"));

@@ -2,42 +2,32 @@
 
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui::text::Span;
 
 use super::Canvas;
 use crate::config::{Command, Role, Scope};
 use crate::model::{CardKind, text};
 use crate::ui::card::{Card, Holder};
 use crate::ui::frame::Target;
+use crate::ui::geometry::cut_top;
 
 const TALLEST_MENU: u16 = 8;
 
 impl Canvas<'_> {
     pub(super) fn card(&mut self, holder: Holder, card: Card<'_>, area: Rect) {
         let inside = self.boxed(area, &card.title(), Role::Attention);
-        let (state, needed) = (card.state, card.choice_rows(inside.width));
-        let choice_rows = needed.min(inside.height.into());
-        let detail = Rect { height: inside.height - choice_rows as u16, ..inside };
+        let (state, choice_rows, mut room) = (card.state, card.choice_rows(inside.width), inside);
+        let detail = cut_top(&mut room, card.detail_rows(inside.as_size()));
         let (rows, has_more) =
             card.detail(inside.width, &self.view.look.theme, state.scrolled, detail.height.into());
         self.rows(detail, rows);
-
-        let mut room = Rect { y: detail.bottom(), height: choice_rows as u16, ..inside };
-        let first = if needed > 1 { (state.choice + 1).saturating_sub(choice_rows) } else { 0 };
-        for (at, (choice, label)) in card.choices(inside.width).into_iter().enumerate().skip(first) {
-            let label = text::one_line(&label, usize::from(inside.width).saturating_sub(3));
-            let label = match state.focused && state.choice == at {
-                true => Line::from(vec![self.span(format!("▸ {label} "), Role::Selected), " ".into()]),
-                false => Line::from(format!("  {label}  ")),
-            };
-            let mut place = room;
-            self.put(&mut place, label, Some(Target::Choice { holder, card: state.card, choice }));
-            room = if needed == 1 {
-                place
-            } else {
-                Rect { y: room.y + 1, height: room.height.saturating_sub(1), ..room }
-            };
+        if usize::from(room.height) > choice_rows {
+            self.rule(cut_top(&mut room, 1));
         }
+        let choices = card.choices(inside.width).into_iter();
+        let buttons =
+            choices.map(|(choice, label)| (label, Target::Choice { holder, card: state.card, choice }));
+        self.buttons(room, buttons.collect(), state.focused.then_some(state.choice), choice_rows > 1);
 
         let key = |command| self.key(Scope::Prefixed, command);
         let is_box_free = |tab| {

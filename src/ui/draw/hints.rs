@@ -5,7 +5,7 @@ use ratatui::text::Line;
 
 use super::Canvas;
 use crate::config::{Command, Role, Scope};
-use crate::model::{Query, Status, Usage, text};
+use crate::model::{CardKind, Query, Status, Usage, text};
 use crate::ui::Chord;
 use crate::ui::card::{Card, Holder};
 use crate::ui::frame::Target;
@@ -106,6 +106,10 @@ impl Canvas<'_> {
                 }
                 Body::Question { .. } => &[("Enter", "confirm"), ("Esc", "cancel")],
                 Body::Confirmation { .. } => &[("y", "yes"), ("n", "no")],
+                Body::Dialog(ref dialog) if dialog.scrolls() => {
+                    &[("Enter", "choose"), ("↑↓", "scroll"), ("←→", "move"), ("Esc", "close")]
+                }
+                Body::Dialog(_) => &[("Enter", "choose"), ("←→", "move"), ("Esc", "close")],
                 Body::Text { .. } => &[("Enter", "close")],
             });
         }
@@ -166,6 +170,9 @@ impl Canvas<'_> {
             }
             Some((tab, Some(open))) => match open.shown_card() {
                 _ if tab.running_line().is_some() => in_transcript(&[(Stop, "stop")]),
+                Some((_, question)) if question.kind == CardKind::Trust => {
+                    bound(Scope::Prefixed, &[(Answer, "answer")])
+                }
                 Some(_) if tab.is_terminal() && query.is_some() => {
                     bound(Scope::Prefixed, &[(Answer, "answer")])
                 }

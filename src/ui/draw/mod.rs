@@ -17,7 +17,7 @@ use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
 use super::composer::Composer;
 use super::frame::Target;
-use super::geometry::{BOXED, Geometry};
+use super::geometry::{BOXED, Geometry, cut_top};
 use super::wrap::wrap_text;
 use super::{Chord, Frame, View};
 use crate::config::{Command, Role, Scope};
@@ -146,6 +146,33 @@ impl Canvas<'_> {
 
     fn target(&mut self, area: Rect, target: Target) {
         self.frame.targets.push((area, target));
+    }
+
+    fn rule(&mut self, area: Rect) {
+        self.line(area, self.span("─".repeat(area.width.into()), Role::Border));
+    }
+
+    /// Side by side, or else one to a row with the selected one in sight.
+    fn buttons(
+        &mut self,
+        mut room: Rect,
+        buttons: Vec<(String, Target)>,
+        selected: Option<usize>,
+        stacked: bool,
+    ) {
+        let first = selected.filter(|_| stacked).map_or(0, |at| (at + 1).saturating_sub(room.height.into()));
+        let widest = usize::from(room.width).saturating_sub(3);
+        for (at, (label, target)) in buttons.into_iter().enumerate().skip(first) {
+            let label = text::one_line(&label, widest);
+            let label = match selected == Some(at) {
+                true => Line::from(vec![self.span(format!("▸ {label} "), Role::Selected), " ".into()]),
+                false => Line::from(format!("  {label}  ")),
+            };
+            match stacked {
+                true => self.put(&mut cut_top(&mut room, 1), label, Some(target)),
+                false => self.put(&mut room, label, Some(target)),
+            };
+        }
     }
 
     /// Draws a border, and returns the room inside.

@@ -1,5 +1,7 @@
 //! A pane's title, plan and terminal; the dividers between panes; and the Commander's frame.
 
+use std::ops::RangeInclusive;
+
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -8,12 +10,12 @@ use unicode_width::UnicodeWidthStr;
 use super::Canvas;
 use crate::api::TabName;
 use crate::config::{Command, Role};
-use crate::model::{Axis, Divider, Layout, Mode, Step, StepState, text};
-use crate::ui::Pane;
+use crate::model::{Axis, Divider, Layout, Mode, text};
 use crate::ui::card::Holder;
 use crate::ui::copying::Copying;
 use crate::ui::frame::{Clear, Target};
-use crate::ui::geometry::PaneAreas;
+use crate::ui::geometry::{PaneAreas, cut_top, plan_width};
+use crate::ui::{Pane, plan};
 use crate::workspace::{Pty, Tab};
 
 const BLOCK_CURSOR: u8 = 2;
@@ -21,6 +23,14 @@ const BLOCK_CURSOR: u8 = 2;
 const SHORTEST_TITLE: usize = 12;
 /// The rules and spaces around a title and its details.
 const HEADING_TRIM: usize = 7;
+const BRANCH_WIDTH: RangeInclusive<usize> = 6..=32;
+
+/// A branch loses its folders first, and then its end.
+fn short_branch(branch: &str, room: usize) -> Option<String> {
+    let room = room.min(*BRANCH_WIDTH.end());
+    let name = if branch.width() <= room { branch } else { branch.rsplit('/').next()? };
+    (name.width() <= room || BRANCH_WIDTH.contains(&room)).then(|| text::one_line(name, room))
+}
 
 impl Canvas<'_> {
     pub(super) fn pane(&mut self, areas: &PaneAreas) {
@@ -66,7 +76,7 @@ impl Canvas<'_> {
         self.contents(tab, areas);
     }
 
-    /// What follows a pane's title: the agent, model and mode, or the shell's job and folder.
+    /// What follows a pane's title: the branch, agent, model and mode, or the shell's job and folder.
     /// The mode says what the agent may do, so it stays whole even where `room` is too small.
     fn details(&self, tab: &Tab, room: usize) -> Line<'static> {
         let is_zoomed = !tab.is_commander() && self.view.arrangement.layout().is_some_and(Layout::is_zoomed);
@@ -83,6 +93,10 @@ impl Canvas<'_> {
                     .map(|name| text::one_line(name, 24) + " · ")
                     .collect();
                 let mode = if open.is_gated() { open.mode().name() } else { "not gated" };
+                let branch = tab
+                    .branch()
+                    .and_then(|branch| short_branch(branch, room.saturating_sub(mode.width() + 5)));
+                names.splice(..0, branch.map(|branch| format!("({branch}) · ")));
                 while !names.is_empty() && names.concat().width() + mode.width() > room {
                     names.pop();
                 }
@@ -168,33 +182,29 @@ impl Canvas<'_> {
         });
     }
 
-    fn plan(&mut self, tab: &Tab, area: Rect) {
-        let plan = tab.plan();
+    fn plan(&mut self, tab: &Tab, mut area: Rect) {
+        let (plan, theme) = (tab.plan(), &self.view.look.theme);
         let Some(current) = plan.current() else { return };
-        let progress = [
+        self.target(area, Target::Command(Command::TogglePlan));
+        let top = cut_top(&mut area, 1);
+        let mut summary = Line::from(vec![
             self.span(" Plan", Role::Heading),
             self.span(format!(" {}/{} ", plan.done(), plan.steps().len()), Role::Muted),
-        ];
-        let listed = usize::from(area.height).saturating_sub(1);
-        let summary =
-            progress.into_iter().chain(if listed == 0 { self.step(current) } else { Line::default() });
-        let first = plan.done().saturating_sub(listed / 2).min(plan.steps().len().saturating_sub(listed));
-        let steps = plan.steps()[first..]
-            .iter()
-            .map(|step| ["   ".into()].into_iter().chain(self.step(step)).collect());
-        let rows: Vec<Line<'_>> = [summary.collect()].into_iter().chain(steps.take(listed)).collect();
-        self.rows(area, rows);
-        self.target(area, Target::Command(Command::TogglePlan));
-    }
-
-    fn step(&self, step: &Step) -> Line<'static> {
-        let mark = match step.state {
-            StepState::Waiting => self.span("○ ", Role::Muted),
-            StepState::Running => self.span("● ", Role::Working),
-            StepState::Done => self.span("✓ ", Role::Success),
-        };
-        let note = step.note.as_ref().map(|note| self.span(format!("  {note}"), Role::Muted));
-        [mark, step.text.clone().into()].into_iter().chain(note).collect()
+        ]);
+        if area.is_empty() {
+            let room = usize::from(top.width).saturating_sub(summary.width() + 3);
+            summary.extend([plan::mark(current, theme), text::one_line(&current.text, room).into()]);
+            let room = usize::from(top.width).saturating_sub(summary.width() + 3);
+            let note = current.note.as_ref().filter(|_| room >= SHORTEST_TITLE);
+            summary
+                .extend(note.map(|note| self.span(format!("  {}", text::one_line(note, room)), Role::Muted)));
+        } else {
+            let rows = plan::around_current(plan, plan_width(area), area.height.into(), theme);
+            self.rows(Rect { x: area.x + 3, width: area.width.saturating_sub(3), ..area }, rows);
+            let button = self.line_right(top, self.span("read all ", Role::Muted));
+            self.target(button, Target::Command(Command::ReadPlan));
+        }
+        self.line(top, summary);
     }
 
     pub(super) fn dividers(&mut self, dividers: &[Divider]) {

@@ -11,14 +11,14 @@ use super::Canvas;
 use crate::config::{Command, Role, Scope};
 use crate::model::{TabId, text};
 use crate::term::Scroll;
+use crate::ui::dialog::Dialog;
 use crate::ui::frame::Target;
 use crate::ui::fuzzy;
-use crate::ui::geometry::Geometry;
-use crate::ui::overlay::{Body, Overlay};
+use crate::ui::geometry::{Geometry, cut_top};
+use crate::ui::overlay::{Body, Overlay, WIDEST};
 use crate::ui::transcript::{Page, Reader};
 use crate::ui::wrap::wrap_text;
 
-const WIDEST: u16 = 84;
 /// With fewer rows than this, a list of tabs has no room for a preview.
 const PREVIEW_FROM: u16 = 16;
 const SEARCH_ROWS: usize = 20;
@@ -51,6 +51,10 @@ impl Canvas<'_> {
                 let inside = window(self, rows.len());
                 self.rows(inside, rows);
             }
+            Body::Dialog(dialog) => {
+                let inside = window(self, dialog.shown().0.len() + 1 + dialog.button_rows(width - 4));
+                self.dialog(dialog, inside);
+            }
             Body::Question { answer, .. } => {
                 let inside = window(self, answer.height(width - 4, 5).into());
                 self.typed(inside, answer, "", true);
@@ -76,9 +80,21 @@ impl Canvas<'_> {
         }
     }
 
+    fn dialog(&mut self, dialog: &Dialog, mut room: Rect) {
+        let (rows, more) = dialog.shown();
+        self.rows(cut_top(&mut room, rows.len() as u16), rows.to_vec());
+        let rule = cut_top(&mut room, 1);
+        self.rule(rule);
+        if more > 0 {
+            self.line_right(rule, self.span(format!(" ↓ {more} more"), Role::Muted));
+        }
+        let buttons = dialog.buttons.iter().enumerate().map(|(at, it)| (it.label.clone(), Target::Entry(at)));
+        self.buttons(room, buttons.collect(), Some(dialog.selected), dialog.button_rows(room.width) > 1);
+    }
+
     /// The end of what a tab shows, under a rule.
     fn preview(&mut self, tab: Option<TabId>, area: Rect) {
-        self.line(area, self.span("─".repeat(area.width.into()), Role::Border));
+        self.rule(area);
         let area = Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area };
         let Some(tab) = tab.and_then(|id| self.workspace.tab(id)).filter(|_| !area.is_empty()) else {
             return;

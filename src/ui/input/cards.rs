@@ -42,7 +42,7 @@ impl Handler<'_> {
         let Some(card) = self.view.card(holder, self.workspace) else { return false };
         let area = area.inner(BOXED);
         let (choices, mut state) = (card.choices(area.width), card.state.clone());
-        let shown = usize::from(area.height).saturating_sub(card.choice_rows(area.width));
+        let shown = usize::from(card.detail_rows(area.as_size()));
         let rows_left = card.detail(area.width, &self.view.look.theme, state.scrolled + shown, shown).0.len();
         let chosen = choices[state.choice.min(choices.len() - 1)].0;
         if event.code == KeyCode::Enter

@@ -26,6 +26,8 @@ impl Handler<'_> {
             Command::Commander if self.view.arrangement.commander_open => self.close_popup(),
             Command::Commander => _ = self.request(TabRequest::Commander {}),
             Command::NewAgent => _ = self.open_tab(NewTab::default(), None),
+            Command::NewWorktree => self.open_worktree(),
+            Command::Jobs => self.list_jobs(),
             Command::NewShell => self.open_shell(None),
             Command::Split(axis) => self.open_shell(Some(axis)),
             Command::NextTab => self.step_through_strip(1),
@@ -56,6 +58,8 @@ impl Handler<'_> {
             | Command::PickEffort
             | Command::Handoff
             | Command::Copy
+            | Command::Previews
+            | Command::ReadPlan
             | Command::RenameTab
             | Command::Palette
             | Command::Settings
@@ -129,6 +133,20 @@ impl Handler<'_> {
             None => self.view.arrangement.show(project, tab.id),
         }
         true
+    }
+
+    fn open_worktree(&mut self) {
+        let project = Some(self.view.arrangement.front.to_string());
+        let new = NewTab { project, worktree: true, ..NewTab::default() };
+        self.view.aside = Some("Making a worktree…".into());
+        self.view.inquire(TabRequest::New(new).into(), self.workspace);
+    }
+
+    fn list_jobs(&mut self) {
+        match self.focused_conversation() {
+            Some((tab, _)) => self.view.inquire(TabRequest::Jobs { tab: tab.into() }.into(), self.workspace),
+            None => self.view.notify("That is for an agent's tab."),
+        }
     }
 
     /// The new shell starts where the focused tab is.

@@ -58,7 +58,11 @@ impl Handler<'_> {
                 self.request(Request::Settings(SettingsRequest::Set { name: name.into(), value }));
                 self.view.overlay = Some(settings::settings_menu(name, self.workspace));
             }
-            Deed::Copy(text) => self.view.copy(text),
+            Deed::Copy(text) => {
+                self.view.copy(text);
+                // A dialog has more to copy, or to scan.
+                self.view.overlay = closed.filter(|overlay| matches!(overlay.body, Body::Dialog(_)));
+            }
             Deed::ShowTab(tab) => self.show(Some(tab)),
             Deed::Visit(tab) => _ = self.visit(tab),
             Deed::Jump(hit) => self.jump(hit, closed.as_ref().map_or("", Overlay::typed)),

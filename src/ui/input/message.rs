@@ -174,6 +174,7 @@ impl Handler<'_> {
             Some((Slash::Effort, "")) => Some(Command::PickEffort),
             Some((Slash::Mode, "")) => Some(Command::PickMode),
             Some((Slash::Handoff, "")) => Some(Command::Handoff),
+            Some((Slash::Terminals, "")) => Some(Command::Jobs),
             _ => None,
         };
         if let Some(line) = text

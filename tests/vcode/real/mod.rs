@@ -26,6 +26,7 @@ mod replay;
 mod rights;
 mod ssh;
 mod sshd;
+mod toolkit_screen;
 mod transcript;
 mod undo;
 mod vendor_plans;

@@ -50,6 +50,7 @@ fn the_picker_leads_to_a_preview_and_then_to_the_rewind() {
     let _tab = after_two_turns(&devbox);
     let terminal = devbox.attach("");
     terminal.enter("/rewind").click("before “Second").sees("Put back 2 files").sees("delete c");
+    terminal.sees("Before “Second").text().lacks("Type to narrow");
     assert!(devbox.read("c").is_some());
     terminal.press(ENTER).sees("· Rewound to checkpoint");
     assert_eq!(
