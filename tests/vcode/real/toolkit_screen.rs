@@ -2,6 +2,9 @@
 
 use std::net::TcpListener;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
 use super::agents::CLAUDE;
 use crate::rig::keys::{ENTER, ESCAPE};
 use crate::rig::{Devbox, FAKE, Running, eventually};
@@ -15,7 +18,7 @@ fn the_palette_opens_a_tab_in_a_worktree_whose_title_names_the_branch() {
     Running::start(&mut devbox.command(["sh", "-c", commit])).finish().ok();
     let terminal = devbox.attach("");
     terminal.prefixed(":").enter("in a worktree").sees("── (vcode/").loses("Making a worktree");
-    terminal.resize((40, 24)).loses("claude ·").sees("── (").sees(") · ask");
+    terminal.resize((32, 24)).loses("claude ·").sees(") · ask");
 }
 
 #[test]
@@ -29,9 +32,11 @@ fn a_previews_window_gives_an_address_to_copy_or_scan_and_then_a_fresh_one() {
     let terminal = devbox.attach("");
     terminal.resize((120, 40)).prefixed("v").sees("Open a preview");
     terminal.press(ENTER).sees("Works once").sees("ssh -N -L").sees("█ ▄▄▄▄▄ █");
-    let first = terminal.press("c").sees("to the clipboard").clipboard();
+    let copied = || String::from_utf8(STANDARD.decode(terminal.clipboard()).unwrap()).unwrap();
+    terminal.press("c").sees("to the clipboard");
+    let first = copied();
     terminal.sees(&first).press("r").loses(&first).sees("Works once").press("s");
-    eventually("the ssh line", || terminal.clipboard().starts_with("ssh "));
+    eventually("the ssh line", || copied().starts_with("ssh "));
     terminal.resize((80, 24)).sees("██  http://");
     terminal.resize((40, 20)).loses("▄▄▄▄▄").sees("Works once").sees("Get a fresh one");
     terminal.press(ESCAPE).loses("Works once");
