@@ -207,7 +207,7 @@ pub struct McpInfo {
 
 impl fmt::Display for McpListing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.servers.is_empty() {
+        if self.servers.is_empty() && self.problems.is_empty() {
             writeln!(f, "No MCP servers. `vcode mcp add NAME COMMAND` adds one.")?;
         }
         for McpInfo { name, command, file, trusted, tools, error } in &self.servers {

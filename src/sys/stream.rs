@@ -86,7 +86,7 @@ impl<K: Copy + 'static> Stream<K> {
     }
 }
 
-fn register(fd: OwnedFd, interest: Interest) -> io::Result<AsyncFd<OwnedFd>> {
+pub(super) fn register(fd: OwnedFd, interest: Interest) -> io::Result<AsyncFd<OwnedFd>> {
     // SAFETY: the `AsyncFd` owns the descriptor, and nothing here swaps or closes it.
     Ok(unsafe { AsyncFd::register_with_interest(fd, interest) }?)
 }

@@ -89,6 +89,19 @@ impl Devbox {
         symlink(program, self.root.join("bin").join(name)).unwrap();
     }
 
+    /// Runs a shell line as the user, and returns what it printed.
+    #[track_caller]
+    pub fn sh(&self, line: &str) -> String {
+        Running::start(&mut self.command(["sh", "-c", line])).finish().ok()
+    }
+
+    /// Commits all that `~/site` holds, on `main`.
+    pub fn commit_all(&self) {
+        self.add_tools(&["git"]);
+        self.write("~/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
+        self.sh("git add -A && git commit -q --allow-empty -m Start");
+    }
+
     /// Puts a shell script on `PATH`.
     pub fn install(&self, name: &str, script: &str) {
         // Another thread's child could inherit a file that we write, and make it too busy to run.

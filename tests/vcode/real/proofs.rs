@@ -1,0 +1,68 @@
+//! `v-code proof`.
+
+use super::agents::CLAUDE;
+use crate::rig::{Devbox, FAKE, Text};
+
+fn repository(agent: &crate::rig::Agent) -> Devbox {
+    let devbox = Devbox::with(agent);
+    [("kept.rs", "one\n"), ("gone.rs", "old\n"), (".gitignore", "heard\npid\n")].map(|(file, text)| devbox.write(file, text));
+    devbox.commit_all();
+    devbox
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_diff_is_from_the_merge_base_with_what_is_uncommitted_and_new() {
+    let devbox = repository(&FAKE);
+    devbox.sh("git switch -qc work; git rm -q gone.rs; git commit -qm Work; git switch -q main; echo x > theirs; git add theirs; git commit -qm On; git switch -q work");
+    devbox.sh("echo two >> kept.rs; echo fresh > 'new é.rs'; echo swordfish > .env");
+    devbox.write("~/.vcode/settings.json", r#"{"permissions": {"deny": ["read_file(.env)"]}}"#);
+    image::RgbImage::new(4, 4).save(devbox.path("~/shot.png")).unwrap();
+    let tab = devbox.new_tab("--permission-mode full");
+    tab.obeys("v-code proof --base main --shot ~/shot.png --check 'make: ok'").printed().has("4 files, +3 −1 from main").has("not seen");
+    tab.read().has("Exit 0\n\nProof of 4 files").has("? [not seen] make: ok").has("new é.rs  +1 −0").has(".v-code-shots/proof-").lacks("theirs");
+    tab.run("read --json").ok().has(r" one\n+two").has("+fresh").lacks("swordfish");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn bad_input_is_told_what_to_run_instead() {
+    let devbox = repository(&FAKE);
+    devbox.write("corrupt.png", "\u{89}PNG");
+    devbox.write("~/private.png", "");
+    image::GrayImage::new(7_000, 7_000).save(devbox.path("huge.png")).unwrap();
+    let tab = devbox.new_tab("");
+    for (line, advice) in [
+        ("v-code proof --base trunk", "use --base with one of: main"),
+        ("v-code proof --base=--output=x", "is no branch"),
+        ("v-code proof --base main --check 'npm test'", "has no result"),
+        ("v-code proof --base main --shot missing.png", "take the shot first"),
+        ("v-code proof --base main --shot corrupt.png", "take the shot again"),
+        ("v-code proof --base main --shot huge.png", "scale it down"),
+        ("v-code proof --base main --shot ~/private.png", "copy it to ~/.v-code-shots/"),
+        ("cd ~ && v-code proof --base main", "outside this tab's project"),
+        ("seq 100000 > long.rs && v-code proof --base main", "closer --base"),
+    ] {
+        tab.obeys(line).printed().has(advice);
+    }
+    devbox.new_tab("--project Worktop").obeys("v-code proof --base main").printed().has("A proof needs git");
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn each_check_is_set_against_what_really_ran() {
+    let devbox = repository(&CLAUDE);
+    let checks = ["sh -c true", "sh -c :", "sh -c false", "make"].map(|command| format!("--check '{command}: pass 1, fail 0 (1 failed before)'"));
+    let script = format!(
+        "%% run sh -c true\n%% run echo two >> kept.rs\n%% run sh -c :\n%% run sh -c false\n%% run v-code proof --base main {}\n%% say {{result}}",
+        checks.join(" ")
+    );
+    let tab = devbox.new_tab("--permission-mode full");
+    tab.send(&script).reply().has("sh -c :: read as passed (with a run from before); seen.");
+    let read = tab.read();
+    read.has("? [stale] sh -c true").has("✓ [seen] sh -c :").has("✗ [contradicted] sh -c false").has("? [not seen] make").lacks("No proof");
+    tab.send("%% run echo three >> kept.rs").reply();
+    tab.run("read --last 1").ok().has("No proof for this turn, which changed 1 file");
+    tab.send("%% run echo notes > README.md").reply();
+    tab.run("read --last 1").ok().lacks("No proof");
+}

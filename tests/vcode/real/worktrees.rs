@@ -1,0 +1,70 @@
+//! Tabs in git worktrees.
+
+use std::path::PathBuf;
+
+use super::agents::CLAUDE;
+use crate::rig::{Devbox, FAKE, Tab, Text, eventually};
+
+fn folder(tab: &Tab) -> PathBuf {
+    tab.info()["folder"].as_str().unwrap().into()
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_worktree_goes_with_its_tab_once_it_is_merged_and_comes_back_with_it() {
+    let devbox = Devbox::with(&FAKE);
+    devbox.new_tab("--shell").run("close").ok();
+    devbox.add_tools(&["git"]);
+    devbox.vcode("tab new --worktree").refused().has("needs a first commit");
+    devbox.write(".gitignore", "node_modules\n");
+    devbox.commit_all();
+    let tab = devbox.new_tab("--worktree --title 'Fix: the login!'");
+    let (folder, info) = (folder(&tab), tab.info());
+    let branch = info["branch"].as_str().unwrap();
+    assert!(branch.starts_with("vcode/fix-the-login-") && folder.starts_with(devbox.path("worktrees")) && info["project"] == "site");
+    devbox.sh(&format!("cd {}; mkdir node_modules; touch node_modules/x done; git add done; git commit -qm Done", folder.display()));
+    devbox.sh(&format!("git merge -q {branch}"));
+    assert_eq!(devbox.sh("git status --porcelain"), "");
+    tab.run("close").ok();
+    eventually("the clean-up", || !folder.exists() && !devbox.sh("git branch").contains("vcode/"));
+    tab.run("reopen").ok();
+    assert!(folder.join("done").exists());
+}
+
+#[test]
+#[ignore = "needs git"]
+fn unmerged_untracked_and_ignored_work_always_survives() {
+    let devbox = Devbox::with(&FAKE);
+    [(".gitignore", ".env\n"), ("old", "")].map(|(file, text)| devbox.write(file, text));
+    devbox.commit_all();
+    let terminal = devbox.attach("");
+    for (work, why) in [
+        ("touch work; git add work; git commit -qm Work", "not merged"),
+        ("touch work", "work is not committed"),
+        ("echo changed > old", "old is not committed"),
+        ("touch .env", ".env is not committed"),
+        ("git switch -q --detach; git commit -q --allow-empty -m Loose", "its own branch"),
+    ] {
+        let tab = devbox.new_tab("--worktree");
+        let state = format!("cd {}; git rev-parse HEAD; ls -A; cat old", folder(&tab).display());
+        devbox.sh(&format!("cd {}; {work}", folder(&tab).display()));
+        let before = devbox.sh(&state);
+        tab.run("close").ok();
+        terminal.sees(why);
+        assert_eq!(devbox.sh(&state), before);
+    }
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn two_open_tabs_are_warned_of_a_file_that_both_have_changed() {
+    let devbox = Devbox::with(&CLAUDE);
+    devbox.commit_all();
+    devbox.vcode("settings set work_on worktree").ok();
+    let [first, second] = ["First", "Second --worktree"].map(|title| devbox.new_tab(&format!("--permission-mode full --title {title}")));
+    first.send("%% run sh -c 'echo 1 > shared.rs; echo 1 > own.rs'").reply();
+    devbox.model_heard("own.rs").has("git worktree of its own under");
+    second.send(&format!("%% write {}/shared.rs 2", folder(&second).display())).reply();
+    second.read().has("\"First\" has changed shared.rs too.");
+    first.read().has("\"Second\" has changed shared.rs too.");
+}
