@@ -36,7 +36,7 @@ impl Output {
 }
 
 pub(super) fn warn(text: &str) {
-    _ = writeln!(io::stderr(), "vcode: {text}");
+    _ = writeln!(io::stderr(), "vcode: {}", crate::model::text::printable(text));
 }
 
 /// Rows with their columns lined up.

@@ -87,7 +87,14 @@ pub fn arguments(pid: Pid) -> Vec<String> {
 pub async fn ended(pid: Pid) -> Option<()> {
     #[cfg(target_os = "linux")]
     match rustix::process::pidfd_open(pid, rustix::process::PidfdFlags::NONBLOCK) {
-        Ok(handle) => return super::stream::register(handle, tokio::io::Interest::READABLE).ok()?.readable().await.ok().map(drop),
+        Ok(handle) => {
+            return super::stream::register(handle, tokio::io::Interest::READABLE)
+                .ok()?
+                .readable()
+                .await
+                .ok()
+                .map(drop);
+        }
         Err(rustix::io::Errno::SRCH) => return Some(()),
         Err(_) => {}
     }

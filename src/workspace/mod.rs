@@ -353,6 +353,7 @@ impl Workspace {
         (self.host.config, self.host.agents) = (setup.config, setup.agents);
         self.changes.overview = true;
         self.judge_cards_again();
+        self.resume_previews();
     }
 
     pub fn has_changes(&self) -> bool {

@@ -164,6 +164,7 @@ impl Seat {
         self.bell |= changes.bell && !self.view.is_solo();
         self.herald.hear(&changes.notices, &self.view, workspace);
         changes.complaints.iter().for_each(|complaint| self.view.notify(complaint));
+        self.stale |= !changes.complaints.is_empty();
         if std::mem::take(&mut self.moved) || changes.overview {
             self.view.report(&changes.problems, workspace);
             self.view.follow(workspace);

@@ -240,7 +240,7 @@ impl Conversation {
     }
 
     fn has_let_through(&self, call: &str) -> bool {
-        self.passed_calls.iter().any(|passed| passed == call)
+        self.passed_calls.iter().any(|passed| passed.rsplit_once(' ').is_some_and(|(id, _)| id == call))
     }
 
     pub(super) fn messages_taken(&self) -> u64 {

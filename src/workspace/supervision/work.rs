@@ -8,7 +8,7 @@ use tokio::task::JoinSet;
 use crate::model::{Event, Job, Outcome, TabId, text};
 use crate::policy::checkpoints::Extent;
 use crate::sys::process::{self, Pid};
-use crate::toolkit::{proof, worktree};
+use crate::toolkit::{proof, shots, worktree};
 use crate::workspace::conversation::Duty;
 use crate::workspace::{Conversation, Signal, Tab, Urgency, Workspace};
 
@@ -65,6 +65,8 @@ impl Workspace {
             Duty::EndTurn { stop, .. } => {
                 let is_unproven = matches!(stop, Some((Outcome::Done, _)))
                     && tab.conversation().is_some_and(|open| !open.transcript().has_proof());
+                self.check_pictures(id, stop.as_ref().map_or("", |(_, reply)| reply));
+                let Some(tab) = self.tabs.get(id) else { return };
                 let (site, folder, search) = (
                     self.site(tab),
                     tab.folder.clone(),
@@ -93,6 +95,22 @@ impl Workspace {
                 });
             }
             _ => {}
+        }
+    }
+
+    /// The agent cannot see that a picture of its reply is not drawn.
+    fn check_pictures(&mut self, id: TabId, reply: &str) {
+        if reply.contains("![") {
+            let (reply, paths) = (reply.to_owned(), self.host.paths.clone());
+            self.workers.run(
+                Some(id),
+                move || shots::problems_in(&reply, &paths),
+                move |workspace, problems| {
+                    for problem in problems.into_iter().flatten() {
+                        workspace.converse(id, |conversation| conversation.brief(&problem));
+                    }
+                },
+            );
         }
     }
 

@@ -14,7 +14,12 @@ fn jobs_are_marked_listed_with_their_ports_and_stopped_and_the_agents_own_helper
     tab.send("%% tool Bash {\"command\": \"node serve.js\", \"run_in_background\": true}\n%% run setsid -f sh -c 'echo $$ > pid; exec sleep 600' >/dev/null 2>&1").reply();
     let (port, sleeper) = (devbox.line_in("port"), devbox.process_in("pid"));
     assert_eq!((&tab.info()["background"], &tab.info()["status"]), (&2.into(), &"done".into()));
-    tab.run("jobs").ok().has("node serve.js").has(&format!("port {port}, ")).has("sleep 600").has(" MB, pid ");
+    tab.run("jobs")
+        .ok()
+        .has("node serve.js")
+        .has(&format!("port {port}, "))
+        .has("sleep 600")
+        .has(" MB, pid ");
 
     tab.run("jobs --stop 1").refused().has("not one of that tab's jobs");
     sleeper.kill();

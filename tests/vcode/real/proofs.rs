@@ -5,7 +5,8 @@ use crate::rig::{Devbox, FAKE, Text};
 
 fn repository(agent: &crate::rig::Agent) -> Devbox {
     let devbox = Devbox::with(agent);
-    [("kept.rs", "one\n"), ("gone.rs", "old\n"), (".gitignore", "heard\npid\n")].map(|(file, text)| devbox.write(file, text));
+    [("kept.rs", "one\n"), ("gone.rs", "old\n"), (".gitignore", "heard\npid\n")]
+        .map(|(file, text)| devbox.write(file, text));
     devbox.commit_all();
     devbox
 }
@@ -19,8 +20,16 @@ fn the_diff_is_from_the_merge_base_with_what_is_uncommitted_and_new() {
     devbox.write("~/.vcode/settings.json", r#"{"permissions": {"deny": ["read_file(.env)"]}}"#);
     image::RgbImage::new(4, 4).save(devbox.path("~/shot.png")).unwrap();
     let tab = devbox.new_tab("--permission-mode full");
-    tab.obeys("v-code proof --base main --shot ~/shot.png --check 'make: ok'").printed().has("4 files, +3 −1 from main").has("not seen");
-    tab.read().has("Exit 0\n\nProof of 4 files").has("? [not seen] make: ok").has("new é.rs  +1 −0").has(".v-code-shots/proof-").lacks("theirs");
+    tab.obeys("v-code proof --base main --shot ~/shot.png --check 'make: ok'")
+        .printed()
+        .has("4 files, +3 −1 from main")
+        .has("not seen");
+    tab.read()
+        .has("Exit 0\n\nProof of 4 files")
+        .has("? [not seen] make: ok")
+        .has("new é.rs  +1 −0")
+        .has(".v-code-shots/proof-")
+        .lacks("theirs");
     tab.run("read --json").ok().has(r" one\n+two").has("+fresh").lacks("swordfish");
 }
 
@@ -52,7 +61,8 @@ fn bad_input_is_told_what_to_run_instead() {
 #[ignore = "needs Claude Code"]
 fn each_check_is_set_against_what_really_ran() {
     let devbox = repository(&CLAUDE);
-    let checks = ["sh -c true", "sh -c :", "sh -c false", "make"].map(|command| format!("--check '{command}: pass 1, fail 0 (1 failed before)'"));
+    let checks = ["sh -c true", "sh -c :", "sh -c false", "make"]
+        .map(|command| format!("--check '{command}: pass 1, fail 0 (1 failed before)'"));
     let script = format!(
         "%% run sh -c true\n%% run echo two >> kept.rs\n%% run sh -c :\n%% run sh -c false\n%% run v-code proof --base main {}\n%% say {{result}}",
         checks.join(" ")
@@ -60,7 +70,11 @@ fn each_check_is_set_against_what_really_ran() {
     let tab = devbox.new_tab("--permission-mode full");
     tab.send(&script).reply().has("sh -c :: read as passed (with a run from before); seen.");
     let read = tab.read();
-    read.has("? [stale] sh -c true").has("✓ [seen] sh -c :").has("✗ [contradicted] sh -c false").has("? [not seen] make").lacks("No proof");
+    read.has("? [stale] sh -c true")
+        .has("✓ [seen] sh -c :")
+        .has("✗ [contradicted] sh -c false")
+        .has("? [not seen] make")
+        .lacks("No proof");
     tab.send("%% run echo three >> kept.rs").reply();
     tab.run("read --last 1").ok().has("No proof for this turn, which changed 1 file");
     tab.send("%% run echo notes > README.md").reply();

@@ -21,8 +21,15 @@ fn a_worktree_goes_with_its_tab_once_it_is_merged_and_comes_back_with_it() {
     let tab = devbox.new_tab("--worktree --title 'Fix: the login!'");
     let (folder, info) = (folder(&tab), tab.info());
     let branch = info["branch"].as_str().unwrap();
-    assert!(branch.starts_with("vcode/fix-the-login-") && folder.starts_with(devbox.path("worktrees")) && info["project"] == "site");
-    devbox.sh(&format!("cd {}; mkdir node_modules; touch node_modules/x done; git add done; git commit -qm Done", folder.display()));
+    assert!(
+        branch.starts_with("vcode/fix-the-login-")
+            && folder.starts_with(devbox.path("worktrees"))
+            && info["project"] == "site"
+    );
+    devbox.sh(&format!(
+        "cd {}; mkdir node_modules; touch node_modules/x done; git add done; git commit -qm Done",
+        folder.display()
+    ));
     devbox.sh(&format!("git merge -q {branch}"));
     assert_eq!(devbox.sh("git status --porcelain"), "");
     tab.run("close").ok();
@@ -61,7 +68,8 @@ fn two_open_tabs_are_warned_of_a_file_that_both_have_changed() {
     let devbox = Devbox::with(&CLAUDE);
     devbox.commit_all();
     devbox.vcode("settings set work_on worktree").ok();
-    let [first, second] = ["First", "Second --worktree"].map(|title| devbox.new_tab(&format!("--permission-mode full --title {title}")));
+    let [first, second] = ["First", "Second --worktree"]
+        .map(|title| devbox.new_tab(&format!("--permission-mode full --title {title}")));
     first.send("%% run sh -c 'echo 1 > shared.rs; echo 1 > own.rs'").reply();
     devbox.model_heard("own.rs").has("git worktree of its own under");
     second.send(&format!("%% write {}/shared.rs 2", folder(&second).display())).reply();

@@ -105,7 +105,7 @@ impl Devbox {
     /// Puts a shell script on `PATH`.
     pub fn install(&self, name: &str, script: &str) {
         // Another thread's child could inherit a file that we write, and make it too busy to run.
-        let write = r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#;
+        let write = r#"/bin/rm -f "$0" && printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#;
         let mut sh = Command::new("/bin/sh");
         assert!(
             sh.args(["-c", write])
