@@ -148,6 +148,23 @@ mod tests {
     use super::*;
 
     #[test]
+    fn only_image_lines_that_cannot_be_shown_are_problems() {
+        let home = tempfile::tempdir().unwrap();
+        let paths = Paths::at(home.path().join(".vcode"), home.path().into());
+        std::fs::create_dir(paths.shots()).unwrap();
+        image::RgbImage::new(2, 2).save(paths.shots().join("good.png")).unwrap();
+        let reply = "![](~/.v-code-shots/good.png) `![](/code.png)` ![](https://a.example/web.png)\n\
+            ![](~/.v-code-shots/gone.png) ![](/nowhere/else.png)";
+        assert_eq!(
+            problems_in(reply, &paths),
+            [
+                format!("~/.v-code-shots/gone.png cannot be shown: {}.", Fault::Missing.advice()),
+                format!("/nowhere/else.png cannot be shown: {}.", Fault::Outside.advice()),
+            ]
+        );
+    }
+
+    #[test]
     fn an_address_gives_a_path_unless_it_is_of_the_web() {
         for address in ["/a b.png", "/a%20b.png", "file:///a%20b.png", "file://localhost/a%20b.png"] {
             assert_eq!(path_in(address).as_deref(), Some("/a b.png"));

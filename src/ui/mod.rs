@@ -172,6 +172,10 @@ impl View {
         self.arrangement.narrow = size.width < geometry::WIDE;
     }
 
+    pub fn measure_cells(&mut self, terminal: impl std::os::fd::AsFd) {
+        self.look.traits.graphics.measure(terminal);
+    }
+
     pub fn notify(&mut self, notice: impl ToString) {
         self.notice = Some(notice.to_string());
     }

@@ -83,9 +83,10 @@ impl Seat {
                 })?,
             ))
         });
-        let (view, mut terminal) = opened
+        let (mut view, mut terminal) = opened
             .map_err(|refusal| channel::send(&socket, &ToClient::Refused(refusal.message), &[]))
             .ok()?;
+        view.measure_cells(&terminal);
         terminal.write(tty::TRAIT_QUERIES.as_bytes());
         _ = channel::send(&socket, &ToClient::Showing(view.arrangement().clone()), &[]);
         Some(Self {
@@ -145,6 +146,7 @@ impl Seat {
     pub fn resize(&mut self) -> Result<(), Parting> {
         self.view.resize(tty::size(&self.terminal));
         // It may be the font that has changed.
+        self.view.measure_cells(&self.terminal);
         if self.view.look().traits.graphics.protocol().0 != Protocol::Blocks {
             self.terminal.write(tty::CELL_QUERY.as_bytes());
         }

@@ -1,5 +1,7 @@
 //! Which way of drawing pictures a terminal has, by its own answers.
 
+use std::os::fd::AsFd;
+
 use ratatui::layout::Size;
 
 /// XTWINOPS 16, for a cell's size in pixels.
@@ -20,7 +22,9 @@ pub enum Protocol {
 pub struct Graphics {
     by_name: Option<Protocol>,
     has_sixel: bool,
-    pub cell: Option<Size>,
+    answered_cell: Option<Size>,
+    /// By the window size that the system holds, for terminals that refuse [`CELL_QUERY`].
+    window_cell: Option<Size>,
 }
 
 impl Graphics {
@@ -31,15 +35,24 @@ impl Graphics {
         } else if let Some(features) = answer.strip_prefix('?').and_then(|rest| rest.strip_suffix('c')) {
             self.has_sixel = features.split(';').skip(1).any(|feature| feature == "4");
         } else if let Some(size) = answer.strip_prefix("6;").and_then(|rest| rest.strip_suffix('t')) {
-            let pixels = |digits: &str| digits.parse().ok().filter(|pixels| (2..=128).contains(pixels));
-            self.cell =
-                size.split_once(';').and_then(|(high, wide)| Some(Size::new(pixels(wide)?, pixels(high)?)));
+            self.answered_cell = size
+                .split_once(';')
+                .and_then(|(high, wide)| plausible(wide.parse().ok()?, high.parse().ok()?));
         }
+    }
+
+    pub fn measure(&mut self, terminal: impl AsFd) {
+        self.window_cell = rustix::termios::tcgetwinsize(terminal).ok().and_then(|window| {
+            plausible(
+                window.ws_xpixel.checked_div(window.ws_col)?,
+                window.ws_ypixel.checked_div(window.ws_row)?,
+            )
+        });
     }
 
     /// With the pixels that it puts in a cell.
     pub fn protocol(self) -> (Protocol, Size) {
-        match (self.by_name, self.cell) {
+        match (self.by_name, self.answered_cell.or(self.window_cell)) {
             (Some(scaled @ (Protocol::Kitty | Protocol::Iterm)), cell) => {
                 (scaled, cell.unwrap_or(USUAL_CELL))
             }
@@ -48,6 +61,10 @@ impl Graphics {
             _ => (Protocol::Blocks, Size::new(1, 2)),
         }
     }
+}
+
+fn plausible(width: u16, height: u16) -> Option<Size> {
+    [width, height].iter().all(|pixels| (2..=128).contains(pixels)).then_some(Size::new(width, height))
 }
 
 /// Kitty's own query cannot tell this: terminals that have no placeholders answer it too.
