@@ -5,6 +5,7 @@ mod agents;
 mod api;
 mod cli;
 mod client;
+mod coder;
 mod config;
 mod keeper;
 mod model;
@@ -32,6 +33,7 @@ fn main() -> ExitCode {
         Some("__warden") => keeper::warden::run().map(|()| ExitCode::SUCCESS),
         Some("__prelude") => Err(agents::prelude::run()),
         Some("__relay") => Paths::from_env().and_then(|paths| cli::boxes::relay(&paths)),
+        Some("__coder") => Paths::from_env().and_then(coder::run),
         Some("__hook") => Paths::from_env().map(cli::hook::run),
         _ => return cli::run(),
     };

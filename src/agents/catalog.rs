@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::{Launch, Session, Start, Startup, acp, claude, codex, copilot, gemini, opencode, terminal};
+use super::{builtin, Launch, Session, Start, Startup, acp, claude, codex, copilot, gemini, opencode, terminal};
 use crate::config::{AgentSettings, Protocol};
 use crate::model::Face;
 
@@ -128,6 +128,14 @@ const PRESETS: &[Preset] = &[
         transcript: None,
         terminal: ungated(terminal::start_instructed),
     },
+    Preset {
+        name: builtin::NAME,
+        label: "VCode",
+        command: "vcode",
+        install: "vcode login",
+        transcript: gated(builtin::start),
+        terminal: None,
+    },
 ];
 
 #[derive(Clone)]
@@ -175,6 +183,12 @@ impl Catalog {
         }
         agents.iter_mut().for_each(|agent| agent.was_found = agent.locate().is_ok());
         Self { agents }
+    }
+
+    /// Our own agent is always there, but counts as found only once it has a provider.
+    pub fn with_builtin_found(mut self, is_found: bool) -> Self {
+        self.agents.iter_mut().filter(|agent| agent.name == builtin::NAME).for_each(|agent| agent.was_found = is_found);
+        self
     }
 
     pub fn all(&self) -> &[Agent] {
@@ -243,6 +257,9 @@ impl Agent {
     }
 
     pub fn locate(&self) -> Result<PathBuf, String> {
+        if self.name == builtin::NAME {
+            return Ok(PathBuf::new());
+        }
         which::which_global(&self.command[0]).map_err(|_| {
             let how = if self.install.is_empty() {
                 String::new()

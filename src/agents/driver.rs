@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::model::{Action, CommandOffer, Event, Meter, Mode, ModelOffer, Outcome, Query, Step};
@@ -50,7 +51,7 @@ pub enum Sign<'a> {
     Typed(&'a [u8]),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Op {
     /// Starts a turn, or joins the running one. Each is owed an [`Update::Ended`], and one can cover several.
     Prompt {
@@ -76,21 +77,21 @@ pub enum Op {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Image {
     pub path: PathBuf,
-    pub media_type: &'static str,
+    pub media_type: String,
     pub base64: String,
 }
 
 /// Only the user's own words may use the vendor's shortcuts, such as `@file`, which pass no gate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Author {
     User,
     Other,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Answer {
     /// The gate saw no need for a card.
     Allowed,
@@ -101,7 +102,7 @@ pub enum Answer {
     Chosen(Vec<Vec<String>>),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Update {
     /// The conversation records the prompts that it sends, and the end of each turn, by itself.
     Event(Event),

@@ -2,6 +2,7 @@
 //! into its wire. Drivers do no I/O, and nothing outside this module names a vendor.
 
 mod acp;
+pub mod builtin;
 mod catalog;
 mod claude;
 mod codex;
@@ -19,7 +20,7 @@ mod rpc;
 mod terminal;
 mod todos;
 mod typist;
-mod wire;
+pub mod wire;
 
 use std::path::{Path, PathBuf};
 
@@ -124,6 +125,7 @@ pub enum Session {
     Codex(Box<codex::AppServer>),
     CodexTui(Box<codex::Tui>),
     Terminal(Box<terminal::Plain>),
+    Builtin(Box<builtin::Builtin>),
 }
 
 impl Session {
@@ -142,6 +144,7 @@ impl Session {
             Self::Codex(driver) => &mut **driver,
             Self::CodexTui(driver) => &mut **driver,
             Self::Terminal(driver) => &mut **driver,
+            Self::Builtin(driver) => &mut **driver,
         }
     }
 }

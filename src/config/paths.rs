@@ -124,6 +124,15 @@ impl Paths {
         self.root.join("state/trust.json")
     }
 
+    pub fn credentials(&self) -> PathBuf {
+        self.root.join("state/credentials.json")
+    }
+
+    /// What the built-in agent remembers of a tab's conversations.
+    pub fn histories(&self, tab: crate::model::TabId) -> PathBuf {
+        self.root.join(format!("state/histories/{tab}"))
+    }
+
     pub fn checkpoints(&self) -> PathBuf {
         self.root.join("state/checkpoints")
     }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use toml_edit::{DocumentMut, Value};
 
 use super::file::{Entry, Source};
-use super::{AgentSettings, Paths, keymap, theme};
+use super::{AgentSettings, Paths, Provider, keymap, theme};
 use crate::model::Mode;
 use crate::sys::files;
 
@@ -30,6 +30,9 @@ pub struct Settings {
     pub commander: CommanderSettings,
     pub colors: Colors,
     pub agents: BTreeMap<String, AgentSettings>,
+    /// Of the built-in agent, as `PROVIDER/NAME`.
+    pub model: Option<String>,
+    pub providers: BTreeMap<String, Provider>,
     pub(super) keymap: String,
     pub(super) theme: String,
 }
@@ -96,6 +99,12 @@ pub const SETTINGS: &[Setting] = &[
         meaning: "The agent of a new tab; the first installed if unset",
         show: |settings| settings.agent.clone().unwrap_or_default(),
         read: |settings, entry| entry.value().map(|name| settings.agent = Some(name)),
+    },
+    Setting {
+        name: "model",
+        meaning: "The built-in agent's model, as PROVIDER/NAME",
+        show: |settings| settings.model.clone().unwrap_or_default(),
+        read: |settings, entry| entry.value().map(|name| settings.model = Some(name)),
     },
     Setting {
         name: "permission_mode",
@@ -219,6 +228,8 @@ impl Default for Settings {
             commander: CommanderSettings::default(),
             colors: Colors::Auto,
             agents: BTreeMap::new(),
+            model: None,
+            providers: Provider::built_in(),
             keymap: keymap::DEFAULT.into(),
             theme: theme::DEFAULT.into(),
         }
@@ -236,6 +247,9 @@ impl Settings {
             ["agents", name, setting] => {
                 self.agents.entry(name.to_lowercase()).or_default().set(setting, entry)
             }
+            ["providers", name, ref setting @ ..] => {
+                self.providers.entry(name.to_lowercase()).or_insert_with(|| Provider::custom(name)).set(setting, entry)
+            }
             _ => (Setting::named(&entry.name())?.read)(self, entry),
         }
     }
@@ -245,7 +259,7 @@ impl Setting {
     pub fn named(name: &str) -> Result<&'static Self, String> {
         SETTINGS.iter().find(|setting| setting.name == name).ok_or_else(|| {
             let known: Vec<_> = SETTINGS.iter().map(|setting| setting.name).collect();
-            format!("`{name}` is not a setting; there are {} and [agents.NAME]", known.join(", "))
+            format!("`{name}` is not a setting; there are {}, [agents.NAME] and [providers.NAME]", known.join(", "))
         })
     }
 

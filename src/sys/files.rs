@@ -22,14 +22,14 @@ pub fn read_text(path: &Path) -> io::Result<Option<String>> {
 }
 
 /// Replaces a file in one step, and keeps its mode. A link, as into someone's dotfiles, stays a link.
-pub fn replace(path: &Path, text: &str, mode_if_new: u32) -> io::Result<()> {
+pub fn replace(path: &Path, content: impl AsRef<[u8]>, mode_if_new: u32) -> io::Result<()> {
     let path = path.canonicalize().unwrap_or_else(|_| path.into());
     fs::create_dir_all(path.parent().unwrap_or(&path))?;
     let fresh = path.with_added_extension(format!("{}-{}", process::id(), fastrand::u32(..)));
     let mut file = fs::File::options().write(true).create_new(true).mode(mode_if_new).open(&fresh)?;
     fs::metadata(&path)
         .map_or(Ok(()), |old| file.set_permissions(old.permissions()))
-        .and_then(|()| file.write_all(text.as_bytes()))
+        .and_then(|()| file.write_all(content.as_ref()))
         .and_then(|()| fs::rename(&fresh, &path))
         .inspect_err(|_| _ = fs::remove_file(&fresh))
 }

@@ -8,7 +8,7 @@ use tokio::task::{JoinHandle, spawn_local};
 use super::{Signal, Signals, Tab};
 use crate::agents::Catalog;
 use crate::api::env;
-use crate::config::{Config, Paths};
+use crate::config::{Config, Credentials, Paths, Provider};
 use crate::keeper::{Link, Program};
 use crate::model::{Face, random_hex};
 
@@ -25,7 +25,8 @@ pub struct Setup {
 impl Setup {
     pub fn load(paths: &Paths) -> Self {
         let mut config = Config::load(paths);
-        Self { agents: Catalog::new(&config.settings.agents, &mut config.problems), config }
+        let has_provider = !Provider::ready(&config.settings, &Credentials::load(paths).unwrap_or_default()).is_empty();
+        Self { agents: Catalog::new(&config.settings.agents, &mut config.problems).with_builtin_found(has_provider), config }
     }
 }
 

@@ -80,7 +80,7 @@ pub(super) fn load(mentions: Vec<PathBuf>) -> (Vec<String>, Vec<Image>) {
     for path in mentions {
         match (media_type(&path), head(&path, media_type(&path).map_or(MOST_BYTES, |_| LARGEST_IMAGE))) {
             (Some(media_type), Ok(bytes)) => {
-                images.push(Image { path, media_type, base64: STANDARD.encode(bytes) })
+                images.push(Image { path, media_type: media_type.into(), base64: STANDARD.encode(bytes) })
             }
             (None, Ok(bytes)) => files.push(inline(&path, &bytes)),
             (_, Err(error)) => files.push(format!("[{} could not be attached: {error}]", path.display())),
@@ -119,7 +119,7 @@ mod tests {
         let text = "see @long.txt, (@\"a b.png\") and @nobody at me@long.txt";
         let (files, images) = load(find(text, folder.path(), &Place::sample(folder.path())).unwrap());
         assert!(matches!(&files[..], [file] if file.contains("line 400\n</file>\n[The file goes on")));
-        assert_eq!(images, [Image { path: spaced, media_type: "image/png", base64: "cG5n".into() }]);
+        assert_eq!(images, [Image { path: spaced, media_type: "image/png".into(), base64: "cG5n".into() }]);
     }
 
     #[test]

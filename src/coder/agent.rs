@@ -1,0 +1,266 @@
+//! The loop: ask the model, carry out its calls, and ask again until it has no more.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, VecDeque};
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use genai::chat::{ChatMessage, ChatRequest, ContentPart, MessageContent, StopReason, StreamEnd, ToolCall};
+
+use super::compaction::tokens_in;
+use super::history::History;
+use super::link::Link;
+use super::models::{self, Model};
+use super::prompt;
+use super::request::{Failure, mark_for_caching};
+use super::secrets::Secrets;
+use super::tools::Toolbox;
+use crate::agents::builtin::Setup;
+use crate::agents::{Op, Update};
+use crate::config::{Config, Credentials, Paths, Provider};
+use crate::model::{Event, Mode, ModelOffer, Outcome};
+
+/// The share of the context at which the conversation is compacted.
+const FULL_PERCENT: u64 = 80;
+/// How often one step may come among the latest, before the model is warned and before the turn fails.
+const REPEATS: (usize, usize) = (3, 6);
+const RECENT_STEPS: usize = 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Main,
+    Subagent,
+}
+
+enum Work {
+    Message(ChatMessage),
+    Compact(String),
+}
+
+pub struct Agent {
+    pub link: Link,
+    pub paths: Paths,
+    pub folder: PathBuf,
+    pub secrets: Secrets,
+    pub tools: Toolbox,
+    pub mode: Cell<Mode>,
+    pub effort: RefCell<Option<String>>,
+    pub client: RefCell<Option<(String, genai::Client)>>,
+    pub cache_key: String,
+    system: String,
+    wanted_model: RefCell<Option<String>>,
+    model: RefCell<Option<Model>>,
+    /// By model, as the providers list them.
+    context_sizes: RefCell<HashMap<String, u64>>,
+    was_planning: Cell<bool>,
+    inbox: RefCell<VecDeque<Work>>,
+    cost: Cell<f64>,
+}
+
+impl Agent {
+    pub fn new(setup: Setup, paths: Paths, link: Link) -> io::Result<Self> {
+        let folder = std::env::current_dir()?;
+        let secrets = Secrets::new(&Config::load(&paths).settings, &Credentials::load(&paths).unwrap_or_default());
+        Ok(Self {
+            tools: Toolbox::new(&setup, &folder, &secrets.variables)?,
+            system: prompt::system(&folder, &setup.instructions),
+            mode: setup.mode.into(),
+            effort: setup.effort.into(),
+            wanted_model: setup.model.into(),
+            cache_key: std::env::var(crate::api::env::THREAD).unwrap_or_default(),
+            client: RefCell::default(),
+            model: RefCell::default(),
+            context_sizes: RefCell::default(),
+            was_planning: Cell::default(),
+            inbox: RefCell::default(),
+            cost: Cell::default(),
+            link,
+            paths,
+            folder,
+            secrets,
+        })
+    }
+
+    pub async fn offer_models(self: Rc<Self>) {
+        let (settings, mut offers) = (Config::load(&self.paths).settings, Vec::new());
+        for provider in Provider::ready(&settings, &Credentials::load(&self.paths).unwrap_or_default()) {
+            for listed in models::list(provider, &self.paths).await.unwrap_or_default() {
+                let id = format!("{}/{}", provider.name, listed.name);
+                self.context_sizes.borrow_mut().extend(listed.context_tokens.map(|tokens| (id.clone(), tokens)));
+                let efforts = ["none", "low", "medium", "high", "max"].map(Into::into).into();
+                offers.push(ModelOffer { id, label: listed.name, note: provider.name.clone(), efforts });
+            }
+        }
+        self.link.tell(Update::Models(offers));
+    }
+
+    pub fn take(&self, op: Op) {
+        let work = match op {
+            Op::Prompt { text, images, .. } => {
+                let images = images.into_iter().map(|image| ContentPart::from_binary_base64(image.media_type, image.base64, None));
+                Work::Message(ChatMessage::user(MessageContent::from_parts(images.chain([text.into()]).collect::<Vec<_>>())))
+            }
+            Op::Compact { advice } => Work::Compact(advice),
+            Op::Answer { ask, answer } => return self.link.answered(&ask, answer),
+            Op::SetMode(mode) => return self.mode.set(mode),
+            Op::SetModel { model, effort } => {
+                (*self.wanted_model.borrow_mut(), *self.effort.borrow_mut()) = (model, effort);
+                return drop(self.model.take());
+            }
+            Op::Interrupt => return,
+        };
+        self.link.prompts_taken.update(|count| count + 1);
+        self.inbox.borrow_mut().push_back(work);
+    }
+
+    pub fn has_work(&self) -> bool {
+        !self.inbox.borrow().is_empty()
+    }
+
+    /// Leaves the conversation valid, with every message that was sent in it.
+    pub fn wind_up(&self, history: &History, outcome: Outcome) {
+        let unheard = self.inbox.take().into_iter().filter_map(|work| if let Work::Message(message) = work { Some(message) } else { None });
+        let note = (outcome == Outcome::Stopped).then(|| ChatMessage::user("[The user stopped that turn.]"));
+        if let Err(why) = history.answer_open_calls().and_then(|()| unheard.chain(note).try_for_each(|message| history.add(message))) {
+            self.link.record(Event::warning(why));
+        }
+        self.client.take();
+        self.link.tell(Update::Ended(outcome));
+    }
+
+    pub async fn turn(&self, history: &History) -> Result<(), String> {
+        history.answer_open_calls()?;
+        self.tools.await_servers(&self.link).await;
+        while self.has_work() {
+            let compaction = self.inbox.borrow_mut().pop_front_if(|work| matches!(work, Work::Compact(_)));
+            if let Some(Work::Compact(advice)) = compaction {
+                let was_any = self.compact(&self.model(history).await?, history, &advice).await?;
+                self.link.tell(Update::Context { tokens: tokens_in(&history.messages()) });
+                self.link.record(Event::info(if was_any { "Compacted." } else { "There is nothing to compact." }));
+            } else {
+                self.work(history, Role::Main).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the model's last words.
+    pub async fn work(&self, history: &History, role: Role) -> Result<String, String> {
+        let (mut recent, hasher) = (VecDeque::new(), RandomState::new());
+        // What the provider last counted, and for how many messages.
+        let mut counted = (tokens_in(&[ChatMessage::system(&self.system)]), 0);
+        loop {
+            if role == Role::Main {
+                self.take_in_messages(history)?;
+            }
+            let model = self.model(history).await?;
+            let tokens = counted.0 + tokens_in(history.messages().get(counted.1..).unwrap_or_default());
+            if tokens * 100 > self.context_tokens(&model) * FULL_PERCENT {
+                self.compact(&model, history, "").await?;
+            }
+            let end = self.ask_model(&model, history, role).await?;
+            let used = self.account_for(&model, &end);
+            let (words, calls) = self.keep_reply(end, history)?;
+            counted = used.map_or((0, 0), |tokens| (tokens, history.messages().len()));
+            if let Some(tokens) = used.filter(|_| role == Role::Main) {
+                self.link.tell(Update::Context { tokens });
+                self.link.tell(Update::ContextWindow { tokens: self.context_tokens(&model) });
+            }
+            if calls.is_empty() {
+                return Ok(words);
+            }
+            let results = self.carry_out(&calls, history, role).await?;
+            let step = hasher.hash_one((Vec::from_iter(calls.iter().map(|call| (&call.fn_name, call.fn_arguments.to_string()))), results));
+            recent.truncate(RECENT_STEPS);
+            recent.push_front(step);
+            match recent.iter().filter(|earlier| **earlier == step).count() {
+                count if count >= REPEATS.1 => return Err(format!("The model made the same call {count} times with the same result, so the turn was ended.")),
+                count if count == REPEATS.0 => history.add(ChatMessage::user("[You keep making the same call with the same result. Try something else, or say what blocks you.]"))?,
+                _ => {}
+            }
+        }
+    }
+
+    /// This is how a message steers: it joins the conversation between two steps.
+    fn take_in_messages(&self, history: &History) -> Result<(), String> {
+        let is_planning = self.mode.get() == Mode::Plan;
+        if self.was_planning.replace(is_planning) != is_planning {
+            history.add(ChatMessage::user(if is_planning { prompt::PLANNING } else { prompt::NOT_PLANNING }))?;
+        }
+        while let Some(Work::Message(message)) = self.inbox.borrow_mut().pop_front_if(|work| matches!(work, Work::Message(_))) {
+            history.add(message)?;
+        }
+        Ok(())
+    }
+
+    async fn model(&self, history: &History) -> Result<Model, String> {
+        if let Some(model) = self.model.borrow().clone() {
+            return Ok(model);
+        }
+        let wanted = self.wanted_model.borrow().clone();
+        let model = Model::choose(wanted.as_deref(), &Config::load(&self.paths).settings, &self.paths).await?;
+        // Thoughts are sealed for the model that had them.
+        history.strip(|part| matches!(part, ContentPart::ThoughtSignature(_) | ContentPart::ReasoningContent(_) | ContentPart::Custom(_)))?;
+        self.link.tell(Update::Model(model.id()));
+        Ok(self.model.borrow_mut().insert(model).clone())
+    }
+
+    pub fn context_tokens(&self, model: &Model) -> u64 {
+        let listed = self.context_sizes.borrow().get(&model.id()).copied();
+        model.provider.context_tokens.or(listed).unwrap_or_else(|| model.usual_context_tokens())
+    }
+
+    async fn ask_model(&self, model: &Model, history: &History, role: Role) -> Result<StreamEnd, String> {
+        let mut has_compacted = false;
+        loop {
+            let mut request = ChatRequest::new([&[ChatMessage::system(&self.system)], &history.messages()[..]].concat()).with_tools(self.tools.offered(role));
+            mark_for_caching(&mut request, model.provider.api);
+            match self.request(model, &request, role == Role::Main).await {
+                Err(Failure::TooLong(_)) if !std::mem::replace(&mut has_compacted, true) && self.compact(model, history, "").await? => {}
+                Err(Failure::TooLong(why)) => {
+                    history.rewrite(|messages| drop(messages.pop()))?;
+                    return Err(format!("{why}\nThe last message does not fit this model even alone, and was left out."));
+                }
+                Err(Failure::Refused(why)) if history.strip(|part| matches!(part, ContentPart::Binary(_)))? => {
+                    return Err(format!("{why}\nThe images were taken out of the conversation, in case they are the cause."));
+                }
+                end => return Ok(end?),
+            }
+        }
+    }
+
+    /// Returns the tokens that the conversation now has, if the provider says.
+    pub fn account_for(&self, model: &Model, end: &StreamEnd) -> Option<u64> {
+        let usage = end.captured_usage.as_ref()?;
+        let [input, output] = [usage.prompt_tokens?, usage.completion_tokens.unwrap_or(0)].map(|count| count.max(0) as u64);
+        self.link.tell(Update::Tokens { input, output });
+        if let Some(usd) = model.cost(usage) {
+            self.cost.update(|total| total + usd);
+            self.link.tell(Update::Cost { usd: self.cost.get() });
+        }
+        Some(input + output)
+    }
+
+    fn keep_reply(&self, end: StreamEnd, history: &History) -> Result<(String, Vec<ToolCall>), String> {
+        let mut content = end.captured_content.unwrap_or_default();
+        let (words, calls) = (content.joined_texts().unwrap_or_default(), Vec::from_iter(content.tool_calls().into_iter().cloned()));
+        match end.captured_stop_reason {
+            Some(StopReason::MaxTokens(_)) => self.link.record(Event::warning("The reply was cut at the model's limit.")),
+            Some(StopReason::ContentFilter(_)) => self.link.record(Event::warning("The provider cut the reply short.")),
+            _ => {}
+        }
+        // A provider refuses to be told back arguments that are no object, or a reply that is empty.
+        for part in content.iter_mut() {
+            if let ContentPart::ToolCall(call) = part && !call.fn_arguments.is_object() {
+                call.fn_arguments = serde_json::json!({});
+            }
+        }
+        if !words.trim().is_empty() || !calls.is_empty() {
+            let parts = content.into_parts().into_iter().filter(|part| !matches!(part, ContentPart::Text(text) if text.trim().is_empty()));
+            history.add(ChatMessage::assistant(MessageContent::from_parts(parts.collect::<Vec<_>>())))?;
+        }
+        Ok((words, calls))
+    }
+}
