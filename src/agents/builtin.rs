@@ -45,7 +45,8 @@ pub(super) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
         scratch: launch.files.join("output"),
     };
     let file = launch.files.join("setup.json");
-    (startup.program.path, startup.program.args) = (launch.vcode.into(), vec!["__coder".into(), file.to_string_lossy().into()]);
+    (startup.program.path, startup.program.args) =
+        (launch.vcode.into(), vec!["__coder".into(), file.to_string_lossy().into()]);
     startup.files.push((file, json!(setup).to_string()));
     Session::Builtin(Box::default())
 }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::{builtin, Launch, Session, Start, Startup, acp, claude, codex, copilot, gemini, opencode, terminal};
+use super::{
+    Launch, Session, Start, Startup, acp, builtin, claude, codex, copilot, gemini, opencode, terminal,
+};
 use crate::config::{AgentSettings, Protocol};
 use crate::model::Face;
 
@@ -187,7 +189,10 @@ impl Catalog {
 
     /// Our own agent is always there, but counts as found only once it has a provider.
     pub fn with_builtin_found(mut self, is_found: bool) -> Self {
-        self.agents.iter_mut().filter(|agent| agent.name == builtin::NAME).for_each(|agent| agent.was_found = is_found);
+        self.agents
+            .iter_mut()
+            .filter(|agent| agent.name == builtin::NAME)
+            .for_each(|agent| agent.was_found = is_found);
         self
     }
 

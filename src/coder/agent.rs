@@ -62,7 +62,8 @@ pub struct Agent {
 impl Agent {
     pub fn new(setup: Setup, paths: Paths, link: Link) -> io::Result<Self> {
         let folder = std::env::current_dir()?;
-        let secrets = Secrets::new(&Config::load(&paths).settings, &Credentials::load(&paths).unwrap_or_default());
+        let secrets =
+            Secrets::new(&Config::load(&paths).settings, &Credentials::load(&paths).unwrap_or_default());
         Ok(Self {
             tools: Toolbox::new(&setup, &folder, &secrets.variables)?,
             system: prompt::system(&folder, &setup.instructions),
@@ -88,7 +89,9 @@ impl Agent {
         for provider in Provider::ready(&settings, &Credentials::load(&self.paths).unwrap_or_default()) {
             for listed in models::list(provider, &self.paths).await.unwrap_or_default() {
                 let id = format!("{}/{}", provider.name, listed.name);
-                self.context_sizes.borrow_mut().extend(listed.context_tokens.map(|tokens| (id.clone(), tokens)));
+                self.context_sizes
+                    .borrow_mut()
+                    .extend(listed.context_tokens.map(|tokens| (id.clone(), tokens)));
                 let efforts = ["none", "low", "medium", "high", "max"].map(Into::into).into();
                 offers.push(ModelOffer { id, label: listed.name, note: provider.name.clone(), efforts });
             }
@@ -99,8 +102,12 @@ impl Agent {
     pub fn take(&self, op: Op) {
         let work = match op {
             Op::Prompt { text, images, .. } => {
-                let images = images.into_iter().map(|image| ContentPart::from_binary_base64(image.media_type, image.base64, None));
-                Work::Message(ChatMessage::user(MessageContent::from_parts(images.chain([text.into()]).collect::<Vec<_>>())))
+                let images = images
+                    .into_iter()
+                    .map(|image| ContentPart::from_binary_base64(image.media_type, image.base64, None));
+                Work::Message(ChatMessage::user(MessageContent::from_parts(
+                    images.chain([text.into()]).collect::<Vec<_>>(),
+                )))
             }
             Op::Compact { advice } => Work::Compact(advice),
             Op::Answer { ask, answer } => return self.link.answered(&ask, answer),
@@ -121,9 +128,16 @@ impl Agent {
 
     /// Leaves the conversation valid, with every message that was sent in it.
     pub fn wind_up(&self, history: &History, outcome: Outcome) {
-        let unheard = self.inbox.take().into_iter().filter_map(|work| if let Work::Message(message) = work { Some(message) } else { None });
+        let unheard = self
+            .inbox
+            .take()
+            .into_iter()
+            .filter_map(|work| if let Work::Message(message) = work { Some(message) } else { None });
         let note = (outcome == Outcome::Stopped).then(|| ChatMessage::user("[The user stopped that turn.]"));
-        if let Err(why) = history.answer_open_calls().and_then(|()| unheard.chain(note).try_for_each(|message| history.add(message))) {
+        if let Err(why) = history
+            .answer_open_calls()
+            .and_then(|()| unheard.chain(note).try_for_each(|message| history.add(message)))
+        {
             self.link.record(Event::warning(why));
         }
         self.client.take();
@@ -138,7 +152,11 @@ impl Agent {
             if let Some(Work::Compact(advice)) = compaction {
                 let was_any = self.compact(&self.model(history).await?, history, &advice).await?;
                 self.link.tell(Update::Context { tokens: tokens_in(&history.messages()) });
-                self.link.record(Event::info(if was_any { "Compacted." } else { "There is nothing to compact." }));
+                self.link.record(Event::info(if was_any {
+                    "Compacted."
+                } else {
+                    "There is nothing to compact."
+                }));
             } else {
                 self.work(history, Role::Main).await?;
             }
@@ -172,7 +190,10 @@ impl Agent {
                 return Ok(words);
             }
             let results = self.carry_out(&calls, history, role).await?;
-            let step = hasher.hash_one((Vec::from_iter(calls.iter().map(|call| (&call.fn_name, call.fn_arguments.to_string()))), results));
+            let step = hasher.hash_one((
+                Vec::from_iter(calls.iter().map(|call| (&call.fn_name, call.fn_arguments.to_string()))),
+                results,
+            ));
             recent.truncate(RECENT_STEPS);
             recent.push_front(step);
             match recent.iter().filter(|earlier| **earlier == step).count() {
@@ -187,9 +208,15 @@ impl Agent {
     fn take_in_messages(&self, history: &History) -> Result<(), String> {
         let is_planning = self.mode.get() == Mode::Plan;
         if self.was_planning.replace(is_planning) != is_planning {
-            history.add(ChatMessage::user(if is_planning { prompt::PLANNING } else { prompt::NOT_PLANNING }))?;
+            history.add(ChatMessage::user(if is_planning {
+                prompt::PLANNING
+            } else {
+                prompt::NOT_PLANNING
+            }))?;
         }
-        while let Some(Work::Message(message)) = self.inbox.borrow_mut().pop_front_if(|work| matches!(work, Work::Message(_))) {
+        while let Some(Work::Message(message)) =
+            self.inbox.borrow_mut().pop_front_if(|work| matches!(work, Work::Message(_)))
+        {
             history.add(message)?;
         }
         Ok(())
@@ -200,9 +227,15 @@ impl Agent {
             return Ok(model);
         }
         let wanted = self.wanted_model.borrow().clone();
-        let model = Model::choose(wanted.as_deref(), &Config::load(&self.paths).settings, &self.paths).await?;
+        let model =
+            Model::choose(wanted.as_deref(), &Config::load(&self.paths).settings, &self.paths).await?;
         // Thoughts are sealed for the model that had them.
-        history.strip(|part| matches!(part, ContentPart::ThoughtSignature(_) | ContentPart::ReasoningContent(_) | ContentPart::Custom(_)))?;
+        history.strip(|part| {
+            matches!(
+                part,
+                ContentPart::ThoughtSignature(_) | ContentPart::ReasoningContent(_) | ContentPart::Custom(_)
+            )
+        })?;
         self.link.tell(Update::Model(model.id()));
         Ok(self.model.borrow_mut().insert(model).clone())
     }
@@ -215,16 +248,26 @@ impl Agent {
     async fn ask_model(&self, model: &Model, history: &History, role: Role) -> Result<StreamEnd, String> {
         let mut has_compacted = false;
         loop {
-            let mut request = ChatRequest::new([&[ChatMessage::system(&self.system)], &history.messages()[..]].concat()).with_tools(self.tools.offered(role));
+            let mut request =
+                ChatRequest::new([&[ChatMessage::system(&self.system)], &history.messages()[..]].concat())
+                    .with_tools(self.tools.offered(role));
             mark_for_caching(&mut request, model.provider.api);
             match self.request(model, &request, role == Role::Main).await {
-                Err(Failure::TooLong(_)) if !std::mem::replace(&mut has_compacted, true) && self.compact(model, history, "").await? => {}
+                Err(Failure::TooLong(_))
+                    if !std::mem::replace(&mut has_compacted, true)
+                        && self.compact(model, history, "").await? => {}
                 Err(Failure::TooLong(why)) => {
                     history.rewrite(|messages| drop(messages.pop()))?;
-                    return Err(format!("{why}\nThe last message does not fit this model even alone, and was left out."));
+                    return Err(format!(
+                        "{why}\nThe last message does not fit this model even alone, and was left out."
+                    ));
                 }
-                Err(Failure::Refused(why)) if history.strip(|part| matches!(part, ContentPart::Binary(_)))? => {
-                    return Err(format!("{why}\nThe images were taken out of the conversation, in case they are the cause."));
+                Err(Failure::Refused(why))
+                    if history.strip(|part| matches!(part, ContentPart::Binary(_)))? =>
+                {
+                    return Err(format!(
+                        "{why}\nThe images were taken out of the conversation, in case they are the cause."
+                    ));
                 }
                 end => return Ok(end?),
             }
@@ -234,7 +277,8 @@ impl Agent {
     /// Returns the tokens that the conversation now has, if the provider says.
     pub fn account_for(&self, model: &Model, end: &StreamEnd) -> Option<u64> {
         let usage = end.captured_usage.as_ref()?;
-        let [input, output] = [usage.prompt_tokens?, usage.completion_tokens.unwrap_or(0)].map(|count| count.max(0) as u64);
+        let [input, output] =
+            [usage.prompt_tokens?, usage.completion_tokens.unwrap_or(0)].map(|count| count.max(0) as u64);
         self.link.tell(Update::Tokens { input, output });
         if let Some(usd) = model.cost(usage) {
             self.cost.update(|total| total + usd);
@@ -245,20 +289,32 @@ impl Agent {
 
     fn keep_reply(&self, end: StreamEnd, history: &History) -> Result<(String, Vec<ToolCall>), String> {
         let mut content = end.captured_content.unwrap_or_default();
-        let (words, calls) = (content.joined_texts().unwrap_or_default(), Vec::from_iter(content.tool_calls().into_iter().cloned()));
+        let (words, calls) = (
+            content.joined_texts().unwrap_or_default(),
+            Vec::from_iter(content.tool_calls().into_iter().cloned()),
+        );
         match end.captured_stop_reason {
-            Some(StopReason::MaxTokens(_)) => self.link.record(Event::warning("The reply was cut at the model's limit.")),
-            Some(StopReason::ContentFilter(_)) => self.link.record(Event::warning("The provider cut the reply short.")),
+            Some(StopReason::MaxTokens(_)) => {
+                self.link.record(Event::warning("The reply was cut at the model's limit."))
+            }
+            Some(StopReason::ContentFilter(_)) => {
+                self.link.record(Event::warning("The provider cut the reply short."))
+            }
             _ => {}
         }
         // A provider refuses to be told back arguments that are no object, or a reply that is empty.
         for part in content.iter_mut() {
-            if let ContentPart::ToolCall(call) = part && !call.fn_arguments.is_object() {
+            if let ContentPart::ToolCall(call) = part
+                && !call.fn_arguments.is_object()
+            {
                 call.fn_arguments = serde_json::json!({});
             }
         }
         if !words.trim().is_empty() || !calls.is_empty() {
-            let parts = content.into_parts().into_iter().filter(|part| !matches!(part, ContentPart::Text(text) if text.trim().is_empty()));
+            let parts = content
+                .into_parts()
+                .into_iter()
+                .filter(|part| !matches!(part, ContentPart::Text(text) if text.trim().is_empty()));
             history.add(ChatMessage::assistant(MessageContent::from_parts(parts.collect::<Vec<_>>())))?;
         }
         Ok((words, calls))

@@ -9,7 +9,11 @@ pub struct Secret {
 }
 
 /// `None` for a provider that has been given none. `refused` is a secret that the provider has just turned down.
-pub async fn secret(provider: &Provider, paths: &Paths, _refused: Option<&str>) -> Result<Option<Secret>, String> {
+pub async fn secret(
+    provider: &Provider,
+    paths: &Paths,
+    _refused: Option<&str>,
+) -> Result<Option<Secret>, String> {
     Ok(match Credentials::load(paths)?.of(&provider.name).cloned() {
         Some(Credential::Key { key }) => Some(Secret { value: key, is_token: false }),
         Some(Credential::SignOn { access_token, .. }) => Some(Secret { value: access_token, is_token: true }),

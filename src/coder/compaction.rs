@@ -18,14 +18,24 @@ const IMAGE_BYTES: usize = 5_000;
 
 /// A rough count, on the high side.
 pub fn tokens_in(messages: &[ChatMessage]) -> u64 {
-    let size = |part: &ContentPart| if matches!(part, ContentPart::Binary(_)) { IMAGE_BYTES } else { part.size() };
+    let size =
+        |part: &ContentPart| if matches!(part, ContentPart::Binary(_)) { IMAGE_BYTES } else { part.size() };
     messages.iter().flat_map(|message| message.content.iter()).map(size).sum::<usize>() as u64 * 2 / 7
 }
 
 impl Agent {
     /// What the user has just said and has no answer to stays word for word. Says whether there was anything else.
-    pub(super) async fn compact(&self, model: &Model, history: &History, advice: &str) -> Result<bool, String> {
-        let older = history.messages().iter().rposition(|message| message.role != ChatRole::User).map_or(0, |last| last + 1);
+    pub(super) async fn compact(
+        &self,
+        model: &Model,
+        history: &History,
+        advice: &str,
+    ) -> Result<bool, String> {
+        let older = history
+            .messages()
+            .iter()
+            .rposition(|message| message.role != ChatRole::User)
+            .map_or(0, |last| last + 1);
         if older == 0 {
             return Ok(false);
         }
@@ -33,26 +43,44 @@ impl Agent {
         let retold: String = history.messages()[..older].iter().map(retell).collect();
         let mut room = self.context_tokens(model) as usize * 2;
         let end = loop {
-            let request = ChatRequest::from_user(format!("<conversation>\n{}</conversation>\n\n{BRIEF} {advice}", text::abridged(&retold, room)));
+            let request = ChatRequest::from_user(format!(
+                "<conversation>\n{}</conversation>\n\n{BRIEF} {advice}",
+                text::abridged(&retold, room)
+            ));
             match self.request(model, &request, false).await {
                 Err(Failure::TooLong(_)) if room > 2_000 => room = room.min(retold.len()) / 2,
                 end => break end?,
             }
         };
         self.account_for(model, &end);
-        let summary = end.captured_content.and_then(|content| content.into_joined_texts()).filter(|text| !text.trim().is_empty());
+        let summary = end
+            .captured_content
+            .and_then(|content| content.into_joined_texts())
+            .filter(|text| !text.trim().is_empty());
         let summary = summary.ok_or("The model gave no summary, so the conversation is left as it was.")?;
-        let opening = format!("[The conversation so far was too long to keep. This is its summary. Carry on from it.]\n{summary}");
-        history.rewrite(|messages| drop(messages.splice(..older, [ChatMessage::user(opening)]))).map(|()| true)
+        let opening = format!(
+            "[The conversation so far was too long to keep. This is its summary. Carry on from it.]\n{summary}"
+        );
+        history
+            .rewrite(|messages| drop(messages.splice(..older, [ChatMessage::user(opening)])))
+            .map(|()| true)
     }
 }
 
 fn retell(message: &ChatMessage) -> String {
     let part = |part: &ContentPart| match part {
-        ContentPart::Text(words) if message.role == ChatRole::User => format!("User: {}\n", text::abridged(words, 5 * PART_BYTES)),
+        ContentPart::Text(words) if message.role == ChatRole::User => {
+            format!("User: {}\n", text::abridged(words, 5 * PART_BYTES))
+        }
         ContentPart::Text(words) => format!("Agent: {}\n", text::abridged(words, PART_BYTES)),
-        ContentPart::ToolCall(call) => format!("Agent calls {}: {}\n", call.fn_name, text::abridged(&call.fn_arguments.to_string(), PART_BYTES)),
-        ContentPart::ToolResponse(response) => format!("Result: {}\n", text::abridged(&response.content, PART_BYTES)),
+        ContentPart::ToolCall(call) => format!(
+            "Agent calls {}: {}\n",
+            call.fn_name,
+            text::abridged(&call.fn_arguments.to_string(), PART_BYTES)
+        ),
+        ContentPart::ToolResponse(response) => {
+            format!("Result: {}\n", text::abridged(&response.content, PART_BYTES))
+        }
         ContentPart::Binary(_) => "(an image)\n".into(),
         _ => String::new(),
     };

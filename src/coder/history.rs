@@ -32,7 +32,10 @@ impl History {
         let file = folder.join(format!("{id}.jsonl"));
         let was_lost = resume.is_some() && !file.exists();
         File::options().create(true).append(true).open(&file)?;
-        let messages = fs::read(&file)?.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect();
+        let messages = fs::read(&file)?
+            .split(|byte| *byte == b'\n')
+            .filter_map(|line| serde_json::from_slice(line).ok())
+            .collect();
         Ok(Self { id, was_lost, file: Some(file), messages: RefCell::new(messages) })
     }
 
@@ -41,7 +44,8 @@ impl History {
     }
 
     pub fn add(&self, message: ChatMessage) -> Result<(), String> {
-        let append = |file| File::options().create(true).append(true).open(file)?.write_all(line(&message).as_bytes());
+        let append =
+            |file| File::options().create(true).append(true).open(file)?.write_all(line(&message).as_bytes());
         let stored = self.file.as_ref().map_or(Ok(()), append);
         self.messages.borrow_mut().push(message);
         stored.map_err(|error| format!("The conversation cannot be saved: {error}"))
@@ -49,8 +53,13 @@ impl History {
 
     pub fn rewrite(&self, change: impl FnOnce(&mut Vec<ChatMessage>)) -> Result<(), String> {
         change(&mut self.messages.borrow_mut());
-        let store = |file: &PathBuf| files::replace(file, self.messages().iter().map(line).collect::<String>(), 0o600);
-        self.file.as_ref().map_or(Ok(()), store).map_err(|error| format!("The conversation cannot be saved: {error}"))
+        let store = |file: &PathBuf| {
+            files::replace(file, self.messages().iter().map(line).collect::<String>(), 0o600)
+        };
+        self.file
+            .as_ref()
+            .map_or(Ok(()), store)
+            .map_err(|error| format!("The conversation cannot be saved: {error}"))
     }
 
     /// Takes out the parts that a provider has refused or would refuse. Says whether there were any.
@@ -74,11 +83,32 @@ impl History {
     pub fn answer_open_calls(&self) -> Result<(), String> {
         let open: Vec<_> = {
             let messages = self.messages();
-            let since = messages.iter().rposition(|message| message.role == ChatRole::Assistant).map_or(&[][..], |at| &messages[at..]);
-            let answered: Vec<_> = since.iter().flat_map(|message| message.content.tool_responses()).map(|each| &each.call_id).collect();
-            let calls = since.iter().flat_map(|message| message.content.tool_calls()).filter(|call| !answered.contains(&&call.call_id));
-            calls.map(|call| ToolResponse::from_tool_call(call, "This was interrupted. It may have done some of its work, or none.")).collect()
+            let since = messages
+                .iter()
+                .rposition(|message| message.role == ChatRole::Assistant)
+                .map_or(&[][..], |at| &messages[at..]);
+            let answered: Vec<_> = since
+                .iter()
+                .flat_map(|message| message.content.tool_responses())
+                .map(|each| &each.call_id)
+                .collect();
+            let calls = since
+                .iter()
+                .flat_map(|message| message.content.tool_calls())
+                .filter(|call| !answered.contains(&&call.call_id));
+            calls
+                .map(|call| {
+                    ToolResponse::from_tool_call(
+                        call,
+                        "This was interrupted. It may have done some of its work, or none.",
+                    )
+                })
+                .collect()
         };
-        if open.is_empty() { Ok(()) } else { self.add(ChatMessage::tool(MessageContent::from_tool_responses(open))) }
+        if open.is_empty() {
+            Ok(())
+        } else {
+            self.add(ChatMessage::tool(MessageContent::from_tool_responses(open)))
+        }
     }
 }

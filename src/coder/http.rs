@@ -5,7 +5,9 @@ use std::time::Duration;
 
 /// It follows no redirect, which could carry a key or a fetch somewhere unasked.
 pub fn client_for(url: &str) -> Result<reqwest::Client, String> {
-    _ = rustls::crypto::ring::default_provider().install_default();
+    #[expect(deprecated, reason = "the other provider is a large C library that every command would load")]
+    let provider = rustls::crypto::ring::default_provider();
+    _ = provider.install_default();
     let builder = reqwest::Client::builder()
         .user_agent(concat!("vcode/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(Duration::from_secs(15))

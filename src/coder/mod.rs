@@ -34,7 +34,8 @@ use crate::model::{Event, Outcome};
 type Turn<'a> = Pin<Box<dyn Future<Output = Result<(), String>> + 'a>>;
 
 pub fn run(paths: Paths) -> io::Result<ExitCode> {
-    let setup: Setup = serde_json::from_slice(&std::fs::read(std::env::args_os().nth(2).unwrap_or_default())?)?;
+    let setup: Setup =
+        serde_json::from_slice(&std::fs::read(std::env::args_os().nth(2).unwrap_or_default())?)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = LocalSet::new().block_on(&runtime, serve(setup, paths));
     runtime.shutdown_background();
@@ -42,16 +43,22 @@ pub fn run(paths: Paths) -> io::Result<ExitCode> {
 }
 
 async fn serve(setup: Setup, paths: Paths) -> io::Result<()> {
-    let tab = std::env::var(crate::api::env::THREAD).unwrap_or_default().parse().map_err(|_| io::Error::other("it runs only in a tab"))?;
+    let tab = std::env::var(crate::api::env::THREAD)
+        .unwrap_or_default()
+        .parse()
+        .map_err(|_| io::Error::other("it runs only in a tab"))?;
     let history = History::open(&paths.histories(tab), setup.resume.as_deref())?;
     let agent = Rc::new(Agent::new(setup, paths, Link::default())?);
     agent.link.tell(Update::Resumable(history.id.clone()));
     if history.was_lost {
-        agent.link.record(Event::warning("What the agent knew of this conversation is gone, so it starts afresh."));
+        agent
+            .link
+            .record(Event::warning("What the agent knew of this conversation is gone, so it starts afresh."));
     }
     spawn_local(Agent::offer_models(agent.clone()));
 
-    let mut lines = BufReader::new(pipe::Receiver::from_owned_fd(io::stdin().as_fd().try_clone_to_owned()?)?).lines();
+    let mut lines =
+        BufReader::new(pipe::Receiver::from_owned_fd(io::stdin().as_fd().try_clone_to_owned()?)?).lines();
     let mut turn: Option<Turn<'_>> = None;
     loop {
         let ending = tokio::select! {

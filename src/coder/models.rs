@@ -42,8 +42,13 @@ pub async fn list(provider: &Provider, paths: &Paths) -> Result<Vec<Listed>, Str
         (Some(secret), _) => request.bearer_auth(secret.value),
         (None, _) => request,
     };
-    let request = if provider.api == Api::Anthropic { request.header("anthropic-version", "2023-06-01") } else { request };
-    let response = request.send().await.map_err(|error| format!("cannot reach {endpoint}: {}", http::cause(&error)))?;
+    let request = if provider.api == Api::Anthropic {
+        request.header("anthropic-version", "2023-06-01")
+    } else {
+        request
+    };
+    let response =
+        request.send().await.map_err(|error| format!("cannot reach {endpoint}: {}", http::cause(&error)))?;
     if !response.status().is_success() {
         return Err(format!("{endpoint} answers {}", response.status()));
     }
@@ -51,14 +56,36 @@ pub async fn list(provider: &Provider, paths: &Paths) -> Result<Vec<Listed>, Str
     let mut models = page["data"].as_array_mut().map(std::mem::take).unwrap_or_default();
     models.sort_by_key(|model| std::cmp::Reverse(model["created"].as_u64()));
     let listed = |model: &Value| {
-        let context_tokens = ["max_input_tokens", "context_length", "max_model_len"].iter().find_map(|field| model[field].as_u64());
-        Some(Listed { name: model["id"].as_str()?.into(), context_tokens: context_tokens.filter(|tokens| *tokens > 0) })
+        let context_tokens = ["max_input_tokens", "context_length", "max_model_len"]
+            .iter()
+            .find_map(|field| model[field].as_u64());
+        Some(Listed {
+            name: model["id"].as_str()?.into(),
+            context_tokens: context_tokens.filter(|tokens| *tokens > 0),
+        })
     };
-    Ok(models.iter().filter_map(listed).filter(|model| provider.name != "openai" || can_chat(&model.name)).collect())
+    Ok(models
+        .iter()
+        .filter_map(listed)
+        .filter(|model| provider.name != "openai" || can_chat(&model.name))
+        .collect())
 }
 
 fn can_chat(name: &str) -> bool {
-    !["audio", "dall-e", "embedding", "image", "moderation", "realtime", "sora", "transcribe", "tts", "whisper"].iter().any(|other| name.contains(other))
+    ![
+        "audio",
+        "dall-e",
+        "embedding",
+        "image",
+        "moderation",
+        "realtime",
+        "sora",
+        "transcribe",
+        "tts",
+        "whisper",
+    ]
+    .iter()
+    .any(|other| name.contains(other))
 }
 
 impl Model {
@@ -72,16 +99,28 @@ impl Model {
         }
         let providers = || Vec::from_iter(settings.providers.keys().map(String::as_str)).join(", ");
         if let Some(wanted) = wanted.filter(|wanted| wanted.contains('/')) {
-            return Err(format!("`{wanted}` names no provider. A model is PROVIDER/NAME, and the providers are {}.", providers()));
+            return Err(format!(
+                "`{wanted}` names no provider. A model is PROVIDER/NAME, and the providers are {}.",
+                providers()
+            ));
         }
         let advice = "VCode's own agent has no model provider yet. Run `vcode login`, or install another agent: `vcode doctor` says how.";
-        let provider = (*Provider::ready(settings, &Credentials::load(paths)?).first().ok_or(advice)?).clone();
+        let provider =
+            (*Provider::ready(settings, &Credentials::load(paths)?).first().ok_or(advice)?).clone();
         let name = match wanted {
             Some(name) => name.into(),
             None => {
-                let unknown = |why| format!("VCode cannot tell which model to use: {why}. Name one with `/model {}/NAME`.", provider.name);
+                let unknown = |why| {
+                    format!(
+                        "VCode cannot tell which model to use: {why}. Name one with `/model {}/NAME`.",
+                        provider.name
+                    )
+                };
                 let listed = list(&provider, paths).await.map_err(unknown)?;
-                let is_everyday = |name: &str| name.contains("sonnet") || name.strip_prefix("gpt-").is_some_and(|version| version.parse::<f32>().is_ok());
+                let is_everyday = |name: &str| {
+                    name.contains("sonnet")
+                        || name.strip_prefix("gpt-").is_some_and(|version| version.parse::<f32>().is_ok())
+                };
                 let usual = listed.iter().find(|model| is_everyday(&model.name)).or(listed.first());
                 usual.ok_or_else(|| unknown("the provider has none".into()))?.name.clone()
             }
@@ -102,20 +141,28 @@ impl Model {
     }
 
     pub fn thinks(&self) -> bool {
-        let is_new_gpt = self.name.strip_prefix("gpt-").is_some_and(|version| version.starts_with(|c| ('5'..='9').contains(&c)));
-        (self.provider.api == Api::Anthropic && self.name.starts_with("claude-")) || (self.provider.api == Api::Responses && is_new_gpt)
+        let is_new_gpt = self
+            .name
+            .strip_prefix("gpt-")
+            .is_some_and(|version| version.starts_with(|c| ('5'..='9').contains(&c)));
+        (self.provider.api == Api::Anthropic && self.name.starts_with("claude-"))
+            || (self.provider.api == Api::Responses && is_new_gpt)
     }
 
     /// `None` if its price is not known.
     pub fn cost(&self, usage: &Usage) -> Option<f64> {
         let id = self.id();
-        let is_it = |known: &str| id.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with("-20"));
+        let is_it = |known: &str| {
+            id.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with("-20"))
+        };
         let listed = PRICES.iter().find(|(known, _)| is_it(known)).map(|(_, prices)| prices);
         let [input, output] = *self.provider.prices.get(&self.name).or(listed)?;
         let count = |tokens: Option<i32>| f64::from(tokens.unwrap_or(0));
         let details = usage.prompt_tokens_details.as_ref();
-        let (read, written) = details.map_or((0.0, 0.0), |cache| (count(cache.cached_tokens), count(cache.cache_creation_tokens)));
-        let weighted = count(usage.prompt_tokens) - read - written + read * CACHE_READ + written * CACHE_WRITE;
+        let (read, written) = details
+            .map_or((0.0, 0.0), |cache| (count(cache.cached_tokens), count(cache.cache_creation_tokens)));
+        let weighted =
+            count(usage.prompt_tokens) - read - written + read * CACHE_READ + written * CACHE_WRITE;
         Some((weighted * input + count(usage.completion_tokens) * output) / 1e6)
     }
 }

@@ -22,11 +22,16 @@ fn agents_notes(folder: &Path) -> String {
     let root = folder.ancestors().find(|each| each.join(".git").exists()).unwrap_or(folder);
     let read = |each: &Path| {
         // A link could lead to a file that the gate would not give out.
-        let real = each.join("AGENTS.md").canonicalize().ok().filter(|real| real.starts_with(root) && real.extension().is_some_and(|kind| kind == "md"))?;
+        let real = each
+            .join("AGENTS.md")
+            .canonicalize()
+            .ok()
+            .filter(|real| real.starts_with(root) && real.extension().is_some_and(|kind| kind == "md"))?;
         let notes = text::abridged(files::read_text(&real).ok()??.trim(), NOTES_BYTES);
         Some(format!("<notes file={:?}>\n{notes}\n</notes>\n\n", each.join("AGENTS.md")))
     };
-    let mut notes: Vec<_> = folder.ancestors().take_while(|each| each.starts_with(root)).filter_map(read).collect();
+    let mut notes: Vec<_> =
+        folder.ancestors().take_while(|each| each.starts_with(root)).filter_map(read).collect();
     notes.reverse();
     notes.concat()
 }

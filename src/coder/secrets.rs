@@ -16,9 +16,15 @@ pub struct Secrets {
 impl Secrets {
     pub fn new(settings: &Settings, credentials: &Credentials) -> Self {
         let providers = || settings.providers.values();
-        let secrets = Self { variables: providers().filter_map(|each| each.key_variable.clone()).collect(), values: RefCell::default() };
+        let secrets = Self {
+            variables: providers().filter_map(|each| each.key_variable.clone()).collect(),
+            values: RefCell::default(),
+        };
         providers().filter_map(|each| each.key_from_environment()).for_each(|key| secrets.add(&key));
-        credentials.all().flat_map(|(_, credential)| credential.secrets()).for_each(|secret| secrets.add(secret));
+        credentials
+            .all()
+            .flat_map(|(_, credential)| credential.secrets())
+            .for_each(|secret| secrets.add(secret));
         secrets
     }
 
@@ -30,6 +36,9 @@ impl Secrets {
     }
 
     pub fn hidden_in(&self, text: &str) -> String {
-        self.values.borrow().iter().fold(text.into(), |text: String, secret| text.replace(secret, "[a credential]"))
+        self.values
+            .borrow()
+            .iter()
+            .fold(text.into(), |text: String, secret| text.replace(secret, "[a credential]"))
     }
 }

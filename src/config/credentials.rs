@@ -43,7 +43,12 @@ pub struct Credentials(BTreeMap<String, Credential>);
 
 impl Credentials {
     pub fn load(paths: &Paths) -> Result<Self, String> {
-        let damaged = || format!("{} cannot be read; delete it, and run `vcode login` again", paths.credentials().display());
+        let damaged = || {
+            format!(
+                "{} cannot be read; delete it, and run `vcode login` again",
+                paths.credentials().display()
+            )
+        };
         let text = files::read_text(&paths.credentials()).map_err(|_| damaged())?;
         text.map_or_else(|| Ok(Self::default()), |text| serde_json::from_str(&text).map_err(|_| damaged()))
     }
@@ -64,7 +69,12 @@ impl Credentials {
     }
 
     /// `None` forgets it.
-    pub fn save(&mut self, provider: &str, credential: Option<Credential>, paths: &Paths) -> Result<(), String> {
+    pub fn save(
+        &mut self,
+        provider: &str,
+        credential: Option<Credential>,
+        paths: &Paths,
+    ) -> Result<(), String> {
         match credential {
             Some(credential) => _ = self.0.insert(provider.into(), credential),
             None => _ = self.0.remove(provider),

@@ -18,11 +18,11 @@ mod watch;
 
 pub use self::agent::{AgentSettings, Protocol};
 pub use self::command::Command;
+pub use self::credentials::{Credential, Credentials};
 use self::file::Source;
 pub use self::key::Key;
 pub use self::keymap::{Keymap, Scope};
 pub use self::paths::Paths;
-pub use self::credentials::{Credential, Credentials};
 pub use self::provider::{Api, Provider};
 pub use self::repository::Repository;
 pub use self::settings::{Colors, SETTINGS, Setting, Settings, WorkOn};

@@ -56,18 +56,31 @@ impl Provider {
     pub(super) fn built_in() -> BTreeMap<String, Self> {
         let usual = |name: &str, api, url: Option<String>, default: &str, key: Option<&str>| {
             let (is_chosen, base_url) = (url.is_some(), url.or(Some(default.into())));
-            (name.into(), Self { api, base_url, is_chosen, key_variable: key.map(Into::into), ..Self::custom(name) })
+            (
+                name.into(),
+                Self { api, base_url, is_chosen, key_variable: key.map(Into::into), ..Self::custom(name) },
+            )
         };
         // A server that stands in for OpenAI seldom has its newer API.
         let openai = variable("OPENAI_BASE_URL");
-        let openai_api = if openai.as_ref().is_none_or(|url| url.contains("api.openai.com")) { Api::Responses } else { Api::Chat };
+        let openai_api = if openai.as_ref().is_none_or(|url| url.contains("api.openai.com")) {
+            Api::Responses
+        } else {
+            Api::Chat
+        };
         let ollama = variable("OLLAMA_HOST").map(|host| match (host.contains("://"), host.contains(':')) {
             (true, _) => host,
             (false, true) => format!("http://{host}"),
             (false, false) => format!("http://{host}:11434"),
         });
         BTreeMap::from([
-            usual("anthropic", Api::Anthropic, variable("ANTHROPIC_BASE_URL"), "https://api.anthropic.com", Some("ANTHROPIC_API_KEY")),
+            usual(
+                "anthropic",
+                Api::Anthropic,
+                variable("ANTHROPIC_BASE_URL"),
+                "https://api.anthropic.com",
+                Some("ANTHROPIC_API_KEY"),
+            ),
             usual("openai", openai_api, openai, "https://api.openai.com", Some("OPENAI_API_KEY")),
             usual("ollama", Api::Chat, ollama, "http://127.0.0.1:11434", None),
         ])
@@ -85,7 +98,10 @@ impl Provider {
             ["scope"] => self.scope = Some(entry.value()?),
             _ => {
                 let known = "base_url, api, api_key_env, context_tokens, prices, issuer, client_id and scope";
-                return Err(format!("`{}` is not a setting of a provider; there are {known}", keys.join(".")));
+                return Err(format!(
+                    "`{}` is not a setting of a provider; there are {known}",
+                    keys.join(".")
+                ));
             }
         }
         Ok(())
@@ -93,7 +109,8 @@ impl Provider {
 
     /// With its version and a closing slash. Anthropic's is given without the version, and the others' with it.
     pub fn endpoint(&self) -> Result<String, String> {
-        let url = self.base_url.as_ref().ok_or_else(|| format!("[providers.{}] needs a base_url", self.name))?;
+        let url =
+            self.base_url.as_ref().ok_or_else(|| format!("[providers.{}] needs a base_url", self.name))?;
         let url = url.trim_end_matches('/');
         let has_path = url.split_once("://").is_some_and(|(_, rest)| rest.contains('/'));
         let lacks_version = !has_path || (self.api == Api::Anthropic && !url.ends_with("/v1"));
@@ -106,9 +123,17 @@ impl Provider {
 
     /// Those that the user has given a key or an address, the ones with a key first.
     pub fn ready<'a>(settings: &'a Settings, credentials: &Credentials) -> Vec<&'a Self> {
-        let has_key = |provider: &Self| provider.key_from_environment().is_some() || credentials.of(&provider.name).is_some();
-        let is_named = |provider: &Self| settings.model.as_ref().is_some_and(|model| model.split('/').next() == Some(&provider.name));
-        let mut ready: Vec<_> = settings.providers.values().filter(|each| has_key(each) || each.is_chosen || is_named(each)).collect();
+        let has_key = |provider: &Self| {
+            provider.key_from_environment().is_some() || credentials.of(&provider.name).is_some()
+        };
+        let is_named = |provider: &Self| {
+            settings.model.as_ref().is_some_and(|model| model.split('/').next() == Some(&provider.name))
+        };
+        let mut ready: Vec<_> = settings
+            .providers
+            .values()
+            .filter(|each| has_key(each) || each.is_chosen || is_named(each))
+            .collect();
         ready.sort_by_key(|provider| !has_key(provider));
         ready
     }

@@ -247,9 +247,11 @@ impl Settings {
             ["agents", name, setting] => {
                 self.agents.entry(name.to_lowercase()).or_default().set(setting, entry)
             }
-            ["providers", name, ref setting @ ..] => {
-                self.providers.entry(name.to_lowercase()).or_insert_with(|| Provider::custom(name)).set(setting, entry)
-            }
+            ["providers", name, ref setting @ ..] => self
+                .providers
+                .entry(name.to_lowercase())
+                .or_insert_with(|| Provider::custom(name))
+                .set(setting, entry),
             _ => (Setting::named(&entry.name())?.read)(self, entry),
         }
     }
@@ -259,7 +261,10 @@ impl Setting {
     pub fn named(name: &str) -> Result<&'static Self, String> {
         SETTINGS.iter().find(|setting| setting.name == name).ok_or_else(|| {
             let known: Vec<_> = SETTINGS.iter().map(|setting| setting.name).collect();
-            format!("`{name}` is not a setting; there are {}, [agents.NAME] and [providers.NAME]", known.join(", "))
+            format!(
+                "`{name}` is not a setting; there are {}, [agents.NAME] and [providers.NAME]",
+                known.join(", ")
+            )
         })
     }
 

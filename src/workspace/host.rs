@@ -25,8 +25,13 @@ pub struct Setup {
 impl Setup {
     pub fn load(paths: &Paths) -> Self {
         let mut config = Config::load(paths);
-        let has_provider = !Provider::ready(&config.settings, &Credentials::load(paths).unwrap_or_default()).is_empty();
-        Self { agents: Catalog::new(&config.settings.agents, &mut config.problems).with_builtin_found(has_provider), config }
+        let has_provider =
+            !Provider::ready(&config.settings, &Credentials::load(paths).unwrap_or_default()).is_empty();
+        Self {
+            agents: Catalog::new(&config.settings.agents, &mut config.problems)
+                .with_builtin_found(has_provider),
+            config,
+        }
     }
 }
 

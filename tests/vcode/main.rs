@@ -1,7 +1,7 @@
 //! VCode as its users meet it: the real binary, on a real PTY, in a scratch home.
 //!
-//! `cargo test` needs only `/bin/sh` and coreutils. The tests in [`real`] need more, which `.ci/run`
-//! installs, and run with `cargo test --test vcode -- --ignored`.
+//! `cargo test` needs only `/bin/sh`, coreutils, `grep` and `setsid`. The ignored tests in [`real`] need
+//! more, which `.ci/run` installs, and run with `cargo test --test vcode -- --ignored`.
 
 mod agent_faults;
 mod api;

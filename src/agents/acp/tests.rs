@@ -125,7 +125,7 @@ fn a_steering_prompt_waits_for_the_running_one_and_the_turn_ends_once() {
 fn another_authors_words_are_never_a_command_and_images_go_along() {
     let mut agent = working();
     agent.result(3, json!({}));
-    let images = vec![Image { path: "a.png".into(), media_type: "image/png", base64: "AA==".into() }];
+    let images = vec![Image { path: "a.png".into(), media_type: "image/png".into(), base64: "AA==".into() }];
     let out = agent.perform(Op::Prompt { text: " /init".into(), images, author: Author::Other });
     let image = json!({ "type": "image", "mimeType": "image/png", "data": "AA==" });
     assert_eq!(sent(&out)["params"]["prompt"], json!([{ "type": "text", "text": "Message:  /init" }, image]));

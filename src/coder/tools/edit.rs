@@ -51,7 +51,9 @@ pub enum Stamp {
 impl Stamp {
     pub fn of(path: &Path) -> Self {
         match fs::metadata(path) {
-            Ok(file) if file.is_file() && file.len() <= LARGEST_EDITED => fs::read(path).map_or(Self::Missing, |bytes| Self::Content(blake3::hash(&bytes))),
+            Ok(file) if file.is_file() && file.len() <= LARGEST_EDITED => {
+                fs::read(path).map_or(Self::Missing, |bytes| Self::Content(blake3::hash(&bytes)))
+            }
             Ok(other) => Self::Large { size: other.len(), modified: other.mtime() },
             Err(_) => Self::Missing,
         }
@@ -76,7 +78,11 @@ impl Call<'_> {
     /// A card may stay open for long, so the file is looked at again after it.
     async fn clear_to_change(&self, path: &Path, action: Action) -> Result<(), String> {
         let seen = self.agent.tools.known_files.of(path).unwrap_or_else(|| Stamp::of(path));
-        let check = || (Stamp::of(path) == seen).then_some(()).ok_or_else(|| format!("{} has changed since you read it. Read it again.", path.display()));
+        let check = || {
+            (Stamp::of(path) == seen)
+                .then_some(())
+                .ok_or_else(|| format!("{} has changed since you read it. Read it again.", path.display()))
+        };
         check()?;
         self.pass_gate(action).await?;
         check()
@@ -93,7 +99,8 @@ impl Call<'_> {
 
     pub(super) async fn create(&self, Create { path, content }: Create) -> Result<String, String> {
         let path = self.path(&path);
-        self.clear_to_change(&path, Action::WriteFile { path: path.clone(), content: content.clone() }).await?;
+        self.clear_to_change(&path, Action::WriteFile { path: path.clone(), content: content.clone() })
+            .await?;
         self.write(&path, content.as_bytes()).map(|()| format!("Wrote {}.", path.display()))
     }
 
@@ -117,10 +124,19 @@ impl Call<'_> {
 
     pub(super) async fn delete(&self, Delete { path }: Delete) -> Result<String, String> {
         let path = self.path(&path);
-        let action = Action::Patch { paths: vec![path.clone()], deleted: vec![path.clone()], diff: "The file is deleted.".into() };
+        let action = Action::Patch {
+            paths: vec![path.clone()],
+            deleted: vec![path.clone()],
+            diff: "The file is deleted.".into(),
+        };
         self.clear_to_change(&path, action).await?;
-        self.show(crate::agents::wire::named_row("Delete", &path.strip_prefix(&self.agent.folder).unwrap_or(&path).to_string_lossy()));
-        fs::remove_file(&path).map(|()| format!("Deleted {}.", path.display())).map_err(|error| explained(&path, &error))
+        self.show(crate::agents::wire::named_row(
+            "Delete",
+            &path.strip_prefix(&self.agent.folder).unwrap_or(&path).to_string_lossy(),
+        ));
+        fs::remove_file(&path)
+            .map(|()| format!("Deleted {}.", path.display()))
+            .map_err(|error| explained(&path, &error))
     }
 }
 
@@ -130,13 +146,21 @@ fn replaced(bytes: &[u8], old: &str, new: &str, all: bool) -> Result<Vec<u8>, St
         return Err("`old` is empty. Give the text to replace, or use create_file.".into());
     }
     let with_crlf = |text: &str| text.replace("\r\n", "\n").replace('\n', "\r\n");
-    let is_mostly_crlf = memmem::find_iter(bytes, b"\r\n").count() * 2 > memchr::memchr_iter(b'\n', bytes).count();
+    let is_mostly_crlf =
+        memmem::find_iter(bytes, b"\r\n").count() * 2 > memchr::memchr_iter(b'\n', bytes).count();
     let mut spellings = [(old.to_owned(), new.to_owned()), (with_crlf(old), with_crlf(new))];
     spellings.rotate_left(usize::from(is_mostly_crlf));
-    let found = spellings.iter().map(|(old, new)| (old, new, Vec::from_iter(memmem::find_iter(bytes, old)))).find(|(.., places)| !places.is_empty());
-    let (old, new, places) = found.ok_or("`old` is not in the file. It must match exactly, white space too. Read the file again.")?;
+    let found = spellings
+        .iter()
+        .map(|(old, new)| (old, new, Vec::from_iter(memmem::find_iter(bytes, old))))
+        .find(|(.., places)| !places.is_empty());
+    let (old, new, places) = found
+        .ok_or("`old` is not in the file. It must match exactly, white space too. Read the file again.")?;
     if places.len() > 1 && !all {
-        return Err(format!("`old` is in the file {} times. Give more of what is around it, or set `all`.", places.len()));
+        return Err(format!(
+            "`old` is in the file {} times. Give more of what is around it, or set `all`.",
+            places.len()
+        ));
     }
     let (mut result, mut done) = (Vec::with_capacity(bytes.len()), 0);
     for place in places {

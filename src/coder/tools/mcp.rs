@@ -56,11 +56,15 @@ impl Servers {
         while let Ok(Some(Ok((server, greeted)))) = timeout_at(self.deadline, starting.join_next()).await {
             match greeted {
                 Ok((connection, tools)) => self.add(&server, connection.into(), tools),
-                Err(why) => link.record(Event::warning(format!("The MCP server {server} did not start: {why}"))),
+                Err(why) => {
+                    link.record(Event::warning(format!("The MCP server {server} did not start: {why}")))
+                }
             }
         }
         if !starting.is_empty() {
-            link.record(Event::warning("An MCP server is slow to start, so this turn goes without it. /mcp shows which."));
+            link.record(Event::warning(
+                "An MCP server is slow to start, so this turn goes without it. /mcp shows which.",
+            ));
         }
     }
 
@@ -78,7 +82,9 @@ impl Servers {
 
     pub fn offered(&self) -> Vec<Tool> {
         let offer = |(name, Served { tool, .. }): (&String, &Served)| {
-            Tool::new(name.clone()).with_description(tool.description.clone().unwrap_or_default()).with_schema(json!(tool.input_schema))
+            Tool::new(name.clone())
+                .with_description(tool.description.clone().unwrap_or_default())
+                .with_schema(json!(tool.input_schema))
         };
         self.tools.borrow().iter().map(offer).collect()
     }
@@ -86,20 +92,32 @@ impl Servers {
 
 impl Call<'_> {
     pub(super) async fn call_server(&self, name: &str, arguments: Value) -> Result<Output, String> {
-        let served = self.agent.tools.servers.tools.borrow().get(name).cloned().ok_or("There is no such tool.")?;
+        let served =
+            self.agent.tools.servers.tools.borrow().get(name).cloned().ok_or("There is no such tool.")?;
         self.pass_gate(Action::Other { name: served.full_name, input: format!("{arguments:#}") }).await?;
-        let request = CallToolRequestParams::new(served.tool.name).with_arguments(arguments.as_object().cloned().unwrap_or_default());
+        let request = CallToolRequestParams::new(served.tool.name)
+            .with_arguments(arguments.as_object().cloned().unwrap_or_default());
         let silent = |_| format!("Its server gave no answer in {} seconds.", TIME_TO_ANSWER.as_secs());
         let result = timeout(TIME_TO_ANSWER, served.connection.call_tool(request)).await.map_err(silent)?;
         let result = json!(result.map_err(|error| format!("Its server failed: {error}"))?);
         let (mut texts, mut images) = (Vec::new(), Vec::new());
         for block in result["content"].as_array().into_iter().flatten() {
             match (block["type"].as_str(), block["mimeType"].as_str().zip(block["data"].as_str())) {
-                (Some("image"), Some((kind, data))) => images.push(ContentPart::from_binary_base64(kind, data, None)),
-                _ => texts.extend([&block["text"], &block["resource"]["text"], &block["uri"]].into_iter().find_map(Value::as_str).map(String::from)),
+                (Some("image"), Some((kind, data))) => {
+                    images.push(ContentPart::from_binary_base64(kind, data, None))
+                }
+                _ => texts.extend(
+                    [&block["text"], &block["resource"]["text"], &block["uri"]]
+                        .into_iter()
+                        .find_map(Value::as_str)
+                        .map(String::from),
+                ),
             }
         }
-        texts.extend((texts.is_empty() && !result["structuredContent"].is_null()).then(|| result["structuredContent"].to_string()));
+        texts.extend(
+            (texts.is_empty() && !result["structuredContent"].is_null())
+                .then(|| result["structuredContent"].to_string()),
+        );
         let state = if result["isError"] == true { ToolState::Failed } else { ToolState::Done };
         Ok(Output { text: texts.join("\n"), images, state })
     }

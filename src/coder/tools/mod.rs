@@ -98,11 +98,18 @@ impl Call<'_> {
         self.agent.link.permission(&self.id, action).await
     }
 
-    async fn carry_out(&self, ToolCall { fn_name: name, fn_arguments: arguments, .. }: &ToolCall) -> Result<Output, String> {
+    async fn carry_out(
+        &self,
+        ToolCall { fn_name: name, fn_arguments: arguments, .. }: &ToolCall,
+    ) -> Result<Output, String> {
         let offered = self.agent.tools.offered(if self.is_nested { Role::Subagent } else { Role::Main });
         let names: Vec<_> = offered.iter().map(|tool| tool.name.as_str()).collect();
         if !names.contains(&name.as_str()) {
-            return Err(format!("There is no tool `{}`. There are: {}.", text::one_line(name, 80), names.join(", ")));
+            return Err(format!(
+                "There is no tool `{}`. There are: {}.",
+                text::one_line(name, 80),
+                names.join(", ")
+            ));
         }
         let arguments = match arguments {
             Value::Object(_) => arguments.clone(),
@@ -126,13 +133,16 @@ impl Call<'_> {
             Request::FetchUrl(fetch) => self.fetch(fetch).await.map(Into::into),
             Request::AskUser { question, options, multiple } => {
                 self.show(wire::named_row("Ask", &question));
-                let options = options.into_iter().map(|label| QueryOption { label, note: String::new() }).collect();
-                let answers = self.agent.link.question(vec![Query { text: question, options, multiple }]).await?;
+                let options =
+                    options.into_iter().map(|label| QueryOption { label, note: String::new() }).collect();
+                let answers =
+                    self.agent.link.question(vec![Query { text: question, options, multiple }]).await?;
                 Ok(format!("The user answers: {}", answers.concat().join("; ")).into())
             }
-            Request::PresentPlan { plan } => {
-                self.pass_gate(Action::LeavePlan { plan }).await.map(|()| "The user approves. Carry it out.".to_owned().into())
-            }
+            Request::PresentPlan { plan } => self
+                .pass_gate(Action::LeavePlan { plan })
+                .await
+                .map(|()| "The user approves. Carry it out.".to_owned().into()),
             Request::Subagent { task } => {
                 self.show(wire::named_row("Subagent", &task));
                 let history = History::default();
@@ -159,8 +169,11 @@ impl Toolbox {
     pub fn offered(&self, role: Role) -> Vec<Tool> {
         let definitions: Vec<Value> = serde_json::from_str(DEFINITIONS).unwrap_or_default();
         let own = definitions.iter().filter_map(|each| {
-            let name = each["name"].as_str().filter(|name| role == Role::Main || !NOT_FOR_SUBAGENTS.contains(name))?;
-            let schema = json!({ "type": "object", "properties": each["properties"], "required": each["required"] });
+            let name = each["name"]
+                .as_str()
+                .filter(|name| role == Role::Main || !NOT_FOR_SUBAGENTS.contains(name))?;
+            let schema =
+                json!({ "type": "object", "properties": each["properties"], "required": each["required"] });
             Some(Tool::new(name).with_description(each["description"].as_str()?).with_schema(schema))
         });
         own.chain(self.servers.offered()).collect()
@@ -169,12 +182,20 @@ impl Toolbox {
 
 impl Agent {
     /// Adds each result to the conversation as it comes, and returns them all.
-    pub(super) async fn carry_out(&self, calls: &[ToolCall], history: &History, role: Role) -> Result<Vec<String>, String> {
+    pub(super) async fn carry_out(
+        &self,
+        calls: &[ToolCall],
+        history: &History,
+        role: Role,
+    ) -> Result<Vec<String>, String> {
         let (mut results, mut images) = (Vec::new(), Vec::new());
         let is_harmless = |call: &ToolCall| SIDE_BY_SIDE.contains(&call.fn_name.as_str());
         for group in calls.chunk_by(|a, b| is_harmless(a) && is_harmless(b)) {
             let outputs = join_all(group.iter().map(|call| self.answer(call, role))).await;
-            let responses = group.iter().zip(&outputs).map(|(call, output)| ToolResponse::from_tool_call(call, &output.text));
+            let responses = group
+                .iter()
+                .zip(&outputs)
+                .map(|(call, output)| ToolResponse::from_tool_call(call, &output.text));
             history.add(ChatMessage::tool(MessageContent::from_tool_responses(responses.collect())))?;
             for output in outputs {
                 results.push(output.text);
@@ -183,34 +204,52 @@ impl Agent {
         }
         // Not every provider takes an image as a tool's result.
         if !images.is_empty() {
-            history.add(ChatMessage::user(MessageContent::from_parts(images).append("[The images from those calls.]")))?;
+            history.add(ChatMessage::user(
+                MessageContent::from_parts(images).append("[The images from those calls.]"),
+            ))?;
         }
         Ok(results)
     }
 
     async fn answer(&self, request: &ToolCall, role: Role) -> Output {
-        let call = Call { agent: self, id: crate::model::random_hex::<6>(), is_nested: role == Role::Subagent };
-        let subject = request.fn_arguments.as_object().and_then(|fields| fields.values().find_map(Value::as_str));
-        let row = crate::model::ToolCall { nested: call.is_nested, ..wire::named_row(&request.fn_name, subject.unwrap_or_default()) };
+        let call =
+            Call { agent: self, id: crate::model::random_hex::<6>(), is_nested: role == Role::Subagent };
+        let subject =
+            request.fn_arguments.as_object().and_then(|fields| fields.values().find_map(Value::as_str));
+        let row = crate::model::ToolCall {
+            nested: call.is_nested,
+            ..wire::named_row(&request.fn_name, subject.unwrap_or_default())
+        };
         self.link.record(Event::ToolStarted { id: call.id.clone(), call: row });
-        let mut output = call.carry_out(request).await.unwrap_or_else(|why| Output { state: ToolState::Failed, ..why.into() });
+        let mut output = call
+            .carry_out(request)
+            .await
+            .unwrap_or_else(|why| Output { state: ToolState::Failed, ..why.into() });
         output.text = match text::abridged(&self.secrets.hidden_in(&output.text), 2 * RESULT_BYTES) {
             blank if blank.trim().is_empty() => "(nothing)".into(),
             text => text,
         };
-        self.link.record(Event::ToolEnded { id: call.id, state: output.state, output: text::abridged(&output.text, RESULT_BYTES) });
+        self.link.record(Event::ToolEnded {
+            id: call.id,
+            state: output.state,
+            output: text::abridged(&output.text, RESULT_BYTES),
+        });
         output
     }
 }
 
 /// Runs work on the disk where it cannot hold up a stop.
-async fn aside<T: Send + 'static>(work: impl FnOnce() -> Result<T, String> + Send + 'static) -> Result<T, String> {
+async fn aside<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, String> + Send + 'static,
+) -> Result<T, String> {
     tokio::task::spawn_blocking(work).await.map_err(|_| "The tool failed.")?
 }
 
 fn explained(path: &Path, error: &io::Error) -> String {
     match error.kind() {
-        io::ErrorKind::NotFound => format!("{} does not exist. list_files and search find files.", path.display()),
+        io::ErrorKind::NotFound => {
+            format!("{} does not exist. list_files and search find files.", path.display())
+        }
         _ => format!("{}: {error}", path.display()),
     }
 }

@@ -32,11 +32,15 @@ impl Call<'_> {
         self.pass_gate(Action::ReadFile { path: path.clone() }).await?;
         let metadata = fs::metadata(&path).map_err(|error| explained(&path, &error))?;
         if !metadata.is_file() {
-            return Err(format!("{} is not a plain file. list_files shows what a folder holds.", path.display()));
+            return Err(format!(
+                "{} is not a plain file. list_files shows what a folder holds.",
+                path.display()
+            ));
         }
         self.agent.tools.known_files.note(&path, Stamp::of(&path));
         let (first, count) = (offset.unwrap_or(1).max(1), limit.unwrap_or(USUAL_LINES).max(1));
-        aside(move || contents(&path, metadata.len(), first, count).map_err(|error| explained(&path, &error))).await
+        aside(move || contents(&path, metadata.len(), first, count).map_err(|error| explained(&path, &error)))
+            .await
     }
 }
 
@@ -45,13 +49,17 @@ fn contents(path: &Path, size: u64, first: usize, count: usize) -> io::Result<Ou
     let mut file = BufReader::new(File::open(path)?);
     let start = file.fill_buf()?;
     match image::guess_format(start) {
-        Ok(Png | Jpeg | Gif | WebP) if size > LARGEST_IMAGE => Err(io::Error::other("the image is too large to be shown; scale a copy down")),
+        Ok(Png | Jpeg | Gif | WebP) if size > LARGEST_IMAGE => {
+            Err(io::Error::other("the image is too large to be shown; scale a copy down"))
+        }
         Ok(format @ (Png | Jpeg | Gif | WebP)) => {
             let encoded = base64::engine::general_purpose::STANDARD.encode(fs::read(path)?);
             let images = vec![ContentPart::from_binary_base64(format.to_mime_type(), encoded, None)];
             Ok(Output { images, ..String::from("It is an image, which follows.").into() })
         }
-        _ if start.contains(&0) => Err(io::Error::other(format!("it is {size} bytes, and not text; a command such as `file` or `xxd` can look at it"))),
+        _ if start.contains(&0) => Err(io::Error::other(format!(
+            "it is {size} bytes, and not text; a command such as `file` or `xxd` can look at it"
+        ))),
         _ => numbered(file, first, count).map(Into::into),
     }
 }
@@ -69,7 +77,11 @@ fn numbered(mut file: impl BufRead, first: usize, count: usize) -> io::Result<St
         let mut line = Vec::new();
         file.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)?;
         let cut = if !line.ends_with(b"\n") && file.skip_until(b'\n')? > 1 { " [cut]" } else { "" };
-        _ = writeln!(page, "{number}\t{}{cut}", String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']));
+        _ = writeln!(
+            page,
+            "{number}\t{}{cut}",
+            String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n'])
+        );
         number += 1;
     }
     Ok(if page.is_empty() { format!("[The file has {} lines.]", number - 1) } else { page })

@@ -83,10 +83,20 @@ impl Drop for Leash<'_> {
 impl Terminals {
     pub fn new(setup: &Setup) -> io::Result<Self> {
         fs::create_dir_all(&setup.scratch)?;
-        Ok(Self { folder: setup.scratch.clone(), is_commander: setup.is_commander, started: Cell::new(0), kept: RefCell::default() })
+        Ok(Self {
+            folder: setup.scratch.clone(),
+            is_commander: setup.is_commander,
+            started: Cell::new(0),
+            kept: RefCell::default(),
+        })
     }
 
-    fn start(&self, line: &str, is_background: bool, hidden_variables: &[String]) -> io::Result<Rc<Terminal>> {
+    fn start(
+        &self,
+        line: &str,
+        is_background: bool,
+        hidden_variables: &[String],
+    ) -> io::Result<Rc<Terminal>> {
         self.started.update(|count| count + 1);
         let (id, (reader, writer)) = (self.started.get(), io::pipe()?);
         // With no name, it is gone with this process however that ends.
@@ -94,9 +104,16 @@ impl Terminals {
         let output = File::options().create(true).read(true).append(true).open(&path)?;
         fs::remove_file(path)?;
         let mut command = Command::new(which::which_global("bash").unwrap_or_else(|_| "/bin/sh".into()));
-        command.args(["-c", line]).process_group(0).envs([("PAGER", "cat"), ("GIT_TERMINAL_PROMPT", "0"), ("NO_COLOR", "1")]);
+        command.args(["-c", line]).process_group(0).envs([
+            ("PAGER", "cat"),
+            ("GIT_TERMINAL_PROMPT", "0"),
+            ("NO_COLOR", "1"),
+        ]);
         hidden_variables.iter().for_each(|name| _ = command.env_remove(name));
-        command.stdin(if is_background { Stdio::piped() } else { Stdio::null() }).stdout(writer.try_clone()?).stderr(writer);
+        command
+            .stdin(if is_background { Stdio::piped() } else { Stdio::null() })
+            .stdout(writer.try_clone()?)
+            .stderr(writer);
         let mut child = command.spawn()?;
         let terminal = Rc::new(Terminal {
             id,
@@ -123,13 +140,21 @@ impl Terminal {
             while pipe.read_buf(&mut chunk).await.is_ok_and(|count| count > 0) {
                 if this.size() > MOST_KEPT && this.output.set_len(0).is_ok() {
                     this.told.set(0);
-                    _ = writeln!(&this.output, "[Over {} MB came before this, and are not kept.]", MOST_KEPT >> 20);
+                    _ = writeln!(
+                        &this.output,
+                        "[Over {} MB came before this, and are not kept.]",
+                        MOST_KEPT >> 20
+                    );
                 }
                 _ = (&this.output).write_all(&chunk);
                 chunk.clear();
             }
         });
-        let code = child.wait().await.ok().and_then(|status| status.code().or(status.signal().map(|signal| 128 + signal)));
+        let code = child
+            .wait()
+            .await
+            .ok()
+            .and_then(|status| status.code().or(status.signal().map(|signal| 128 + signal)));
         _ = timeout(LAST_WORDS, &mut keeping).await;
         self.exit_code.send_replace(Some(code.unwrap_or(-1)));
     }
@@ -164,24 +189,37 @@ impl Terminal {
             return self.text(from, size);
         }
         let (head, tail, id) = (from + third, size - 2 * third, self.id);
-        let gap = format!("[{} bytes are left out. `terminal` with id {id} and from_byte {head} reads them.]", tail - head);
+        let gap = format!(
+            "[{} bytes are left out. `terminal` with id {id} and from_byte {head} reads them.]",
+            tail - head
+        );
         format!("{}\n{gap}\n{}", self.text(from, head), self.text(tail, size))
     }
 
     fn standing(&self) -> String {
-        self.exit_code.borrow().map_or(format!("[It runs on as terminal {}.]", self.id), |code| format!("[It exited with {code}.]"))
+        self.exit_code.borrow().map_or(format!("[It runs on as terminal {}.]", self.id), |code| {
+            format!("[It exited with {code}.]")
+        })
     }
 }
 
 impl Call<'_> {
-    pub(super) async fn run(&self, Run { command, timeout_seconds, background }: Run) -> Result<Output, String> {
+    pub(super) async fn run(
+        &self,
+        Run { command, timeout_seconds, background }: Run,
+    ) -> Result<Output, String> {
         let terminals = &self.agent.tools.terminals;
         if background && terminals.is_commander {
             return Err("The Commander has no background commands. Open a tab for the work.".into());
         }
-        self.pass_gate(Action::RunCommand { command: command.clone(), folder: self.agent.folder.clone() }).await?;
-        let terminal = terminals.start(&command, background, &self.agent.secrets.variables).map_err(|error| format!("It could not be started: {error}"))?;
-        let seconds = timeout_seconds.unwrap_or(if terminals.is_commander { LONGEST_SECONDS } else { USUAL_SECONDS }).clamp(1, LONGEST_SECONDS);
+        self.pass_gate(Action::RunCommand { command: command.clone(), folder: self.agent.folder.clone() })
+            .await?;
+        let terminal = terminals
+            .start(&command, background, &self.agent.secrets.variables)
+            .map_err(|error| format!("It could not be started: {error}"))?;
+        let seconds = timeout_seconds
+            .unwrap_or(if terminals.is_commander { LONGEST_SECONDS } else { USUAL_SECONDS })
+            .clamp(1, LONGEST_SECONDS);
         let mut ending = None;
         if background {
             terminal.await_end(FIRST_WORDS).await;
@@ -190,13 +228,20 @@ impl Call<'_> {
             if timeout(Duration::from_secs(seconds), self.show_output(&terminal)).await.is_err() {
                 drop(leash);
                 terminal.await_end(FIRST_WORDS).await;
-                ending = Some(format!("[It was ended after {seconds} seconds. Give it a longer timeout_seconds, or run it in the background.]"));
+                ending = Some(format!(
+                    "[It was ended after {seconds} seconds. Give it a longer timeout_seconds, or run it in the background.]"
+                ));
             }
         }
         let (printed, exit_code) = (terminal.news(), *terminal.exit_code.borrow());
-        let state = exit_code.map_or(ToolState::Cut, |code| if code == 0 { ToolState::Done } else { ToolState::Failed });
+        let state = exit_code
+            .map_or(ToolState::Cut, |code| if code == 0 { ToolState::Done } else { ToolState::Failed });
         let ending = ending.or((state != ToolState::Done).then(|| terminal.standing()));
-        let text = [Some(printed.trim_end().to_owned()).filter(|text| !text.is_empty()), ending].into_iter().flatten().collect::<Vec<_>>().join("\n");
+        let text = [Some(printed.trim_end().to_owned()).filter(|text| !text.is_empty()), ending]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join("\n");
         Ok(Output { state, ..text.into() })
     }
 
@@ -219,23 +264,43 @@ impl Call<'_> {
         }
     }
 
-    pub(super) async fn visit(&self, Visit { id, from_byte, wait_seconds, input, stop }: Visit) -> Result<String, String> {
-        let terminal = self.agent.tools.terminals.kept.borrow().iter().find(|terminal| terminal.id == id).cloned();
+    pub(super) async fn visit(
+        &self,
+        Visit { id, from_byte, wait_seconds, input, stop }: Visit,
+    ) -> Result<String, String> {
+        let terminal =
+            self.agent.tools.terminals.kept.borrow().iter().find(|terminal| terminal.id == id).cloned();
         let terminal = terminal.ok_or_else(|| format!("There is no terminal {id}."))?;
         self.show(wire::named_row(if stop { "Stop" } else { "Terminal" }, &terminal.command));
         if let Some(typed) = input.as_ref().filter(|typed| !typed.is_empty()) {
             // The program may be a shell, so this is judged as a command, and asked about as well.
-            self.agent.link.permission("", Action::RunCommand { command: typed.clone(), folder: self.agent.folder.clone() }).await?;
+            self.agent
+                .link
+                .permission(
+                    "",
+                    Action::RunCommand { command: typed.clone(), folder: self.agent.folder.clone() },
+                )
+                .await?;
             let described = serde_json::json!({ "command": terminal.command, "input": typed }).to_string();
-            self.agent.link.permission(&self.id, Action::Other { name: "terminal".into(), input: described }).await?;
-            let write = async { terminal.input.lock().await.as_mut()?.write_all(typed.as_bytes()).await.ok() };
+            self.agent
+                .link
+                .permission(&self.id, Action::Other { name: "terminal".into(), input: described })
+                .await?;
+            let write =
+                async { terminal.input.lock().await.as_mut()?.write_all(typed.as_bytes()).await.ok() };
             timeout(FIRST_WORDS, write).await.ok().flatten().ok_or("It takes no input.")?;
         }
         stop.then(|| terminal.kill());
         let usual = if stop || input.is_some() { FIRST_WORDS } else { Duration::ZERO };
-        terminal.await_end(wait_seconds.map_or(usual, |seconds| Duration::from_secs(seconds.min(LONGEST_SECONDS)))).await;
+        terminal
+            .await_end(
+                wait_seconds.map_or(usual, |seconds| Duration::from_secs(seconds.min(LONGEST_SECONDS))),
+            )
+            .await;
         let printed = match from_byte.map(|from| (from, from.saturating_add(RESULT_BYTES as u64))) {
-            Some((from, to)) if to < terminal.size() => format!("{}\n[It goes on at byte {to}.]", terminal.text(from, to)),
+            Some((from, to)) if to < terminal.size() => {
+                format!("{}\n[It goes on at byte {to}.]", terminal.text(from, to))
+            }
             Some((from, _)) => terminal.text(from, terminal.size()),
             None => terminal.news(),
         };

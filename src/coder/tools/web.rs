@@ -31,14 +31,26 @@ impl Call<'_> {
                 return Err("Only http and https can be fetched.".into());
             }
             self.pass_gate(Action::FetchUrl { url: url.to_string() }).await?;
-            let mut response = http::client_for(url.as_str())?.get(url.clone()).timeout(TIME_TO_FETCH).send().await.map_err(failed)?;
-            let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok()).map(str::to_owned);
+            let mut response = http::client_for(url.as_str())?
+                .get(url.clone())
+                .timeout(TIME_TO_FETCH)
+                .send()
+                .await
+                .map_err(failed)?;
+            let header =
+                |name| response.headers().get(name).and_then(|value| value.to_str().ok()).map(str::to_owned);
             if let Some(next) = header(LOCATION).filter(|_| response.status().is_redirection()) {
                 url = url.join(&next).map_err(|_| "It redirects to no URL.")?;
                 continue;
             }
-            let (status, is_html, mut bytes) = (response.status(), header(CONTENT_TYPE).is_some_and(|kind| kind.contains("html")), Vec::new());
-            while bytes.len() < LARGEST_PAGE && let Some(chunk) = response.chunk().await.map_err(failed)? {
+            let (status, is_html, mut bytes) = (
+                response.status(),
+                header(CONTENT_TYPE).is_some_and(|kind| kind.contains("html")),
+                Vec::new(),
+            );
+            while bytes.len() < LARGEST_PAGE
+                && let Some(chunk) = response.chunk().await.map_err(failed)?
+            {
                 bytes.extend(chunk);
             }
             let part = page(&aside(move || readable(&bytes, is_html)).await?, from_byte);
@@ -51,13 +63,17 @@ impl Call<'_> {
 fn readable(bytes: &[u8], is_html: bool) -> Result<String, String> {
     match is_html {
         _ if bytes.contains(&0) => Err("It is not text. A command such as `curl -o` can save it.".into()),
-        true => html2text::config::plain().allow_width_overflow().string_from_read(bytes, 200).map_err(|error| error.to_string()),
+        true => html2text::config::plain()
+            .allow_width_overflow()
+            .string_from_read(bytes, 200)
+            .map_err(|error| error.to_string()),
         false => Ok(String::from_utf8_lossy(bytes).into()),
     }
 }
 
 fn page(text: &str, from: usize) -> String {
-    let (from, to) = (text.floor_char_boundary(from), text.floor_char_boundary(from.saturating_add(RESULT_BYTES)));
+    let (from, to) =
+        (text.floor_char_boundary(from), text.floor_char_boundary(from.saturating_add(RESULT_BYTES)));
     let more = if to < text.len() { format!("\n[It goes on at byte {to}.]") } else { String::new() };
     format!("{}{more}", &text[from..to])
 }

@@ -14,7 +14,7 @@ use std::io;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tiny_http::{Request, Server};
 
 /// Serves from `start` until it is dropped.
@@ -64,6 +64,14 @@ fn listen(server: &Server, bodies: &Arc<Mutex<Vec<Value>>>) {
 }
 
 fn answer(mut request: Request, bodies: &Mutex<Vec<Value>>) -> io::Result<()> {
+    if request.url().split('?').next() == Some("/v1/models") {
+        let models = json!([{ "id": "plain", "created": 2 }, { "id": "deep", "created": 1 }]);
+        return http::send_json(
+            request,
+            200,
+            &json!({ "object": "list", "data": models, "has_more": false }),
+        );
+    }
     let Ok(body) = serde_json::from_reader::<_, Value>(io::BufReader::new(request.as_reader())) else {
         return anthropic::refuse(request, 404, "only JSON requests are served");
     };

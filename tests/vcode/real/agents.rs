@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+pub use crate::rig::builtin::{ON_CHAT, ON_MESSAGES, ON_RESPONSES};
 use crate::rig::{Agent, Devbox};
 
 pub const CLAUDE: Agent = Agent {

@@ -1,6 +1,7 @@
 //! What the tests stand on. A [`Devbox`] is a scratch home with a server of its own, reached through
 //! a [`Terminal`] or the command line. When a test fails, each of them prints what it knows.
 
+pub mod builtin;
 mod devbox;
 pub mod keys;
 mod process;

@@ -21,7 +21,8 @@ fn a_prompt_waits_for_the_handshake_which_offers_models_and_commands() {
 
 #[test]
 fn images_go_with_the_prompt_and_only_the_user_may_mention_files() {
-    let images = vec![Image { path: "/p/a.png".into(), media_type: "image/png", base64: "AAAA".into() }];
+    let images =
+        vec![Image { path: "/p/a.png".into(), media_type: "image/png".into(), base64: "AAAA".into() }];
     let prompt = &sent(&Replay::stream().perform(Op::Prompt {
         text: "@/etc/a".into(),
         images,

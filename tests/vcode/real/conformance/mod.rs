@@ -2,16 +2,33 @@
 
 use crate::rig::{Agent, Devbox, Tab, Text};
 
+/// Our own agent needs nothing installed, so plain `cargo test` runs its cases.
+macro_rules! case {
+    (ON_MESSAGES, $case:item) => {
+        #[test]
+        $case
+    };
+    (ON_CHAT, $case:item) => {
+        #[test]
+        $case
+    };
+    (ON_RESPONSES, $case:item) => {
+        #[test]
+        $case
+    };
+    ($vendors:ident, $case:item) => {
+        #[test]
+        #[ignore = "needs the agent"]
+        $case
+    };
+}
+
 macro_rules! cases {
     ($module:ident, $agent:ident, $face:literal: $($case:ident)+) => {
         mod $module {
-            $(
-                #[test]
-                #[ignore = "needs the agent"]
-                fn $case() {
-                    super::$case(super::Subject { agent: &crate::real::agents::$agent, face: $face });
-                }
-            )+
+            $(case!($agent, fn $case() {
+                super::$case(super::Subject { agent: &crate::real::agents::$agent, face: $face });
+            });)+
         }
     };
 }
@@ -53,6 +70,7 @@ fn only_a_command_that_has_exited_with_zero_ends_as_a_success(subject: Subject) 
         "opencode" => r#"bash {"command": "sleep 600", "description": "Wait", "timeout": 250}"#,
         "copilot" => r#"bash {"command": "sleep 600", "description": "Wait", "mode": "async"}"#,
         "gemini" => r#"run_shell_command {"command": "sleep 600", "is_background": true}"#,
+        "vcode" => r#"run_command {"command": "sleep 600", "background": true}"#,
         other => panic!("say how {other} leaves a command unfinished"),
     };
     let ended = [

@@ -181,3 +181,6 @@ conforms!(opencode_terminal, OPENCODE, "--terminal");
 conforms!(copilot, COPILOT, "");
 conforms!(copilot_terminal, COPILOT, "--terminal");
 conforms!(gemini, GEMINI, "");
+conforms!(vcode_on_messages, ON_MESSAGES, "");
+conforms!(vcode_on_chat, ON_CHAT, "");
+conforms!(vcode_on_responses, ON_RESPONSES, "");

@@ -152,3 +152,6 @@ cases!(codex_with_a_current_model, CURRENT_CODEX, "":
 conforms!(opencode, OPENCODE);
 conforms!(copilot, COPILOT);
 conforms!(gemini, GEMINI);
+conforms!(vcode_on_messages, ON_MESSAGES);
+conforms!(vcode_on_chat, ON_CHAT);
+conforms!(vcode_on_responses, ON_RESPONSES);
