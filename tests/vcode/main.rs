@@ -39,6 +39,7 @@ mod search_screen;
 mod server;
 mod shells;
 mod slow_links;
+mod soak;
 mod solo;
 mod strip;
 mod terminal_agents;

@@ -13,7 +13,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 pub use self::devbox::{Agent, Devbox, FAKE};
-pub use self::process::{Process, Ran, Running, Words};
+pub use self::process::{Footprint, Process, Ran, Running, Words};
 pub use self::puppet::Puppet;
 pub use self::tab::Tab;
 pub use self::terminal::Terminal;

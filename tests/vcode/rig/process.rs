@@ -97,6 +97,13 @@ impl Ran {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Footprint {
+    /// Resident memory that no file backs.
+    pub heap_kb: usize,
+    pub descriptors: usize,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Process(Pid);
 
@@ -144,9 +151,16 @@ impl Process {
 
     /// The most memory that it has had, in megabytes.
     pub fn peak_memory(self) -> usize {
-        let status = self.status();
-        let kilobytes = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
-        kilobytes.parse::<usize>().unwrap() / 1024
+        self.figure("VmHWM:") / 1024
+    }
+
+    pub fn footprint(self) -> Footprint {
+        let descriptors = fs::read_dir(format!("/proc/{}/fd", self.0.as_raw_pid())).unwrap().count();
+        Footprint { heap_kb: self.figure("RssAnon:"), descriptors }
+    }
+
+    fn figure(self, label: &str) -> usize {
+        self.status().split_once(label).unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
     }
 
     fn status(self) -> String {
