@@ -1,6 +1,7 @@
 //! The benchmark as an agent. It speaks enough of Claude Code's protocols, and a prompt names what to do.
 
 use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, process, thread};
@@ -9,12 +10,12 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::trial::median_time;
+use crate::trial::{median_time, ms};
 
 pub const FLAG: &str = "--as-agent";
 /// Is in every recited reply, so that any page of them shows it.
 pub const RECITED: char = '\u{166e}';
-/// The file in which the agent leaves what it has to tell the benchmark.
+/// The file in the home folder in which the agent leaves what it has to tell the benchmark.
 pub const REPORT: &str = "report";
 /// About as fast as the fastest models stream.
 const BETWEEN_DELTAS: Duration = Duration::from_millis(20);
@@ -125,18 +126,40 @@ pub fn say(out: &mut impl Write, messages: impl IntoIterator<Item = Value>) -> i
 /// The agent's own interface, which asks the gate through hooks. Reports how long an answer takes.
 pub fn call_hooks() -> anyhow::Result<()> {
     hook(&json!({ "hook_event_name": "SessionStart" }))?;
-    let time = median_time(31, || {
-        let input = json!({ "command": "grep -rn cache src | head -n 20" });
-        let call = |event| json!({ "hook_event_name": event, "tool_use_id": "call", "tool_name": "Bash", "tool_input": input });
-        let asked = Instant::now();
-        let answer = hook(&call("PreToolUse"))?;
-        let took = asked.elapsed();
-        ensure!(answer.contains(r#""allow""#), "the gate answered {answer}");
-        hook(&call("PostToolUse"))?;
-        thread::sleep(Duration::from_millis(5));
-        Ok(took)
+    let gate = median_time(31, || time_gate("grep -rn cache src | head -n 20"))?;
+    let todo = |args: &[&str]| {
+        let called = Instant::now();
+        ensure!(Command::new("v-code").arg("todo").args(args).output()?.status.success(), "todo failed");
+        Ok(called.elapsed())
+    };
+    todo(&[&["add"][..], &["A step"; 40]].concat())?;
+    let next = median_time(31, || todo(&["next", "--note", "It went well"]))?;
+    let first_checkpoint = ms(time_gate("touch changed")?);
+    let checkpoint = median_time(9, || {
+        fs::write("changed", fastrand::u64(..).to_string())?;
+        time_gate("touch changed")
     })?;
-    Ok(report(&time.to_string())?)
+    Ok(report(&json!(Timings { gate, next, first_checkpoint, checkpoint }).to_string())?)
+}
+
+/// In milliseconds.
+#[derive(Serialize, Deserialize)]
+pub struct Timings {
+    pub gate: f64,
+    pub next: f64,
+    pub first_checkpoint: f64,
+    pub checkpoint: f64,
+}
+
+fn time_gate(command: &str) -> anyhow::Result<Duration> {
+    let call = |event| json!({ "hook_event_name": event, "tool_use_id": "call", "tool_name": "Bash", "tool_input": { "command": command } });
+    let asked = Instant::now();
+    let answer = hook(&call("PreToolUse"))?;
+    let took = asked.elapsed();
+    ensure!(answer.contains(r#""allow""#), "the gate answered {answer}");
+    hook(&call("PostToolUse"))?;
+    thread::sleep(Duration::from_millis(5));
+    Ok(took)
 }
 
 fn hook(payload: &Value) -> anyhow::Result<String> {
@@ -148,5 +171,6 @@ fn hook(payload: &Value) -> anyhow::Result<String> {
 
 /// In one step, since the benchmark may be looking.
 fn report(text: &str) -> io::Result<()> {
-    fs::write("draft", text).and_then(|()| fs::rename("draft", REPORT))
+    let home = PathBuf::from(std::env::var_os("HOME").unwrap_or_default());
+    fs::write(home.join("draft"), text).and_then(|()| fs::rename(home.join("draft"), home.join(REPORT)))
 }

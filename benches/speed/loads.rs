@@ -3,12 +3,12 @@
 use std::fs::File;
 use std::time::{Duration, Instant};
 
-use crate::agent::{self, RECITED, Script};
+use crate::agent::{self, RECITED, Script, Timings};
 use crate::session::Session;
 use crate::table::Target::{AtMost, Both, Recorded, Times};
 use crate::terminal::COLUMNS;
 use crate::trial::{Figures, MB, Trial, median, median_time, ms, percentile};
-use crate::workloads::{LISTED, SOUGHT, Workloads};
+use crate::workloads::{LISTED, SOUGHT, Workloads, git};
 
 const PAGE_UP: &str = "\x1b[5~";
 const BACKSPACE: &str = "\x7f";
@@ -27,6 +27,7 @@ pub fn all() -> Vec<Trial> {
                 ("store of those events in 2 or 200 tabs: `tab read --last 5`, ms", Times(2.0)),
                 ("store: `tab list`, ms", Times(2.0)),
                 ("store: the gate allows a command, hook process included, ms", AtMost(5.0)),
+                ("store: `v-code todo next`, ms", Times(2.0)),
                 ("store: the server starts and answers, ms", Recorded),
                 ("store: memory after that, MB", Recorded),
             ],
@@ -56,6 +57,21 @@ pub fn all() -> Vec<Trial> {
                 ("`@` completion: the first menu, which lists the files, ms", Recorded),
             ],
             completion,
+        ),
+        Trial::new(
+            &[
+                ("checkpoint in a repository of 100 or 50,000 files: the first, ms", Recorded),
+                ("checkpoint: each later one, hook process included, ms", Recorded),
+                ("checkpoint: that as a multiple of `git status`", AtMost(1.5)),
+            ],
+            checkpoints,
+        ),
+        Trial::new(
+            &[
+                ("search in 1,000 or 1,000,000 events: a word that most have, ms", AtMost(100.0)),
+                ("search: a rare word, ms", AtMost(100.0)),
+            ],
+            search,
         ),
     ]
 }
@@ -97,11 +113,36 @@ fn store(session: &mut Session<'_>, tab: &str) -> Figures {
     session.terminal.await_quiet()?;
     let read = median_time(31, || session.time_call(&["tab", "read", tab, "--last", "5"]))?;
     let list = median_time(31, || session.list_tabs())?;
-    session.call(&["tab", "new", "--terminal"])?;
-    let gate = session.agents_report()?.parse()?;
+    let Timings { gate, next, .. } = agents_timings(session, ".")?;
     session.call(&["server", "stop"])?;
     let start = ms(session.list_tabs()?);
-    Ok(vec![read, list, gate, start, session.processes()?.memory_bytes() as f64 / MB])
+    Ok(vec![read, list, gate, next, start, session.processes()?.memory_bytes() as f64 / MB])
+}
+
+fn agents_timings(session: &mut Session<'_>, folder: &str) -> anyhow::Result<Timings> {
+    session.call(&["tab", "new", "--terminal", "--permission-mode", "full", "--folder", folder])?;
+    Ok(serde_json::from_str(&session.agents_report()?)?)
+}
+
+fn checkpoints(session: &mut Session<'_>, workloads: &Workloads) -> Figures {
+    let folder = workloads.repository(session.load(100, 50_000))?;
+    let Timings { first_checkpoint, checkpoint, .. } = agents_timings(session, &folder.to_string_lossy())?;
+    let status = median_time(9, || {
+        let began = Instant::now();
+        git(&folder, "status --porcelain").map(|()| began.elapsed())
+    })?;
+    Ok(vec![first_checkpoint, checkpoint, checkpoint / status])
+}
+
+fn search(session: &mut Session<'_>, _: &Workloads) -> Figures {
+    let events = session.load(50, 50_000);
+    for _ in 0..20 {
+        let tab = session.call(&["tab", "new", "--prompt", &Script::Recite { events }.prompt()])?;
+        session.call(&["tab", "wait", &tab])?;
+        session.call(&["tab", "close", &tab])?;
+    }
+    session.terminal.await_quiet()?;
+    ["cache", "11"].iter().map(|word| median_time(9, || session.time_call(&["search", word]))).collect()
 }
 
 fn streaming(session: &mut Session<'_>, _: &Workloads) -> Figures {

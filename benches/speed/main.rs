@@ -12,7 +12,19 @@ mod session;
 mod table;
 mod terminal;
 mod trial;
+mod vendors;
 mod workloads;
+
+// The tests' means of running agents, of which this needs a part.
+#[allow(unused)]
+#[path = "../../tests/vcode/real/agents.rs"]
+mod agents;
+#[allow(unused)]
+#[path = "../../tests/vcode/model/mod.rs"]
+mod model;
+#[allow(unused)]
+#[path = "../../tests/vcode/rig/mod.rs"]
+mod rig;
 
 use std::num::NonZeroUsize;
 
@@ -46,7 +58,11 @@ fn main() -> anyhow::Result<()> {
     }
     let args = Args::parse();
     let [peers, loads] = [peers::all(), loads::all()].map(|trials| args.picked(trials));
-    ensure!(!peers.is_empty() || !loads.is_empty(), "no row has such a name; docs/performance.md lists them");
+    let has_vendors = vendors::rows().iter().any(|row| args.picks(row));
+    ensure!(
+        !peers.is_empty() || !loads.is_empty() || has_vendors,
+        "no row has such a name; docs/performance.md lists them"
+    );
 
     processes::adopt_orphans()?;
     let workloads = Workloads::new()?;
@@ -56,7 +72,7 @@ fn main() -> anyhow::Result<()> {
     if !loads.is_empty() {
         args.hold(&loads, &Field::loads()?, &workloads);
     }
-    Ok(())
+    if has_vendors { vendors::compare(args.rounds) } else { Ok(()) }
 }
 
 impl Args {
@@ -70,7 +86,8 @@ impl Args {
 
     /// Prints one table, each row as soon as it is known.
     fn hold(&self, trials: &[Trial], field: &Field, workloads: &Workloads) {
-        let table = Table::begin(field);
+        let table =
+            Table::begin(field.contestants.iter().map(|each| (each.name(), each.heading())), field.yardstick);
         for trial in trials {
             let results = trial.hold(&field.contestants, workloads, self.rounds);
             for (index, row) in trial.rows.iter().enumerate().filter(|(_, row)| self.picks(row)) {

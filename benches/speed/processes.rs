@@ -22,10 +22,14 @@ pub fn end_all() {
     }
 }
 
-/// The processes that run one program: a multiplexer's own, without its shells.
 pub struct Processes(Vec<Pid>);
 
 impl Processes {
+    pub fn all() -> Self {
+        Self(descendants(getpid()))
+    }
+
+    /// Those that run one program: a multiplexer's own, without its shells.
     pub fn of(program: &Path) -> io::Result<Self> {
         let program = fs::canonicalize(program)?;
         let mut found = descendants(getpid());

@@ -173,7 +173,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn agents_report(&mut self) -> anyhow::Result<String> {
-        let (path, began) = (self.home.path().join(PROJECT).join(agent::REPORT), Instant::now());
+        let (path, began) = (self.home.path().join(agent::REPORT), Instant::now());
         while !path.exists() && began.elapsed() < PATIENCE {
             self.terminal.watch(BETWEEN_KEYS)?;
         }

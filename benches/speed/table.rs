@@ -1,6 +1,6 @@
 //! The results as Markdown, each row judged against its target.
 
-use crate::contestants::{BARE, Field};
+use crate::contestants::BARE;
 use crate::session::LONGEST_ECHO;
 
 /// No multiplexer can drain a PTY much faster than a program that only reads it.
@@ -26,20 +26,24 @@ pub enum Target {
     Recorded,
 }
 
-pub struct Table<'a>(&'a Field);
+pub struct Table {
+    columns: Vec<&'static str>,
+    yardstick: &'static str,
+}
 
-impl<'a> Table<'a> {
-    pub fn begin(field: &'a Field) -> Self {
-        let headings: Vec<_> = field.contestants.iter().map(|contestant| contestant.heading()).collect();
-        println!("| | {} | × {} | Target | |", headings.join(" | "), field.yardstick);
+impl Table {
+    /// Takes each column's name and heading.
+    pub fn begin(columns: impl Iterator<Item = (&'static str, String)>, yardstick: &'static str) -> Self {
+        let (columns, headings): (Vec<_>, Vec<_>) = columns.unzip();
+        println!("| | {} | × {yardstick} | Target | |", headings.join(" | "));
         println!("|---|{}---|---|", "--:|".repeat(headings.len() + 1));
-        Self(field)
+        Self { columns, yardstick }
     }
 
     /// Takes a figure for each column: `None` if it failed, and not a number to leave its cell empty.
     pub fn print(&self, row: &Row, figures: &[Option<f64>]) {
-        let column = |name| self.0.contestants.iter().position(|contestant| contestant.name() == name);
-        let [bare, theirs, ours] = [column(BARE), column(self.0.yardstick), figures.len().checked_sub(1)]
+        let column = |name| self.columns.iter().position(|column| *column == name);
+        let [bare, theirs, ours] = [column(BARE), column(self.yardstick), figures.len().checked_sub(1)]
             .map(|column| column.and_then(|at| figures[at]).unwrap_or(f64::NAN));
         let (target, is_met) = match row.target {
             Target::AtMost(limit) => (limit.to_string(), ours <= limit),

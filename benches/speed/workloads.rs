@@ -69,6 +69,30 @@ impl Workloads {
         }
         Ok(root)
     }
+
+    /// The same, with a few lines in each file, and all committed.
+    pub fn repository(&self, files: usize) -> anyhow::Result<PathBuf> {
+        let root = self.0.path().join(format!("git-{files}"));
+        if !root.exists() {
+            fs::rename(self.tree(files)?, &root)?;
+            for file in ignore::Walk::new(&root).flatten().filter(|entry| entry.path().is_file()) {
+                fs::write(file.path(), format!("//! {}\n", file.path().display()).repeat(20))?;
+            }
+            let commit = "-c user.name=Bench -c user.email=bench@example.com -c gc.auto=0 commit -qm Start";
+            ["init -q", "add -A", commit].iter().try_for_each(|line| git(&root, line))?;
+        }
+        Ok(root)
+    }
+}
+
+pub fn git(folder: &Path, line: &str) -> anyhow::Result<()> {
+    let output = Command::new("git")
+        .args(line.split(' '))
+        .current_dir(folder)
+        .env("GIT_CONFIG_GLOBAL", "/dev/null")
+        .output()?;
+    anyhow::ensure!(output.status.success(), "git {line}: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(())
 }
 
 impl Workload {

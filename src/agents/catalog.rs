@@ -261,6 +261,11 @@ impl Agent {
             .unwrap_or(Face::Terminal)
     }
 
+    /// Whether it may be taken for a user who has named none.
+    pub fn is_ready(&self) -> bool {
+        if self.name == builtin::NAME { self.was_found } else { self.locate().is_ok() }
+    }
+
     pub fn locate(&self) -> Result<PathBuf, String> {
         if self.name == builtin::NAME {
             return Ok(PathBuf::new());

@@ -116,6 +116,12 @@ impl Agent {
             let mut speaking = None;
             while let Some(event) = events.next().await {
                 let (voice, text) = match event? {
+                    // In this dialect the library reports an end even when the connection merely closes.
+                    ChatStreamEvent::End(end)
+                        if model.provider.api == Api::Responses && end.captured_stop_reason.is_none() =>
+                    {
+                        break;
+                    }
                     ChatStreamEvent::End(end) => return Ok(Some(end)),
                     ChatStreamEvent::Chunk(chunk) => (Voice::Reply, chunk.content),
                     ChatStreamEvent::ReasoningChunk(chunk) => (Voice::Thought, chunk.content),

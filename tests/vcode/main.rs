@@ -8,6 +8,7 @@ mod api;
 mod arranging;
 mod bad_input;
 mod bad_output;
+mod builtin;
 mod cards;
 mod client;
 mod commander;

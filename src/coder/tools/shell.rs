@@ -229,7 +229,8 @@ impl Call<'_> {
                 drop(leash);
                 terminal.await_end(FIRST_WORDS).await;
                 ending = Some(format!(
-                    "[It was ended after {seconds} seconds. Give it a longer timeout_seconds, or run it in the background.]"
+                    "[It was ended after {}. Give it a longer timeout_seconds, or run it in the background.]",
+                    text::counted(seconds as usize, "second")
                 ));
             }
         }

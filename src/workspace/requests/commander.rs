@@ -50,7 +50,7 @@ impl Workspace {
             .into_iter()
             .flatten()
             .filter_map(|name| agents.named(name).ok());
-        let is_fit = |agent: &&Agent| check_fit(agent).is_ok() && agent.locate().is_ok();
+        let is_fit = |agent: &&Agent| check_fit(agent).is_ok() && agent.is_ready();
         let agent = wanted.chain(agents.all()).find(is_fit).unwrap_or(&agents.all()[0]);
         let settings = Settings::new(agent, Face::Transcript, users.mode_for(&agent.name))
             .map_err(|why| invalid(format!("The Commander needs an agent. {why}")))?;

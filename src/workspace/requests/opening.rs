@@ -103,7 +103,7 @@ impl Workspace {
         let agents = &self.host.agents;
         match name.or(self.host.config.settings.agent.as_deref()) {
             Some(name) => agents.named(name).map_err(invalid),
-            None => Ok(agents.all().iter().find(|agent| agent.locate().is_ok()).unwrap_or(&agents.all()[0])),
+            None => Ok(agents.all().iter().find(|agent| agent.is_ready()).unwrap_or(&agents.all()[0])),
         }
     }
 

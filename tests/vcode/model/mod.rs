@@ -10,6 +10,7 @@ mod script;
 mod tests;
 mod tools;
 
+use std::collections::VecDeque;
 use std::io;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
@@ -17,22 +18,31 @@ use std::thread::{self, JoinHandle};
 use serde_json::{Value, json};
 use tiny_http::{Request, Server};
 
+use self::http::MISHAP;
+pub use self::http::Mishap;
+
 /// Serves from `start` until it is dropped.
 pub struct ScriptedModel {
     server: Arc<Server>,
-    bodies: Arc<Mutex<Vec<Value>>>,
+    log: Arc<Mutex<Log>>,
     listener: Option<JoinHandle<()>>,
+}
+
+#[derive(Default)]
+struct Log {
+    requests: Vec<Value>,
+    mishaps: VecDeque<Mishap>,
 }
 
 impl ScriptedModel {
     pub fn start() -> Self {
         let server = Arc::new(Server::http("127.0.0.1:0").expect("a free port on loopback"));
-        let bodies = Arc::default();
+        let log = Arc::default();
         let listener = thread::spawn({
-            let (server, bodies) = (Arc::clone(&server), Arc::clone(&bodies));
-            move || listen(&server, &bodies)
+            let (server, log) = (Arc::clone(&server), Arc::clone(&log));
+            move || listen(&server, &log)
         });
-        Self { server, bodies, listener: Some(listener) }
+        Self { server, log, listener: Some(listener) }
     }
 
     pub fn url(&self) -> String {
@@ -41,7 +51,12 @@ impl ScriptedModel {
 
     /// The JSON body of each request so far, oldest first.
     pub fn requests(&self) -> Vec<Value> {
-        self.bodies.lock().unwrap().clone()
+        self.log.lock().unwrap().requests.clone()
+    }
+
+    /// Has this befall the next request that has no mishap yet.
+    pub fn suffer(&self, mishap: Mishap) {
+        self.log.lock().unwrap().mishaps.push_back(mishap);
     }
 }
 
@@ -55,15 +70,15 @@ impl Drop for ScriptedModel {
 }
 
 /// Each request gets a thread, so that a held reply delays no other.
-fn listen(server: &Server, bodies: &Arc<Mutex<Vec<Value>>>) {
+fn listen(server: &Server, log: &Arc<Mutex<Log>>) {
     for request in server.incoming_requests() {
-        let bodies = Arc::clone(bodies);
+        let log = Arc::clone(log);
         // An error here only means that the agent hung up, as it does when interrupted.
-        thread::spawn(move || answer(request, &bodies).ok());
+        thread::spawn(move || answer(request, &log).ok());
     }
 }
 
-fn answer(mut request: Request, bodies: &Mutex<Vec<Value>>) -> io::Result<()> {
+fn answer(mut request: Request, log: &Mutex<Log>) -> io::Result<()> {
     if request.url().split('?').next() == Some("/v1/models") {
         let models = json!([{ "id": "plain", "created": 2 }, { "id": "deep", "created": 1 }]);
         return http::send_json(
@@ -75,7 +90,11 @@ fn answer(mut request: Request, bodies: &Mutex<Vec<Value>>) -> io::Result<()> {
     let Ok(body) = serde_json::from_reader::<_, Value>(io::BufReader::new(request.as_reader())) else {
         return anthropic::refuse(request, 404, "only JSON requests are served");
     };
-    bodies.lock().unwrap().push(body.clone());
+    MISHAP.set(log.lock().unwrap().mishaps.pop_front());
+    log.lock().unwrap().requests.push(body.clone());
+    if let Some(Mishap::Refuse(status, message, _)) = MISHAP.get() {
+        return anthropic::refuse(request, status, message);
+    }
     match request.url().split('?').next().unwrap_or_default() {
         path if path.ends_with("/messages") => anthropic::answer(request, &body),
         path if path.ends_with("/messages/count_tokens") => anthropic::count_tokens(request),

@@ -56,7 +56,8 @@ fn as_script(call: Call) -> Call {
 }
 
 fn stream(request: Request, reply: &Reply) -> io::Result<()> {
-    let (mut stream, id) = (ResponseStream(EventStream::open(request)?), fresh_id("resp"));
+    let (mut stream, id) =
+        (ResponseStream { events: EventStream::open(request)?, output: Vec::new() }, fresh_id("resp"));
     stream.event("response.created", json!({"response": {"id": id}}))?;
     if let Some(thought) = &reply.thought {
         let mut item = stream.open(json!({"type": "reasoning", "id": fresh_id("rs"), "summary": []}))?;
@@ -80,8 +81,9 @@ fn stream(request: Request, reply: &Reply) -> io::Result<()> {
         stream.close(call_item(call))?;
     }
     let usage = json!({"input_tokens": 100, "output_tokens": 20, "total_tokens": 120});
-    stream.event("response.completed", json!({"response": {"id": id, "usage": usage}}))?;
-    stream.0.close()
+    let response = json!({"id": id, "status": "completed", "model": "scripted", "output": stream.output, "usage": usage});
+    stream.event("response.completed", json!({"response": response}))?;
+    stream.events.close()
 }
 
 fn call_item(call: &Call) -> Value {
@@ -96,12 +98,16 @@ fn call_item(call: &Call) -> Value {
     item
 }
 
-struct ResponseStream(EventStream);
+struct ResponseStream {
+    events: EventStream,
+    output: Vec<Value>,
+}
 
 impl ResponseStream {
     fn event(&mut self, kind: &str, mut fields: Value) -> io::Result<()> {
         fields["type"] = kind.into();
-        self.0.send(kind, &fields)
+        fields["output_index"] = self.output.len().into();
+        self.events.send(kind, &fields)
     }
 
     fn open(&mut self, item: Value) -> io::Result<Value> {
@@ -109,6 +115,6 @@ impl ResponseStream {
     }
 
     fn close(&mut self, item: Value) -> io::Result<()> {
-        self.event("response.output_item.done", json!({"item": item}))
+        self.event("response.output_item.done", json!({"item": item})).map(|()| self.output.push(item))
     }
 }

@@ -79,6 +79,6 @@ fn a_tab_that_it_opens_is_in_worktop_and_names_it_as_the_sender() {
         .prefixed(" ")
         .enter("%% run v-code tab new --title Errand --prompt Fetch && v-code view show Errand");
     terminal.sees("Worktop ▾ │ 1 ✓ Errand").loses(POPUP).sees("◆ Agent Commander");
-    devbox.model_heard(r#"\"Agent Commander\"]\nFetch"#).has("[from tab ");
+    devbox.model_heard(r" the Agent Commander]\nFetch").has("[from tab ");
     assert_eq!(devbox.titles(), ["Errand"]);
 }

@@ -1,0 +1,226 @@
+//! Its tools.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::thread;
+
+use serde_json::json;
+use tiny_http::{Header, Response, Server};
+
+use super::{call, unasking};
+use crate::model::Mishap;
+use crate::rig::builtin::{KEY, ON_CHAT};
+use crate::rig::{Devbox, Text, found};
+
+#[test]
+fn a_call_that_makes_no_sense_is_told_why() {
+    let devbox = Devbox::with(&ON_CHAT);
+    let tab = unasking(&devbox);
+    call(&tab, "teleport", json!({})).has("no tool `teleport`").has("read_file");
+    call(&tab, "read_file", json!({ "path": 3 })).has("do not fit read_file").has("expected a string");
+    call(&tab, "update_file", json!({ "path": "a" })).has("missing field `old`");
+    call(&tab, "read_file", json!({ "path": "absent" })).has("does not exist");
+    call(&tab, "search", json!({ "pattern": "(" })).has("unclosed group");
+}
+
+#[test]
+fn a_huge_or_binary_file_is_read_in_part_or_not_at_all() {
+    let devbox = Devbox::with(&ON_CHAT);
+    devbox.write("long", &String::from_iter((1..=300_000).map(|n| format!("line {n}\r\n"))));
+    devbox.write("wide", &"x".repeat(5_000_000));
+    devbox.write("binary", "\0\u{1}");
+    let tab = unasking(&devbox);
+    call(&tab, "read_file", json!({ "path": "long" })).has("2000\tline 2000\n").has("offset 2001");
+    assert_eq!(call(&tab, "read_file", json!({ "path": "long", "offset": 300_000 })), "300000\tline 300000");
+    assert!(call(&tab, "read_file", json!({ "path": "wide" })).has("[cut]").len() < 3_000);
+    call(&tab, "read_file", json!({ "path": "binary" })).has("not text");
+    call(&tab, "read_file", json!({ "path": "/dev/zero" })).has("not a plain file");
+}
+
+#[test]
+fn listing_and_searching_leave_out_what_is_ignored_or_denied() {
+    let devbox = Devbox::with(&ON_CHAT);
+    devbox.write("~/.vcode/settings.json", r#"{"permissions": {"deny": ["read_file(*.key)"]}}"#);
+    for (file, text) in [("src/a.rs", "x\nneedle"), ("out/b.rs", "needle"), (".gitignore", "out\n")] {
+        devbox.write(file, text);
+    }
+    let tab = unasking(&devbox);
+    call(&tab, "list_files", json!({ "glob": "*.rs" })).has("src/a.rs").lacks("b.rs");
+    call(&tab, "search", json!({ "pattern": "ne+dle" })).has("src/a.rs:2").lacks("b.rs");
+    devbox.write("site.key", "needle swordfish");
+    call(&tab, "search", json!({ "pattern": "needle" })).lacks("swordfish");
+}
+
+#[test]
+fn an_update_keeps_line_ends_and_permissions_and_refuses_a_file_that_has_changed() {
+    let devbox = Devbox::with(&ON_CHAT);
+    let (tab, path) = (devbox.new_tab(""), devbox.path("tool"));
+    devbox.write("tool", "one\r\ntwo\r\n");
+    fs::set_permissions(&path, PermissionsExt::from_mode(0o751)).unwrap();
+    let update =
+        |old: &str| format!("%% tool update_file {}", json!({ "path": "tool", "old": old, "new": "a\nb" }));
+    tab.send(&format!("%% read tool\n{}", update("one"))).card().has("Edit tool");
+    tab.run("approve").ok();
+    tab.reply();
+    assert_eq!(devbox.read("tool").unwrap(), "a\r\nb\r\ntwo\r\n");
+    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o751);
+
+    tab.send(&update("two")).card();
+    devbox.write("tool", "two, by the user");
+    tab.run("approve").ok();
+    tab.reply().has("has changed since you read it");
+    assert_eq!(devbox.read("tool").unwrap(), "two, by the user");
+}
+
+#[test]
+fn a_deleted_file_comes_back_with_a_rewind() {
+    let devbox = Devbox::with(&ON_CHAT);
+    devbox.write("old", "text");
+    let tab = unasking(&devbox);
+    call(&tab, "delete_file", json!({ "path": "old" })).has("Deleted");
+    assert_eq!(devbox.read("old"), None);
+    devbox.vcode(format!("rewind {} --to 1 --yes", tab.name)).ok();
+    assert_eq!(devbox.read("old").unwrap(), "text");
+}
+
+#[test]
+fn a_command_is_ended_at_its_timeout_and_long_output_stays_within_reach() {
+    let devbox = Devbox::with(&ON_CHAT);
+    let tab = unasking(&devbox);
+    let slow = json!({ "command": "echo begun; sleep 600 & echo $! > pid; wait", "timeout_seconds": 1 });
+    call(&tab, "run_command", slow).has("begun").has("ended after 1 second");
+    devbox.process_in("pid").ends();
+    let told = call(&tab, "run_command", json!({ "command": "seq 100000" }));
+    told.has("\n100000").has("`terminal` with id 2 and from_byte 10000").lacks("\n3000\n");
+    call(&tab, "terminal", json!({ "id": 2, "from_byte": 10_000 })).has("\n3000\n");
+}
+
+#[test]
+fn a_background_terminal_takes_input_is_listed_and_can_be_stopped() {
+    let devbox = Devbox::with(&ON_CHAT);
+    let (terminal, tab) = (devbox.attach(""), unasking(&devbox));
+    let echo = "echo $$ > pid; while read word; do echo got $word; done";
+    call(&tab, "run_command", json!({ "command": echo, "background": true })).has("runs on as terminal 1");
+    call(&tab, "terminal", json!({ "id": 1, "input": "fish\n" })).has("got fish");
+    terminal.sees("& 1 running").enter("/terminals").sees(&devbox.line_in("pid"));
+    call(&tab, "terminal", json!({ "id": 1, "stop": true }));
+    devbox.process_in("pid").ends();
+}
+
+#[test]
+fn the_key_reaches_no_command_and_no_transcript() {
+    let devbox = Devbox::with(&ON_CHAT);
+    devbox.write(".env", &format!("KEY={KEY}"));
+    let tab = unasking(&devbox);
+    tab.send("%% run env > seen\n%% read .env").reply().has("KEY=");
+    devbox.read("seen").unwrap().has("PATH=").lacks(KEY);
+    tab.run("read --json").ok().lacks(KEY);
+}
+
+#[test]
+fn a_page_is_fetched_as_text_and_each_redirect_passes_the_gate() {
+    let (devbox, server) = (Devbox::with(&ON_CHAT), Server::http("127.0.0.1:0").unwrap());
+    let site = format!("http://{}", server.server_addr());
+    thread::spawn(move || {
+        for (status, header) in [(302, "Location: /there"), (200, "Content-Type: text/html")] {
+            let page = Response::from_string("<h1>Fish &amp; chips</h1><script>junk</script>");
+            let page = page.with_status_code(status).with_header(header.parse::<Header>().unwrap());
+            server.recv().unwrap().respond(page).unwrap();
+        }
+    });
+    let tab = devbox.new_tab("");
+    tab.send(&format!("%% tool fetch_url {}", json!({ "url": format!("{site}/here") })));
+    for path in ["/here", "/there"] {
+        tab.card().has(path);
+        tab.run("approve").ok();
+    }
+    tab.reply().has("# Fish & chips").lacks("junk");
+    call(&tab, "fetch_url", json!({ "url": "file:///absent" })).has("Only http and https");
+}
+
+#[test]
+fn reads_that_come_together_run_together() {
+    let (devbox, server) = (Devbox::with(&ON_CHAT), Server::http("127.0.0.1:0").unwrap());
+    let arguments = json!({ "url": format!("http://{}", server.server_addr()) });
+    let second = json!({ "index": 1, "id": "b", "function": { "name": "fetch_url", "arguments": arguments.to_string() } });
+    devbox.model.suffer(Mishap::Garble(r#"}"}}]"#, format!(r#"}}"}}}},{second}]"#).leak()));
+    let tab = unasking(&devbox);
+    tab.send(&format!("%% tool fetch_url {arguments}"));
+    let both = [(); 2].map(|()| found("a request", || server.try_recv().unwrap()));
+    both.into_iter().for_each(|request| request.respond(Response::from_string("page")).unwrap());
+    tab.reply();
+    assert_eq!(tab.read().matches("✓ Fetch").count(), 2);
+}
+
+#[test]
+fn a_question_is_a_card() {
+    let devbox = Devbox::with(&ON_CHAT);
+    let (terminal, tab) = (devbox.attach(""), unasking(&devbox));
+    tab.send(r#"%% tool ask_user {"question": "Which fish?", "options": ["Cod", "Hake"]}"#).card();
+    terminal.sees("Which fish?").sees("Other…").click("Hake  ").sees("The user answers: Hake");
+}
+
+#[test]
+fn plan_mode_changes_nothing_and_ends_in_a_plan_card() {
+    let devbox = Devbox::with(&ON_CHAT);
+    let tab = devbox.new_tab("--permission-mode plan");
+    tab.send("%% write early text\n%% tool present_plan {\"plan\": \"Write it\"}\n%% say Begun")
+        .card()
+        .has("Write it");
+    assert_eq!(devbox.read("early"), None);
+    tab.run("approve").ok();
+    assert_eq!(tab.reply(), "Begun");
+    assert_ne!(tab.info()["mode"], "plan");
+}
+
+#[test]
+fn a_subagent_passes_the_gate_and_only_its_last_words_come_back() {
+    let devbox = Devbox::with(&ON_CHAT);
+    let tab = devbox.new_tab("");
+    let task = json!({ "task": "Look\n%% run touch made; echo $((6 * 7))private\n%% say Found" });
+    tab.send(&format!("%% tool subagent {task}")).card().has("touch made");
+    tab.run("approve").ok();
+    assert_eq!(tab.reply(), "done: Found");
+    devbox.model.requests().pop().unwrap().to_string().lacks("42private");
+}
+
+#[test]
+fn it_reads_agents_md_and_can_be_the_commander() {
+    let devbox = Devbox::with(&ON_CHAT);
+    devbox.write("AGENTS.md", "\u{feff}Indent with herring.\r\n");
+    unasking(&devbox).send("Hi").reply();
+    devbox.model_heard("Indent with herring.");
+    let terminal = devbox.attach("");
+    terminal.prefixed(" ").enter("%% run v-code tab new --title Errand --prompt Fetch").sees("done: ");
+    devbox.model_heard(r"the Agent Commander]\nFetch");
+}
+
+/// Enough of an MCP server for one tool, which never answers if it is asked to hang.
+const SERVER: &str = r#"while read -r line; do
+    id=${line#*\"id\":}; id=${id%%[!0-9]*}
+    case $line in
+    *'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"s","version":"1"}}';;
+    *tools/list*) result='{"tools":[{"name":"ping","inputSchema":{"type":"object"}}]}';;
+    *hang*) echo $$ > hung; continue;;
+    *tools/call*) result='{"content":[{"type":"text","text":"pong"}]}';;
+    *'"id"'*) echo "{\"jsonrpc\":\"2.0\",\"id\":$id,\"error\":{\"code\":-32601,\"message\":\"No\"}}"; continue;;
+    *) continue;;
+    esac
+    echo "{\"jsonrpc\":\"2.0\",\"id\":$id,\"result\":$result}"
+done"#;
+
+#[test]
+fn an_mcp_server_that_hangs_holds_up_neither_the_others_nor_a_stop() {
+    let devbox = Devbox::with(&ON_CHAT);
+    devbox.install("server", SERVER);
+    let servers = json!({ "good": { "command": "server" }, "mute": { "command": "sleep", "args": ["600"] } });
+    devbox.write("~/.vcode/mcp.json", &json!({ "mcpServers": servers }).to_string());
+    let tab = unasking(&devbox);
+    assert_eq!(call(&tab, "mcp__good__ping", json!({})), "pong");
+    tab.read().has("MCP server");
+    tab.send(r#"%% tool mcp__good__ping {"please": "hang"}"#);
+    devbox.process_in("hung");
+    tab.run("stop").ok();
+    tab.failure();
+    assert_eq!(call(&tab, "mcp__good__ping", json!({})), "pong");
+}
