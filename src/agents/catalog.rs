@@ -237,6 +237,9 @@ impl Agent {
         match protocol {
             Some(Protocol::Acp) => (self.transcript, self.terminal) = (ungated(acp::start), None),
             Some(Protocol::Terminal) => (self.transcript, self.terminal) = (None, ungated(terminal::start)),
+            Some(Protocol::Lines) => {
+                (self.transcript, self.terminal) = (None, ungated(terminal::start_on_lines))
+            }
             None => {}
         }
     }

@@ -43,6 +43,8 @@ pub enum Sign<'a> {
     Drawn {
         title: &'a str,
         screen: &'a str,
+        /// It has asked for bracketed paste, and so can tell text from keys.
+        takes_pastes: bool,
     },
     Bell,
     /// By OSC 9 or 777.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::typist::{Typist, pasted};
+use super::typist::{Pastes, Typist};
 use super::{Driver, Launch, Op, Output, Session, Sign, Startup, Update, instructions};
 use crate::model::{Event, Outcome, Voice};
 
@@ -18,6 +18,8 @@ pub struct Plain {
     typist: Typist,
     /// What goes ahead of the first prompt.
     instructions: Option<String>,
+    /// They are in a prompt that is still held, and are owed again if it is dropped.
+    holds_instructions: bool,
     /// For an interface that takes an Enter right behind a paste for part of it.
     pub(super) pauses_before_enter: bool,
 }
@@ -27,6 +29,12 @@ pub(super) fn start(_: &Launch<'_>, startup: &mut Startup) -> Session {
     Session::Terminal(Box::new(Plain::start(None, startup)))
 }
 
+/// For a program that never asks for bracketed paste.
+pub(super) fn start_on_lines(_: &Launch<'_>, startup: &mut Startup) -> Session {
+    let plain = Plain { typist: Typist::assuming(Pastes::Needless), ..Plain::start(None, startup) };
+    Session::Terminal(Box::new(plain))
+}
+
 pub(super) fn start_instructed(launch: &Launch<'_>, startup: &mut Startup) -> Session {
     Session::Terminal(Box::new(Plain::start(Some(&launch.instructions), startup)))
 }
@@ -34,7 +42,11 @@ pub(super) fn start_instructed(launch: &Launch<'_>, startup: &mut Startup) -> Se
 impl Plain {
     pub(super) fn start(instructions: Option<&str>, startup: &mut Startup) -> Self {
         startup.output.set_alarm(SILENT_START);
-        Self { instructions: instructions.map(instructions::as_block), ..Self::default() }
+        Self {
+            typist: Typist::assuming(Pastes::Refused),
+            instructions: instructions.map(instructions::as_block),
+            ..Self::default()
+        }
     }
 
     pub(super) fn is_working(&self) -> bool {
@@ -54,6 +66,9 @@ impl Plain {
 
     /// It gives no receipt, so what has been typed has been taken.
     fn trust_typing(&mut self, out: &mut Output) {
+        if !self.typist.is_holding() && std::mem::take(&mut self.holds_instructions) {
+            self.instructions.take_if(|_| self.typist.awaits_receipt());
+        }
         if self.typist.awaits_receipt() {
             self.typist.assume_confirmed(out);
         }
@@ -64,12 +79,15 @@ impl Driver for Plain {
     fn perform(&mut self, op: Op, out: &mut Output) {
         match op {
             Op::Prompt { text, .. } => {
-                let preface = self.instructions.take_if(|_| !text.starts_with('/'));
+                let preface =
+                    self.instructions.clone().filter(|_| !self.holds_instructions && !text.starts_with('/'));
+                self.holds_instructions |= preface.is_some();
                 let whole = preface.map(|block| block + "\n\n").unwrap_or_default() + &text;
+                let keys = self.typist.keys_for(&whole);
                 if self.pauses_before_enter {
-                    self.typist.submit_slowly(&text, pasted(&whole), out);
+                    self.typist.submit_slowly(&text, keys, out);
                 } else {
-                    self.typist.submit(&text, pasted(&whole) + "\r", out);
+                    self.typist.submit(&text, keys + "\r", out);
                 }
             }
             Op::Interrupt => {

@@ -12,13 +12,14 @@ const PASTE_START: &str = "\x1b[200~";
 const PASTE_END: &str = "\x1b[201~";
 /// How long the user's keys must rest before we type. By then a [`Sign::Drawn`] has shown what they did.
 const LULL: Duration = Duration::from_millis(800);
-/// How long an idle agent may take to confirm a prompt.
+/// How long an idle agent may take to confirm a prompt, or stay silent without asking for pastes.
 const RECEIPT: Duration = Duration::from_secs(20);
 /// The same for a slash command, which an interface may well deal with by itself.
 const COMMAND_RECEIPT: Duration = Duration::from_secs(3);
+const REFUSES_PASTES: &str = "The message was not typed: the agent has not asked for bracketed paste, and could take text \
+    for keys. If it only reads plain lines, give it `protocol = \"lines\"` in config.toml.";
 
-/// Text as a paste, which cannot end itself early or press a key. The terminal takes the brackets off
-/// for a program that has not asked for them.
+/// Text as a paste, which cannot end itself early or press a key.
 pub(super) fn pasted(text: &str) -> String {
     format!("{PASTE_START}{}{PASTE_END}", text::printable(text))
 }
@@ -33,12 +34,23 @@ pub(super) enum Courtesy {
     Shelve { before: String, after: String },
 }
 
+/// Whether the program tells text from keys. To one that does not, a `!` may start a command.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Pastes {
+    #[default]
+    Taken,
+    Refused,
+    /// The user has said that it reads plain lines, and so has no keys.
+    Needless,
+}
+
 /// It takes the driver's alarm while it has prompts.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Typist {
     courtesy: Courtesy,
     is_listening: bool,
+    pastes: Pastes,
     is_working: bool,
     /// The keys of prompts that are still to be typed.
     held: Vec<String>,
@@ -54,6 +66,16 @@ pub(super) struct Typist {
 impl Typist {
     pub fn new(courtesy: Courtesy) -> Self {
         Self { courtesy, ..Self::default() }
+    }
+
+    /// For a program that may be taken to listen before it has drawn anything.
+    pub fn assuming(pastes: Pastes) -> Self {
+        Self { pastes, ..Self::default() }
+    }
+
+    /// Text in the form that the program takes it in.
+    pub fn keys_for(&self, text: &str) -> String {
+        if self.pastes == Pastes::Needless { text::printable(text).to_string() } else { pasted(text) }
     }
 
     /// Has `keys` typed as soon as that is safe. The agent will report them as a prompt that holds `text`.
@@ -146,9 +168,17 @@ impl Typist {
                 self.user_has_typed = true;
                 self.type_held(out);
             }
+            Sign::Drawn { takes_pastes, .. } if self.pastes != Pastes::Needless => {
+                self.pastes = if takes_pastes { Pastes::Taken } else { Pastes::Refused };
+            }
             Sign::Alarm if self.awaits_lull => {
                 self.awaits_lull = false;
                 self.type_held(out);
+            }
+            Sign::Alarm if self.awaits_pastes() && !self.is_working => {
+                out.event(Event::error(REFUSES_PASTES));
+                self.forget_prompts();
+                out.update(Update::Ended(Outcome::Failed));
             }
             Sign::Alarm if !self.is_working && self.held.is_empty() && !self.unconfirmed.is_empty() => {
                 let was_command = self.awaits_only_commands();
@@ -166,6 +196,9 @@ impl Typist {
     fn type_held(&mut self, out: &mut Output) {
         if self.held.is_empty() || !self.is_listening || self.awaits_lull {
             return;
+        }
+        if self.awaits_pastes() {
+            return out.set_alarm(RECEIPT);
         }
         if std::mem::take(&mut self.user_has_typed) {
             return self.await_lull(out);
@@ -186,6 +219,10 @@ impl Typist {
         self.has_explained_wait = false;
         // One at a time, so that the box has settled, with any draft back in it.
         if self.is_holding() { self.await_lull(out) } else { self.await_receipt(out) }
+    }
+
+    fn awaits_pastes(&self) -> bool {
+        self.is_holding() && self.is_listening && self.pastes == Pastes::Refused
     }
 
     fn await_lull(&mut self, out: &mut Output) {
@@ -261,6 +298,18 @@ mod tests {
         assert_eq!(out.lines, ["one\r"]);
         typist.notice(Sign::Alarm, &mut out);
         assert_eq!(out.lines, ["one\r", "two\r"]);
+    }
+
+    #[test]
+    fn nothing_is_typed_while_the_program_would_take_it_for_keys() {
+        let (mut typist, mut out) = listening(Courtesy::Wait);
+        let drawn = |takes_pastes| Sign::Drawn { title: "", screen: "", takes_pastes };
+        typist.notice(drawn(false), &mut out);
+        submit(&mut typist, "!ours", &mut out);
+        assert!(out.lines.is_empty());
+        typist.notice(drawn(true), &mut out);
+        typist.set_listening(true, &mut out);
+        assert_eq!(out.lines, ["!ours\r"]);
     }
 
     #[test]

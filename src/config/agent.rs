@@ -21,6 +21,8 @@ pub struct AgentSettings {
 pub enum Protocol {
     Acp,
     Terminal,
+    /// A terminal program that reads plain lines, and never asks for bracketed paste.
+    Lines,
 }
 
 impl AgentSettings {

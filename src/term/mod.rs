@@ -245,12 +245,16 @@ impl Terminal {
         Keyboard { protocol, application_cursor, application_keypad }.encode(key).into_bytes()
     }
 
+    pub fn takes_pastes(&self) -> bool {
+        self.has(Mode::BracketedPaste)
+    }
+
     /// Line ends become CR. Other controls but tab are dropped, so the text can neither end the bracket
     /// nor send a signal.
     pub fn encode_paste(&self, text: &str) -> Vec<u8> {
         let mut text = text.replace("\r\n", "\r").replace('\n', "\r");
         text.retain(|c| !c.is_control() || matches!(c, '\r' | '\t'));
-        if self.has(Mode::BracketedPaste) { format!("\x1b[200~{text}\x1b[201~") } else { text }.into_bytes()
+        if self.takes_pastes() { format!("\x1b[200~{text}\x1b[201~") } else { text }.into_bytes()
     }
 
     /// Takes zero-based coordinates in the pane. Empty if the program does not want the event.

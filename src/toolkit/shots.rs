@@ -1,7 +1,8 @@
 //! The pictures and videos that agents show, and why one cannot be shown. Whatever reads a file blocks.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Cursor, Read};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
@@ -100,10 +101,15 @@ impl Shot {
     }
 }
 
-/// Opening a pipe would otherwise wait for a writer.
-fn open(real: &Path) -> Result<File, Fault> {
+/// `real` has had its links resolved.
+pub(super) fn open(real: &Path) -> Result<File, Fault> {
+    // Opening a pipe would otherwise wait for a writer.
     let flags = (OFlags::NONBLOCK | OFlags::NOFOLLOW).bits().cast_signed();
     let file = File::options().read(true).custom_flags(flags).open(real)?;
+    // One of its folders may have become a link since.
+    if fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd())).is_ok_and(|opened| opened != real) {
+        return Err(Fault::Outside);
+    }
     if file.metadata()?.is_file() { Ok(file) } else { Err(Fault::NotAFile) }
 }
 
@@ -114,16 +120,20 @@ pub fn path_in(address: &str) -> Option<String> {
     Some(percent_encoding::percent_decode_str(path).decode_utf8_lossy().into())
 }
 
+/// Where a path really leads, if that is into the shots `folder`.
+pub(super) fn resolve(path: &Path, folder: &Path) -> Result<PathBuf, Fault> {
+    let is_inside = |real: &PathBuf| folder.canonicalize().is_ok_and(|folder| real.starts_with(folder));
+    match path.canonicalize() {
+        Ok(real) if path.is_absolute() && is_inside(&real) => Ok(real),
+        // Whether a file exists elsewhere is not the agent's to learn here.
+        Err(error) if path.starts_with(folder) && path.iter().all(|part| part != "..") => Err(error.into()),
+        _ => Err(Fault::Outside),
+    }
+}
+
 /// The picture at a path in the shots folder, or `None` for a video there.
 pub fn find(path: &str, paths: &Paths) -> Result<Option<Shot>, Fault> {
-    let (path, folder) = (paths.expand(Path::new(path)), paths.shots());
-    let is_inside = |real: &PathBuf| folder.canonicalize().is_ok_and(|folder| real.starts_with(folder));
-    let real = match path.canonicalize() {
-        Ok(real) if path.is_absolute() && is_inside(&real) => real,
-        // Whether a file exists elsewhere is not the agent's to learn here.
-        Err(error) if path.starts_with(&folder) && path.iter().all(|part| part != "..") => Err(error)?,
-        _ => return Err(Fault::Outside),
-    };
+    let real = resolve(&paths.expand(Path::new(path)), &paths.shots())?;
     if real.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("mp4")) {
         return open(&real).map(|_| None);
     }

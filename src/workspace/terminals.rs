@@ -99,15 +99,6 @@ impl Pty {
         }
     }
 
-    /// Drivers bracket all that they paste, which a program that has not asked for that must not see.
-    pub(super) fn type_for_driver(&mut self, keys: &str) {
-        if self.terminal.encode_paste("").is_empty() {
-            self.write(keys.replace("\x1b[200~", "").replace("\x1b[201~", "").as_bytes());
-        } else {
-            self.write(keys.as_bytes());
-        }
-    }
-
     pub(super) fn take_notification(&mut self) -> Option<String> {
         self.terminal.take_notification()
     }

@@ -36,7 +36,7 @@ fn one_that_works_or_has_left_something_running_stays_awake() {
 fn a_hand_off_tells_the_next_agent_the_conversation_and_keeps_each_ones_name() {
     let devbox = Devbox::with(&FAKE);
     let relief =
-        "[agents.relief]\nlabel = 'Relief'\nprotocol = 'terminal'\ncommand = 'sh -c \"echo up; cat >told\"'";
+        "[agents.relief]\nlabel = 'Relief'\nprotocol = 'lines'\ncommand = 'sh -c \"echo up; cat >told\"'";
     devbox.write("~/.vcode/config.toml", relief);
     let tab = devbox.new_tab("--prompt 'mend the gate'");
     tab.reply();

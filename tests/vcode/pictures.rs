@@ -280,3 +280,38 @@ fn a_proof_shows_its_checks_and_shots_and_opens_to_its_diff() {
     terminal.click("review the diff");
     eventually("the diff", || terminal.press(PAGE_DOWN).text().contains("│ +novelty"));
 }
+
+#[test]
+fn the_agent_is_told_of_a_picture_that_cannot_be_shown_with_its_next_message_alone() {
+    let devbox = devbox_with_flag((8, 8));
+    let tab = devbox.new_tab("");
+    say(&devbox, &tab, "![](~/.v-code-shots/flag.png)\n\n![](~/.v-code-shots/gone.png)");
+    tab.send("next").send("last").reply();
+    let heard = devbox.read("heard").unwrap();
+    let [.., next, last] = heard.lines().collect::<Vec<_>>()[..] else { panic!("{heard}") };
+    assert!(
+        next.contains("gone.png cannot be shown: there is no such file") && !next.contains("flag"),
+        "{next}"
+    );
+    assert!(!last.contains("gone.png"), "{last}");
+}
+
+#[test]
+fn a_picture_and_a_video_open_from_the_menu_of_previews() {
+    let devbox = devbox_with_flag((8, 8));
+    devbox.write("~/.v-code-shots/a film.mp4", "frames");
+    let (terminal, _tab) =
+        shown(&devbox, "", "![Flag](~/.v-code-shots/flag.png)\n\n![Film](~/.v-code-shots/a%20film.mp4)");
+    for (label, kind) in [("Film", "video/mp4"), ("Flag", "image/png")] {
+        terminal.resize((140, 44)).prefixed("v").sees("Open a preview").enter(label).sees("Works once");
+        let text = terminal.text();
+        let url = text.split_whitespace().find(|word| word.starts_with("http://")).unwrap();
+        let mut browser = crate::previews::web::Browser::at(url);
+        let head = browser.enter();
+        let mut connection = browser.connect();
+        connection.say(&browser.head(&format!("HEAD {head}"), ""));
+        let mut fields = std::iter::repeat_with(|| connection.line()).take_while(|line| line.len() > 2);
+        assert!(fields.any(|field| field.contains(kind)));
+        terminal.press(crate::rig::keys::ESCAPE).loses("Works once");
+    }
+}

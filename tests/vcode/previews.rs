@@ -1,6 +1,6 @@
 //! Previews, seen through their port.
 
-mod web;
+pub mod web;
 
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::symlink;
@@ -198,8 +198,8 @@ fn only_videos_and_images_that_really_are_in_the_shots_folder_open() {
         ("link.png", "is outside"),
         ("../site/secret.png", "is outside"),
         ("page.svg", "not an MP4"),
-        ("folder.mp4", "not a file"),
-        ("missing.mp4", "cannot read"),
+        ("folder.mp4", "not a regular file"),
+        ("missing.mp4", "no such file"),
     ] {
         devbox.vcode(format!("preview open ~/.v-code-shots/{name}")).refused().has(why);
     }

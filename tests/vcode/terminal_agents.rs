@@ -20,10 +20,23 @@ while :; do
 done
 "#;
 
+/// It looks ready long before it asks for bracketed paste, which it does once there is a file `go`.
+const LATE: &str = r#"
+printf '\033]0;◇ Ready\007Late agent\n'
+until [ -e go ]; do sleep 0.05; done
+printf '\033[?2004h'
+while read -r line; do
+  echo "$line" >> heard
+  case $line in *'[201~') printf '\007' ;; esac
+done
+"#;
+
 fn devbox() -> Devbox {
     let devbox = Devbox::new();
     devbox.write("agent.sh", AGENT);
-    let config = "[agents.plain]\ncommand = 'sh agent.sh'\nprotocol = 'terminal'\n[agents.muse]\ncommand = 'sh agent.sh'\n";
+    devbox.write("late.sh", LATE);
+    let config = "[agents.plain]\ncommand = 'sh agent.sh'\nprotocol = 'lines'\n\
+        [agents.late]\ncommand = 'sh late.sh'\nprotocol = 'terminal'\n[agents.muse]\ncommand = 'sh late.sh'\n";
     devbox.write("~/.vcode/config.toml", config);
     devbox
 }
@@ -102,11 +115,32 @@ fn it_carries_on_under_a_new_server() {
 #[test]
 fn muse_gets_our_instructions_with_its_first_message_alone() {
     let devbox = devbox();
+    devbox.write("go", "");
     let tab = devbox.new_tab("--agent muse");
     tab.send("ring 1").send("ring 2").reply();
     let heard = devbox.read("heard").unwrap();
     assert!(
-        heard.starts_with("<vcode-system>\n") && heard.ends_with("</vcode-system>\n\nring 1\nring 2\n"),
+        heard.starts_with("\x1b[200~<vcode-system>\n")
+            && heard.ends_with("</vcode-system>\n\nring 1\x1b[201~\n\x1b[200~ring 2\x1b[201~\n"),
         "{heard}"
     );
+}
+
+#[test]
+fn nothing_is_typed_until_the_program_can_tell_it_from_keys() {
+    let agents = [("late", "\x1b[200~Hi!"), ("gemini --terminal", "\x1b[200~<vcode-system>")];
+    let devboxes = agents.map(|_| devbox());
+    let tabs = [0, 1].map(|at| {
+        devboxes[at].install("gemini", "exec sh late.sh");
+        devboxes[at].new_tab(&format!("--agent {} --prompt 'Too early!'", agents[at].0))
+    });
+    for ((devbox, tab), (_, start)) in devboxes.iter().zip(tabs).zip(agents) {
+        tab.failure().has("has not asked for bracketed paste").has("protocol = \"lines\"");
+        tab.send("Hi!\ntouch ran");
+        devbox.write("go", "");
+        tab.reply();
+        let heard = devbox.read("heard").unwrap();
+        assert!(heard.starts_with(start) && heard.ends_with("Hi!\ntouch ran\x1b[201~\n"), "{heard}");
+        heard.lacks("Too early");
+    }
 }

@@ -35,3 +35,10 @@ fn a_rule_parts_a_cards_choices_from_its_body() {
     terminal.resize((40, 24)).sees(&format!("│ {} │", "─".repeat(34)));
     assert_eq!(terminal.find("Approve").1, terminal.find("│ Dig").1 + 2);
 }
+
+#[test]
+fn a_task_with_no_process_is_named_where_the_mark_counts_it() {
+    let devbox = Devbox::with(&FAKE);
+    devbox.new_tab("--prompt please-delegate").reply();
+    devbox.attach("").sees("& 1 running").enter("/terminals").sees("no process to stop: Review it");
+}

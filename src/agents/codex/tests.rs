@@ -100,7 +100,7 @@ impl Run {
     }
 
     fn draw(&mut self, title: &str, screen: &str) -> Output {
-        self.step(|driver, out| driver.notice(Sign::Drawn { title, screen }, out))
+        self.step(|driver, out| driver.notice(Sign::Drawn { title, screen, takes_pastes: true }, out))
     }
 }
 

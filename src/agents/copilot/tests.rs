@@ -216,7 +216,7 @@ fn late_news_of_a_stop_does_not_end_the_next_turn() {
 fn an_interface_whose_extension_never_joins_is_given_up_unless_it_shows_a_dialog() {
     for (screen, is_given_up) in [("❯", true), ("│ Do you trust the files? │\n╰──╯", false)] {
         let mut agent = Replay::new(start_tui, |_| {});
-        agent.step(|driver, out| driver.notice(Sign::Drawn { title: "", screen }, out));
+        agent.step(|driver, out| driver.notice(Sign::Drawn { title: "", screen, takes_pastes: true }, out));
         let mut alarm = || agent.step(|driver, out| driver.notice(Sign::Alarm, out)).updates;
         assert_eq!((alarm().len(), alarm().contains(&Update::Spent)), (0, is_given_up));
     }

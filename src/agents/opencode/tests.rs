@@ -109,7 +109,8 @@ fn in_the_terminal_a_stop_that_overtakes_its_prompt_is_given_once_opencode_is_at
     hook(&mut agent, "loaded", json!({}));
     hook(&mut agent, "orders", json!({}));
     assert!(agent.prompt("go").hook_answers.is_empty());
-    let shown = agent.step(|driver, out| driver.notice(Sign::Drawn { title: "", screen: "┃" }, out));
+    let shown = agent
+        .step(|driver, out| driver.notice(Sign::Drawn { title: "", screen: "┃", takes_pastes: true }, out));
     assert_eq!(shown.hook_answers[0].1["verb"], "message");
     assert_eq!(agent.perform(Op::Interrupt).updates, []);
     status(&mut agent, "busy");

@@ -1,24 +1,23 @@
 //! A video or an image from the shots folder, served in ranges so that a player can seek.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::ops::Range;
-use std::os::fd::AsRawFd;
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
-use anyhow::{Context as _, ensure};
+use anyhow::{Context as _, anyhow};
 use http_body_util::BodyExt;
 use hyper::body::{Body, Bytes, Frame, Incoming};
 use hyper::{Method, Request, StatusCode, header};
-use rustix::fs::OFlags;
 use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::headers;
 use super::service::{Response, only, plain, with};
+use crate::toolkit::shots::{self, Fault};
 
 const SLICE: u64 = 256 << 10;
 /// None of these can hold a script.
@@ -41,27 +40,18 @@ pub struct Shot {
 
 impl Shot {
     pub fn open(path: &Path, folder: &Path) -> anyhow::Result<Self> {
-        let (shown, unreadable) = (path.display(), || format!("cannot read {}", path.display()));
-        let real = path.canonicalize().with_context(unreadable)?;
-        ensure!(
-            folder.canonicalize().is_ok_and(|folder| real.starts_with(folder)),
-            "{shown} is outside {}; copy it there",
-            folder.display()
-        );
+        let shown = path.display();
+        let refusal = |fault: Fault| anyhow!("{shown} cannot be opened: {}", fault.cause());
+        let real = shots::resolve(path, folder).map_err(refusal)?;
         let extension = real.extension().unwrap_or_default();
         let (_, kind) = KINDS
             .into_iter()
             .find(|(known, _)| extension.eq_ignore_ascii_case(known))
             .with_context(|| format!("{shown} is not an MP4, PNG, JPEG, GIF or WebP file"))?;
-        // Opening a FIFO would wait for a writer.
-        let flags = OFlags::NONBLOCK.bits().cast_signed();
-        let file = File::options().read(true).custom_flags(flags).open(&real).with_context(unreadable)?;
-        let opened = fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd())).with_context(unreadable)?;
-        ensure!(opened == real, "{shown} was moved while it was being opened; try again");
-        let about = file.metadata().with_context(unreadable)?;
-        ensure!(about.is_file(), "{shown} is not a file");
+        let file = shots::open(&real).map_err(refusal)?;
+        let length = file.metadata()?.len();
         let name = real.file_name().unwrap_or_default().to_string_lossy().into();
-        Ok(Self { name, file: Arc::new(file), length: about.len(), kind })
+        Ok(Self { name, file: Arc::new(file), length, kind })
     }
 
     pub(super) fn answer(&self, request: &Request<Incoming>) -> Response {

@@ -1,5 +1,7 @@
 //! All that a working tree has over its base branch.
 
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -12,6 +14,7 @@ const MOST_FILES: usize = 5_000;
 const FILE_BYTES: usize = 256 * 1024;
 const ALL_BYTES: usize = 1 << 20;
 pub const TOO_LARGE: &str = "Too large to show here.";
+const NOT_TEXT: &str = "New, and not text.";
 
 pub fn from_merge_base(
     root: &Path,
@@ -126,10 +129,29 @@ fn untracked(root: &Path, path: &str) -> ProvenFile {
                     .fold(format!("@@ -0,0 +1,{count} @@\n"), |hunks, line| hunks + "+" + line + "\n"),
             )
         }
-        (_, Some(Err(_))) => (0, TOO_LARGE.into()),
-        _ => (0, "New, and not text.".into()),
+        (_, Some(Err(_))) => match count_lines(&file) {
+            Ok(Some(count)) => (count, TOO_LARGE.into()),
+            Ok(None) => (0, NOT_TEXT.into()),
+            Err(error) => (0, format!("New, and it cannot be read: {}.", error.kind())),
+        },
+        _ => (0, NOT_TEXT.into()),
     };
     ProvenFile { path: path.into(), added, removed: 0, hunks }
+}
+
+/// Holds little of the file at a time. `None` if it is not text.
+fn count_lines(file: &Path) -> io::Result<Option<usize>> {
+    let (mut reader, mut breaks, mut is_mid_line) = (BufReader::new(File::open(file)?), 0, false);
+    while let part @ [.., last] = reader.fill_buf()? {
+        if part.contains(&0) {
+            return Ok(None);
+        }
+        breaks += part.iter().filter(|byte| **byte == b'\n').count();
+        is_mid_line = *last != b'\n';
+        let length = part.len();
+        reader.consume(length);
+    }
+    Ok(Some(breaks + usize::from(is_mid_line)))
 }
 
 /// When the code last changed. A file that was changed and changed back is in no diff, so all count.

@@ -144,7 +144,10 @@ impl Handler<'_> {
 
     fn list_jobs(&mut self) {
         match self.focused_conversation() {
-            Some((tab, _)) => self.view.inquire(TabRequest::Jobs { tab: tab.into() }.into(), self.workspace),
+            Some((tab, conversation)) => {
+                let told = conversation.tasks().join("; ");
+                self.view.inquire_for_jobs(tab, &told, self.workspace)
+            }
             None => self.view.notify("That is for an agent's tab."),
         }
     }

@@ -225,6 +225,10 @@ impl Conversation {
 
     fn answer(&mut self, id: u64, answer: Answer) {
         let Some(at) = self.asks.iter().position(|ask| ask.id == id) else { return };
+        if let (Origin::Agent { call, .. }, Answer::Denied(_)) = (&self.asks[at].origin, &answer) {
+            self.denied_calls.truncate(super::REMEMBERED_CALLS);
+            self.denied_calls.push_front(call.clone());
+        }
         if let Origin::Agent { id, .. } | Origin::Question { id } = self.asks.remove(at).origin {
             self.perform(Op::Answer { ask: id, answer });
         }

@@ -64,6 +64,8 @@ pub struct Conversation {
     underway: Vec<Underway>,
     /// The calls that were let through lately.
     passed_calls: VecDeque<String>,
+    /// Those that were denied lately, perhaps at a second asking.
+    denied_calls: VecDeque<String>,
     /// Turns that are over but for their hooks and last checkpoint.
     closing: VecDeque<(u64, Settlement)>,
     /// The last action, and why it was allowed or refused.

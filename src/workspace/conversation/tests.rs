@@ -8,7 +8,7 @@ use crate::model::{Face, Item, Mode};
 fn settings(name: &str) -> (Settings, crate::agents::Agent) {
     let custom = AgentSettings {
         command: Some(vec!["sh".into()]),
-        protocol: Some(Protocol::Terminal),
+        protocol: Some(Protocol::Lines),
         ..Default::default()
     };
     let catalog = Catalog::new(&[(name.into(), custom)].into(), &mut Vec::new());

@@ -28,7 +28,8 @@ impl Conversation {
             }
             Event::ToolEnded { id, state, .. } => {
                 // One that was refused never ran.
-                let was_refused = *state == ToolState::Failed && self.is_gated() && !self.has_let_through(id);
+                let was_refused = self.denied_calls.contains(id)
+                    || (*state == ToolState::Failed && self.is_gated() && !self.has_let_through(id));
                 self.runs.retain(|run| !(was_refused && run.call == *id));
                 let open = self.runs.iter_mut().filter(|run| run.call == *id && run.ended.is_none());
                 open.for_each(|run| run.ended = Some((SystemTime::now(), *state)));
@@ -83,9 +84,14 @@ impl Conversation {
         self.process.iter_mut().for_each(|process| process.jobs.clone_from(&jobs));
     }
 
+    /// What the agent itself says that it has running.
+    pub fn tasks(&self) -> &[String] {
+        self.process.as_ref().map_or(&[], |process| &process.background)
+    }
+
     /// A line for each thing that runs on. The vendor's own list has its subagents too, and ours what it has lost sight of.
     pub fn background(&self) -> Vec<&str> {
-        let told = self.process.as_ref().map_or(&[][..], |process| &process.background);
+        let told = self.tasks();
         match self.jobs() {
             jobs if jobs.len() >= told.len() => jobs.iter().map(|job| job.command.as_str()).collect(),
             _ => told.iter().map(String::as_str).collect(),

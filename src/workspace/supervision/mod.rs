@@ -89,7 +89,7 @@ impl Workspace {
                     current.map(|conversation| conversation.take_outbox(written)).unwrap_or_default()
                 {
                     match self.terminals.get_mut(child) {
-                        Some(pty) => pty.type_for_driver(&line),
+                        Some(pty) => pty.write(line.as_bytes()),
                         None => self.host.keeper.order(&Order::Write { child, number, line }),
                     }
                 }

@@ -116,8 +116,9 @@ impl Workspace {
         if tab.conversation().and_then(Conversation::terminal) == Some(child) {
             let terminal = pty.terminal();
             let (title, screen) = (terminal.title().to_owned(), terminal.text(terminal.size().height.into()));
+            let takes_pastes = terminal.takes_pastes();
             self.inform(id, |conversation| {
-                conversation.notice(Sign::Drawn { title: &title, screen: &screen })
+                conversation.notice(Sign::Drawn { title: &title, screen: &screen, takes_pastes })
             });
         } else if tab.conversation.is_none() && tab.remote.is_none() {
             let folder = pty.folder().unwrap_or_else(|| tab.folder.clone());

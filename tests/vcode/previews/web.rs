@@ -81,7 +81,11 @@ impl Browser {
     /// Has a ticket, and has yet to use it.
     pub fn invited(devbox: &Devbox, target: impl ToString) -> Self {
         let ticket = devbox.json(&format!("preview open {}", target.to_string()));
-        let url = ticket["url"].as_str().unwrap().strip_prefix("http://").unwrap();
+        Self::at(ticket["url"].as_str().unwrap())
+    }
+
+    pub fn at(ticket: &str) -> Self {
+        let url = ticket.strip_prefix("http://").unwrap();
         let (host, path) = url.split_at(url.find('/').unwrap());
         Self { host: host.into(), cookie: String::new(), ticket: path.into() }
     }

@@ -44,7 +44,7 @@ fn an_approved_command_stays_in_the_sandbox_until_leaving_it_is_approved_too() {
 }
 
 /// Sends a command that asks to leave the sandbox, and approves both of its cards.
-fn run_outside_the_sandbox(tab: &Tab<'_>, command: &str, patience_ms: u32) -> String {
+pub fn run_outside_the_sandbox(tab: &Tab<'_>, command: &str, patience_ms: u32) -> String {
     let call = json!({"cmd": command, "yield_time_ms": patience_ms, "sandbox_permissions": "require_escalated", "justification": "It must"});
     tab.send(&format!("%% tool exec_command {call}")).card().has("Run a command");
     tab.run("approve").ok();

@@ -28,6 +28,7 @@ mod replay;
 mod rights;
 mod ssh;
 mod sshd;
+mod toolkit;
 mod toolkit_screen;
 mod transcript;
 mod undo;

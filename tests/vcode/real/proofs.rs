@@ -1,12 +1,13 @@
 //! `v-code proof`.
 
-use super::agents::CLAUDE;
+use super::agents::{CLAUDE, CODEX, COPILOT, GEMINI, ON_MESSAGES, OPENCODE};
 use crate::rig::{Devbox, FAKE, Text};
 
 fn repository(agent: &crate::rig::Agent) -> Devbox {
     let devbox = Devbox::with(agent);
-    [("kept.rs", "one\n"), ("gone.rs", "old\n"), (".gitignore", "heard\npid\n")]
-        .map(|(file, text)| devbox.write(file, text));
+    for (file, text) in [("kept.rs", "one\n"), ("gone.rs", "old\n"), (".gitignore", "heard\npid\n")] {
+        devbox.write(file, text);
+    }
     devbox.commit_all();
     devbox
 }
@@ -79,4 +80,47 @@ fn each_check_is_set_against_what_really_ran() {
     tab.run("read --last 1").ok().has("No proof for this turn, which changed 1 file");
     tab.send("%% run echo notes > README.md").reply();
     tab.run("read --last 1").ok().lacks("No proof");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_new_file_that_is_too_large_to_show_is_still_counted() {
+    let devbox = repository(&FAKE);
+    devbox.write("long.rs", "let a_line = \"of some length\";\n".repeat(100_000).trim_end());
+    devbox.write("blob", &"\0\n".repeat(1 << 20));
+    let tab = devbox.new_tab("");
+    tab.obeys("v-code proof --base main").printed().has("2 files, +100000 −0");
+}
+
+#[test]
+#[ignore = "needs every agent"]
+fn a_command_that_was_denied_is_not_seen_and_one_that_failed_is_contradicted() {
+    let prove = "%% run v-code proof --base main --check 'sh -c false: ok'";
+    for agent in [CLAUDE, CODEX, OPENCODE, COPILOT, GEMINI, ON_MESSAGES] {
+        let devbox = repository(&agent);
+        let tab = devbox.new_tab(&format!("--agent {}", agent.name));
+        for (decision, mark) in [("--deny", "[not seen]"), ("", "[contradicted]")] {
+            tab.send("%% run sh -c false").card();
+            tab.run(&format!("approve {decision}")).ok();
+            tab.reply();
+            tab.send(prove).reply();
+            tab.run("read --last 1").ok().has(mark);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Codex"]
+fn a_command_that_may_not_leave_the_sandbox_is_not_seen() {
+    let devbox = repository(&CODEX);
+    let tab = devbox.new_tab("--agent codex");
+    let call =
+        r#"{"cmd": "sh -c true", "sandbox_permissions": "require_escalated", "justification": "It must"}"#;
+    tab.send(&format!("%% tool exec_command {call}")).card();
+    tab.run("approve").ok();
+    tab.card().has("outside the sandbox");
+    tab.run("approve --deny").ok();
+    tab.reply();
+    tab.send("%% run v-code proof --base main --check 'sh -c true: ok'").reply();
+    tab.read().has("[not seen] sh -c true");
 }

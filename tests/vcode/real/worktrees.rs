@@ -42,7 +42,8 @@ fn a_worktree_goes_with_its_tab_once_it_is_merged_and_comes_back_with_it() {
 #[ignore = "needs git"]
 fn unmerged_untracked_and_ignored_work_always_survives() {
     let devbox = Devbox::with(&FAKE);
-    [(".gitignore", ".env\n"), ("old", "")].map(|(file, text)| devbox.write(file, text));
+    devbox.write(".gitignore", ".env\n");
+    devbox.write("old", "");
     devbox.commit_all();
     let terminal = devbox.attach("");
     for (work, why) in [

@@ -51,6 +51,7 @@ while read -r line; do
     words=${line##*please-say:}
     printf '{"type":"assistant","message":{"id":"m","content":[{"type":"text","text":%s}]}}\n' "$(cat ~/"${words%%'"'*}")"
     ;;
+  *please-delegate*) echo '{"type":"system","subtype":"background_tasks_changed","tasks":[{"task_id":"t","description":"Review it"}]}'; say Fine ;;
   *please-daemon*) (sleep 600 </dev/null >/dev/null 2>&1 & echo $! >daemon); say Fine ;;
   *) say Fine ;;
   esac

@@ -69,7 +69,7 @@ impl Replay {
     }
 
     fn draw(&mut self, screen: &str) -> Output {
-        self.step(|driver, out| driver.notice(Sign::Drawn { title: "", screen }, out))
+        self.step(|driver, out| driver.notice(Sign::Drawn { title: "", screen, takes_pastes: true }, out))
     }
 }
 

@@ -116,7 +116,7 @@ impl Driver for Tui {
     fn notice(&mut self, sign: Sign<'_>, out: &mut Output) {
         match sign {
             Sign::HookGone(id) => _ = self.gate.withdraw(id, out),
-            Sign::Drawn { title, screen } => self.drawn(title, screen, out),
+            Sign::Drawn { title, screen, .. } => self.drawn(title, screen, out),
             _ => {}
         }
         self.typist.notice(sign, out);
