@@ -59,9 +59,18 @@ impl Worktree {
         .map(drop)
     }
 
-    /// For a tab that is reopened after its worktree was cleared away.
+    /// For a tab that is reopened after its folder has gone. Its branch may have stayed, with work on it.
     pub fn bring_back(&self) -> Result<(), String> {
-        if self.path.exists() { Ok(()) } else { self.check_out("HEAD") }
+        if self.path.exists() {
+            return Ok(());
+        }
+        let path = self.path.to_string_lossy();
+        // Git still lists a folder that was deleted by hand.
+        _ = git(&self.repository, &["worktree", "remove", &path]);
+        match git(&self.repository, &["rev-parse", "--verify", &format!("refs/heads/{}", self.branch)]) {
+            Ok(_) => git(&self.repository, &["worktree", "add", "--quiet", &path, &self.branch]).map(drop),
+            Err(_) => self.check_out("HEAD"),
+        }
     }
 
     /// Fails with the reason to keep it.
@@ -81,6 +90,14 @@ impl Worktree {
         )?;
         if let Some(entry) = status.split_terminator('\0').find(|entry| !is_leftover(entry)) {
             return Err(format!("{} is not committed", entry.get(3..).unwrap_or(entry)));
+        }
+        // Neither `status` nor `worktree remove` looks at a file that git was told to take as unchanged.
+        let index = git(&self.path, &["ls-files", "-v", "-z"])?;
+        let mut unwatched = index.split_terminator('\0').filter(|entry| !entry.starts_with('H'));
+        if let Some(file) =
+            unwatched.find_map(|entry| entry.get(2..).filter(|file| self.path.join(file).exists()))
+        {
+            return Err(format!("git is set to overlook changes to {file}"));
         }
         if !git(&self.path, &["symbolic-ref", "HEAD"]).is_ok_and(|head| head.trim() == own) {
             return Err("it is no longer on its own branch".into());

@@ -1,6 +1,7 @@
 //! Opening a preview: the list of a tab's links, and the window with a one-time address.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use ratatui::layout::Size;
@@ -31,14 +32,23 @@ pub struct Pass {
 
 /// Newest first.
 pub fn menu(conversation: &Conversation) -> Overlay {
-    let replies = conversation.transcript().items().iter().rev().filter_map(|item| match item {
-        Item::Prose { voice: Voice::Reply, text } => Some(text),
-        _ => None,
-    });
+    let offered = |item: &Item| match item {
+        Item::Prose { voice: Voice::Reply, text } if text.contains("](") => markdown::links(text),
+        Item::Proof(proof) => {
+            let shot = |(number, path): (usize, &PathBuf)| {
+                (format!("Proof shot {number}"), path.to_string_lossy().into())
+            };
+            (1..).zip(&proof.shots).map(shot).collect()
+        }
+        _ => Vec::new(),
+    };
     let mut seen = HashSet::new();
-    let entries: Vec<_> = replies
-        .filter(|text| text.contains("]("))
-        .flat_map(|text| markdown::links(text).into_iter().rev())
+    let entries: Vec<_> = conversation
+        .transcript()
+        .items()
+        .iter()
+        .flat_map(offered)
+        .rev()
         .filter(|(_, target)| seen.insert(target.clone()))
         .map(|(label, target)| {
             let kind = match target.parse::<Link>() {

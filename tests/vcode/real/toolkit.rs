@@ -6,6 +6,7 @@ use super::agents::CLAUDE;
 use super::codex::{self, run_outside_the_sandbox};
 use super::watches::github::{GitHub, URL};
 use crate::previews::web::Browser;
+use crate::rig::keys::ESCAPE;
 use crate::rig::{Devbox, Tab, Text, eventually};
 
 const SERVER: &str = "const fs = require('fs')
@@ -83,6 +84,7 @@ fn uses_the_whole_toolkit(devbox: &Devbox, ways: &Ways) {
     );
     tab.run("read --last 1").ok().has("page.html  +1 −1").has("✓ [seen]").has(".v-code-shots/proof-");
     terminal.sees("Plan 3/3").sees("Proof");
+    terminal.prefixed("v").enter("Proof shot 1").sees("Works once").press(ESCAPE).loses("Works once");
 
     work(&tab, &format!("%% run v-code watch pr {URL}")).has("nothing is wrong");
     github.check("test", "FAILURE", "page_works failed");

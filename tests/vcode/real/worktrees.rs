@@ -40,6 +40,20 @@ fn a_worktree_goes_with_its_tab_once_it_is_merged_and_comes_back_with_it() {
 
 #[test]
 #[ignore = "needs git"]
+fn a_worktree_that_was_deleted_by_hand_comes_back_with_its_commits() {
+    let devbox = Devbox::with(&FAKE);
+    devbox.commit_all();
+    let tab = devbox.new_tab("--worktree");
+    let folder = folder(&tab);
+    devbox.sh(&format!("cd {}; touch work; git add work; git commit -qm Work", folder.display()));
+    std::fs::remove_dir_all(&folder).unwrap();
+    tab.run("close").ok();
+    tab.run("reopen").ok();
+    assert!(folder.join("work").exists());
+}
+
+#[test]
+#[ignore = "needs git"]
 fn unmerged_untracked_and_ignored_work_always_survives() {
     let devbox = Devbox::with(&FAKE);
     devbox.write(".gitignore", ".env\n");
@@ -50,6 +64,7 @@ fn unmerged_untracked_and_ignored_work_always_survives() {
         ("touch work; git add work; git commit -qm Work", "not merged"),
         ("touch work", "work is not committed"),
         ("echo changed > old", "old is not committed"),
+        ("git update-index --assume-unchanged old; echo hidden > old", "overlook changes to old"),
         ("touch .env", ".env is not committed"),
         ("git switch -q --detach; git commit -q --allow-empty -m Loose", "its own branch"),
     ] {
