@@ -8,7 +8,7 @@ use genai::chat::{CacheControl, ChatOptions, ChatRequest, ChatStreamEvent, Reaso
 use genai::resolver::{AuthData, Endpoint};
 use genai::{ModelIden, ServiceTarget};
 use reqwest::header::HeaderMap;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::agent::Agent;
 use super::auth::{self, Secret};
@@ -166,6 +166,11 @@ impl Agent {
                 .ok_or(format!("There is no effort `{effort}`; /effort lists them."))
         };
         options.reasoning_effort = effort.map(known).transpose()?;
+        // The library would take the end of a name such as `qwen3-max` for an effort, and ask another model.
+        if options.reasoning_effort.is_none() && ReasoningEffort::from_model_name(&model.name).0.is_some() {
+            let effort = if model.provider.api == Api::Responses { "reasoning" } else { "reasoning_effort" };
+            options = options.with_extra_body(json!({ "model": model.name, effort: null }));
+        }
         Ok(match model.provider.api {
             Api::Responses => options.with_prompt_cache_key(&self.cache_key),
             Api::Anthropic | Api::Chat => options,

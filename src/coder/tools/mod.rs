@@ -120,7 +120,11 @@ impl Call<'_> {
         if name.starts_with("mcp__") {
             return self.call_server(name, arguments).await;
         }
-        let request = serde_json::from_value(json!({ "name": name, "arguments": arguments }));
+        // Some models give every argument, with null for those that they do not mean.
+        let given = arguments.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+        let request = serde_json::from_value(
+            json!({ "name": name, "arguments": Value::from_iter(given.map(|(name, value)| (name, value.clone()))) }),
+        );
         match request.map_err(|error| format!("The arguments do not fit {name}: {error}."))? {
             Request::ReadFile(read) => self.read(read).await,
             Request::ListFiles(list) => self.list(list).await.map(Into::into),

@@ -105,6 +105,16 @@ fn the_providers_models_are_offered_and_can_be_switched() {
 }
 
 #[test]
+fn a_models_name_is_sent_as_it_is() {
+    for devbox in [ON_CHAT, ON_RESPONSES].iter().map(Devbox::with) {
+        devbox.new_tab("--model scripted/maker/big-max --prompt Hi").reply();
+        let request = last_request(&devbox);
+        assert_eq!(request["model"], "maker/big-max");
+        assert!(request["reasoning_effort"].is_null() && request["reasoning"].is_null());
+    }
+}
+
+#[test]
 fn a_busy_provider_is_asked_again_when_it_says() {
     in_each_dialect(|devbox| {
         let tab = unasking(devbox);

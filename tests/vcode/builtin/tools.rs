@@ -20,6 +20,7 @@ fn a_call_that_makes_no_sense_is_told_why() {
     call(&tab, "read_file", json!({ "path": 3 })).has("do not fit read_file").has("expected a string");
     call(&tab, "update_file", json!({ "path": "a" })).has("missing field `old`");
     call(&tab, "read_file", json!({ "path": "absent" })).has("does not exist");
+    call(&tab, "run_command", json!({ "command": "echo fine", "background": null })).has("fine");
     call(&tab, "search", json!({ "pattern": "(" })).has("unclosed group");
 }
 
