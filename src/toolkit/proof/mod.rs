@@ -59,7 +59,6 @@ pub fn make(offer: &Offer, grounds: &Grounds<'_>) -> Result<Proof, String> {
         }
     };
     let checks = checks.into_iter().map(judge).collect();
-    drop(last_change);
     Ok(Proof { base: text::one_line(&offer.base, 100), files, shots, checks })
 }
 
