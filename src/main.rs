@@ -27,9 +27,7 @@ use config::Paths;
 fn main() -> ExitCode {
     let part = match std::env::args_os().nth(1).as_deref().and_then(|part| part.to_str()) {
         Some("__server") => Paths::from_env().map(|paths| server::run(&paths)),
-        Some("__keeper") => {
-            Paths::from_env().and_then(|paths| keeper::run(paths.failure())).map(|()| ExitCode::SUCCESS)
-        }
+        Some("__keeper") => Paths::from_env().and_then(keeper::run).map(|()| ExitCode::SUCCESS),
         Some("__warden") => keeper::warden::run().map(|()| ExitCode::SUCCESS),
         Some("__prelude") => Err(agents::prelude::run()),
         Some("__relay") => Paths::from_env().and_then(|paths| cli::boxes::relay(&paths)),

@@ -9,16 +9,22 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail};
 use serde::de::DeserializeOwned;
 
-use super::{LARGEST_REQUEST, Refusal, Request, connect_or_start, env, mailbox};
+use super::{LARGEST_REQUEST, Refusal, Request, ServerRequest, connect_or_start, env, mailbox};
 use crate::config::Paths;
 use crate::model::{random_hex, text};
 
-/// How many servers may die under one call before it gives up.
-const MOST_TRIES: usize = 20;
+/// A call gives up after this many servers in a row that each died under it sooner than this.
+const SHORT_TRIES: (u32, Duration) = (20, Duration::from_secs(1));
+/// A caller who has heard nothing for this long asks whether the server still lives, and then ever more rarely.
+pub const SUSPICION: Duration = Duration::from_secs(2);
+const LONGEST_TRUST: Duration = Duration::from_secs(300);
+/// A server that takes this long to say how it stands never will.
+const STUCK: Duration = Duration::from_secs(10);
 
 pub struct Client {
     paths: Paths,
     deadline: Option<Instant>,
+    outwaits_hangs: bool,
 }
 
 #[derive(Debug)]
@@ -26,11 +32,24 @@ pub enum CallError {
     TimedOut,
     /// The server went away without answering.
     Unanswered,
+    /// The server answers nobody.
+    Stuck,
+}
+
+/// Fails if a server runs and does not answer.
+pub fn check_alive(paths: &Paths) -> Result<(), CallError> {
+    let Ok(Some(socket)) = super::connect(paths) else { return Ok(()) };
+    let prober = Client::new(paths.clone()).within(Some(STUCK)).patient();
+    let request = encode(&ServerRequest::Status {}.into(), None, None).unwrap_or_default();
+    match prober.exchange(socket, &request) {
+        Err(CallError::TimedOut) => Err(CallError::Stuck),
+        _ => Ok(()),
+    }
 }
 
 impl Client {
     pub fn new(paths: Paths) -> Self {
-        Self { paths, deadline: None }
+        Self { paths, deadline: None, outwaits_hangs: false }
     }
 
     pub fn paths(&self) -> &Paths {
@@ -46,12 +65,19 @@ impl Client {
         Self { deadline: timeout.and_then(|timeout| Instant::now().checked_add(timeout)), ..self }
     }
 
+    /// Waits for a server that hangs to be replaced, instead of giving up.
+    pub fn patient(self) -> Self {
+        Self { outwaits_hangs: true, ..self }
+    }
+
     /// Starts the server if need be. A call outlasts a restart, and is carried out once.
     pub fn call<T: DeserializeOwned>(&self, request: impl Into<Request>) -> anyhow::Result<T> {
         let request = request.into();
         let key = (!request.only_reads()).then(random_hex::<16>);
         let mailbox = mailbox::of_this_tab(&self.paths);
-        for _ in 0..MOST_TRIES {
+        let mut short_tries = 0;
+        while short_tries < SHORT_TRIES.0 {
+            let began = Instant::now();
             let answer = match &mailbox {
                 Some(folder) => self.call_through(folder, &request, key.as_deref()),
                 None => self.call_keyed(connect_or_start(&self.paths)?, &request, key.as_deref()),
@@ -60,6 +86,7 @@ impl Client {
                 Err(error) if matches!(error.downcast_ref(), Some(CallError::Unanswered)) => {}
                 answer => return answer,
             }
+            short_tries = if began.elapsed() < SHORT_TRIES.1 { short_tries + 1 } else { 0 };
             if mailbox.is_none() && super::connect(&self.paths)?.is_none() {
                 bail!("the server was stopped; run `vcode` to start it again");
             }
@@ -79,10 +106,7 @@ impl Client {
     ) -> anyhow::Result<T> {
         let token =
             std::env::var(env::TOKEN).ok().filter(|token| token.bytes().all(|byte| byte.is_ascii_hexdigit()));
-        match self.exchange(socket, &encode(request, token.as_deref(), key)?) {
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => bail!(CallError::TimedOut),
-            response => self.decode(&response.unwrap_or_default()),
-        }
+        self.decode(&self.exchange(socket, &encode(request, token.as_deref(), key)?)?)
     }
 
     fn call_through<T: DeserializeOwned>(
@@ -101,7 +125,13 @@ impl Client {
     fn decode<T: DeserializeOwned>(&self, response: &[u8]) -> anyhow::Result<T> {
         let mut headers = [httparse::EMPTY_HEADER; 16];
         let mut head = httparse::Response::new(&mut headers);
-        let Ok(httparse::Status::Complete(start)) = head.parse(response) else {
+        let start = match head.parse(response) {
+            Ok(httparse::Status::Complete(start)) => Some(start),
+            _ => None,
+        };
+        let length = head.headers.iter().find(|header| header.name.eq_ignore_ascii_case("content-length"));
+        let length = length.and_then(|header| str::from_utf8(header.value).ok()?.parse().ok()).unwrap_or(0);
+        let Some(start) = start.filter(|start| response.len() - start >= length) else {
             super::check_started(&self.paths)?;
             bail!(CallError::Unanswered);
         };
@@ -120,12 +150,30 @@ impl Client {
         }
     }
 
-    fn exchange(&self, mut socket: UnixStream, request: &[u8]) -> io::Result<Vec<u8>> {
-        socket.write_all(request)?;
-        socket.set_read_timeout(self.time_left())?;
+    /// What came back before the connection ended, however it did.
+    fn exchange(&self, mut socket: UnixStream, mut request: &[u8]) -> Result<Vec<u8>, CallError> {
         let mut response = Vec::with_capacity(8 * 1024);
-        socket.read_to_end(&mut response)?;
-        Ok(response)
+        let mut trust = (!self.outwaits_hangs).then_some(SUSPICION);
+        loop {
+            let patience = trust.into_iter().chain(self.time_left()).min();
+            let mut converse = || {
+                socket.set_write_timeout(patience)?;
+                while !request.is_empty() {
+                    request = &request[socket.write(request)?..];
+                }
+                socket.set_read_timeout(patience)?;
+                socket.read_to_end(&mut response)
+            };
+            match converse().map_err(|error| error.kind()) {
+                Err(io::ErrorKind::WouldBlock) if patience != trust => return Err(CallError::TimedOut),
+                // Close to its deadline, a call has no time for the question.
+                Err(io::ErrorKind::WouldBlock) if self.time_left().is_some_and(|left| left < STUCK) => {}
+                Err(io::ErrorKind::WouldBlock) => check_alive(&self.paths)?,
+                Err(io::ErrorKind::Interrupted) => {}
+                _ => return Ok(response),
+            }
+            trust = trust.map(|trust| LONGEST_TRUST.min(trust * 2));
+        }
     }
 
     /// Even with no time left, a server that has the answer at hand gets a moment to give it.
@@ -149,6 +197,9 @@ impl fmt::Display for CallError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::TimedOut => "timed out; the work goes on, and `vcode tab list` shows how it stands",
+            Self::Stuck => {
+                "the server does not answer; `vcode server restart` replaces it, and your tabs run on"
+            }
             Self::Unanswered => {
                 "the server went away before it answered; check with `vcode tab list` before you repeat this"
             }

@@ -14,6 +14,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::env;
 use crate::config::Paths;
+use crate::sys::process;
 
 /// How long another process may take to start or stop the server.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -60,6 +61,18 @@ pub fn check_started(paths: &Paths) -> anyhow::Result<()> {
     }
 }
 
+/// Has the keeper try this very program for the next server.
+pub fn propose_upgrade(paths: &Paths) {
+    _ = fs::remove_file(paths.upgrade());
+    // Failing this, the keeper looks where it found the last one.
+    _ = process::own_program().and_then(|own| std::os::unix::fs::symlink(own, paths.upgrade()));
+}
+
+/// Fails with the reason that the keeper left, if it went back to the version before.
+pub fn check_upgraded(paths: &Paths) -> anyhow::Result<()> {
+    fs::read_to_string(paths.rejection()).map_or(Ok(()), |reason| bail!(reason))
+}
+
 /// For a server that does not answer. The keeper starts another.
 pub fn kill_server(paths: &Paths) -> anyhow::Result<()> {
     let pid = fs::read_to_string(paths.lock())?.parse().ok().and_then(Pid::from_raw);
@@ -90,7 +103,7 @@ fn start(paths: &Paths, lock: File) -> io::Result<UnixStream> {
     _ = fs::remove_file(paths.failure());
     let listener = at_short_path(&paths.socket(), |path| UnixListener::bind(path))?;
     let socket = at_short_path(&paths.socket(), |path| UnixStream::connect(path))?;
-    let mut keeper = Command::new(std::env::current_exe()?);
+    let mut keeper = Command::new(process::own_program()?);
     keeper.arg("__keeper").current_dir("/").env(env::HOME, paths.root());
     for inherited in [env::THREAD, env::API, env::TOKEN, env::MAILBOX] {
         keeper.env_remove(inherited);

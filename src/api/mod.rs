@@ -10,8 +10,10 @@ mod reply;
 mod request;
 pub mod watch;
 
-pub use self::client::{CallError, Client};
-pub use self::launch::{await_stop, check_started, connect, connect_or_start, kill_server};
+pub use self::client::{CallError, Client, SUSPICION, check_alive};
+pub use self::launch::{
+    await_stop, check_started, check_upgraded, connect, connect_or_start, kill_server, propose_upgrade,
+};
 pub use self::reply::*;
 pub use self::request::*;
 pub use crate::model::{Notice, TabName};

@@ -31,7 +31,7 @@ fn relay(paths: Paths) -> anyhow::Result<()> {
     let event = std::env::args().nth(2).unwrap_or_default();
     let request = Request::Agent(AgentRequest::Hook { id: random_hex::<8>(), event, payload });
     // Some vendors let an action run when its hook times out, so we refuse just before they would.
-    let client = Client::new(paths).within(Some(Duration::from_secs(HOOK_SECONDS - 60)));
+    let client = Client::new(paths).within(Some(Duration::from_secs(HOOK_SECONDS - 60))).patient();
     let answer: Value = loop {
         let socket = api::connect(client.paths())?.context("the server has stopped")?;
         match client.call_on(socket, &request) {

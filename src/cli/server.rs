@@ -1,15 +1,11 @@
 //! `vcode server`.
 
 use std::process::ExitCode;
-use std::time::Duration;
 
 use anyhow::bail;
 
 use super::output::{Output, table};
 use crate::api::{self, CallError, Client, ServerInfo, ServerRequest};
-
-/// A server that takes this long to say how it stands never will.
-const STUCK: Duration = Duration::from_secs(10);
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -17,55 +13,60 @@ pub(super) enum Command {
     Status,
     /// End the server with every shell and agent; tabs come back at the next start
     Stop,
-    /// Replace the server; shells and agents run on
+    /// Replace the server with one of this version; shells and agents run on
     Restart,
 }
 
 pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Result<ExitCode> {
-    let status = || out.print(&client.call(ServerRequest::Status {})?, describe);
-    if matches!(command, Command::Status) && client.is_sandboxed() {
-        return status();
-    }
-    match (probe(&client)?, &command) {
-        (Some(Ok(info)), Command::Status) => return out.print(&info, describe),
-        (Some(Err(error)), _) if matches!(error.downcast_ref(), Some(CallError::TimedOut)) => {
-            if matches!(command, Command::Status) {
-                bail!("the server does not answer; `vcode server restart` replaces it, and your tabs run on");
-            }
-            api::kill_server(client.paths())?;
-            if matches!(command, Command::Restart) {
-                return status();
-            }
+    match command {
+        Command::Status if !client.is_sandboxed() && api::connect(client.paths())?.is_none() => {
+            bail!("no server is running; `vcode` starts one")
         }
-        _ => {}
-    }
-    match (command, api::connect(client.paths())?) {
-        (Command::Status, None) => bail!("no server is running; `vcode` starts one"),
-        (Command::Status, Some(_)) | (Command::Restart, None) => status(),
-        (Command::Restart, Some(socket)) => {
-            client.call_on::<ServerInfo>(socket, &ServerRequest::Restart {}.into())?;
-            status()
-        }
-        (Command::Stop, None) => out.print(&serde_json::json!({}), |_| "no server is running".into()),
-        (Command::Stop, Some(socket)) => {
-            let stopped = match client.call_on(socket, &ServerRequest::Stop {}.into()) {
-                // It died just then, and the keeper has started another.
-                Err(error) if matches!(error.downcast_ref(), Some(CallError::Unanswered)) => {
-                    client.call(ServerRequest::Stop {})
-                }
-                stopped => stopped,
-            }?;
-            api::await_stop(client.paths())?;
-            out.quiet(&stopped)
-        }
+        Command::Status => out.print(&client.call(ServerRequest::Status {})?, describe),
+        Command::Restart => out.print(&restart(client)?, describe),
+        Command::Stop => stop(&client, out),
     }
 }
 
-/// `None` if no server runs.
-fn probe(client: &Client) -> anyhow::Result<Option<anyhow::Result<ServerInfo>>> {
-    let impatient = Client::new(client.paths().clone()).within(Some(STUCK));
-    Ok(api::connect(client.paths())?
-        .map(|socket| impatient.call_on(socket, &ServerRequest::Status {}.into())))
+fn restart(client: Client) -> anyhow::Result<ServerInfo> {
+    // A new version gets longer to start than a running one gets to answer.
+    let client = client.patient();
+    let paths = client.paths();
+    if api::connect(paths)?.is_none() {
+        return client.call(ServerRequest::Status {});
+    }
+    let is_stuck = api::check_alive(paths).is_err();
+    api::propose_upgrade(paths);
+    if is_stuck {
+        api::kill_server(paths)?;
+    } else if let Some(socket) = api::connect(paths)? {
+        match client.call_on::<ServerInfo>(socket, &ServerRequest::Restart {}.into()) {
+            Err(error) if is_unanswered(&error) => {}
+            restarted => _ = restarted.inspect_err(|_| _ = std::fs::remove_file(paths.upgrade()))?,
+        }
+    }
+    let next = client.call(ServerRequest::Status {})?;
+    api::check_upgraded(paths).map(|()| next)
+}
+
+fn stop(client: &Client, out: Output) -> anyhow::Result<ExitCode> {
+    if api::check_alive(client.paths()).is_err() {
+        api::kill_server(client.paths())?;
+    }
+    let Some(socket) = api::connect(client.paths())? else {
+        return out.print(&serde_json::json!({}), |_| "no server is running".into());
+    };
+    let stopped = match client.call_on(socket, &ServerRequest::Stop {}.into()) {
+        Err(error) if is_unanswered(&error) => client.call(ServerRequest::Stop {}),
+        stopped => stopped,
+    }?;
+    api::await_stop(client.paths())?;
+    out.quiet(&stopped)
+}
+
+/// The server died just then, and the keeper has started another.
+fn is_unanswered(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(CallError::Unanswered))
 }
 
 fn describe(server: &ServerInfo) -> String {

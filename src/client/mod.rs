@@ -7,7 +7,7 @@ mod terminal;
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -87,9 +87,21 @@ fn stay(
     opening: &mut Opening,
     paths: &Paths,
 ) -> anyhow::Result<Option<String>> {
-    let mut is_leaving = false;
+    // One that is coming back waits, since a new version may be slow to start.
+    let (mut is_leaving, mut is_greeted) = (false, matches!(opening, Opening::Resume(_)));
     loop {
-        let event = if is_leaving { inbox.recv_timeout(LETTING_GO).ok() } else { inbox.recv().ok() };
+        let event = match (is_leaving, is_greeted) {
+            (true, _) => inbox.recv_timeout(LETTING_GO).ok(),
+            (false, true) => inbox.recv().ok(),
+            (false, false) => match inbox.recv_timeout(api::SUSPICION) {
+                Err(RecvTimeoutError::Timeout) => {
+                    api::check_alive(paths)?;
+                    continue;
+                }
+                event => event.ok(),
+            },
+        };
+        is_greeted |= matches!(event, Some(Event::Server(_)));
         match event {
             Some(Event::Server(Some(ToClient::Showing(_)))) if matches!(opening, Opening::Solo(_)) => {}
             Some(Event::Server(Some(ToClient::Showing(arrangement)))) => {

@@ -60,6 +60,21 @@ impl Paths {
         self.root.join("run/lock")
     }
 
+    /// A link to the binary that the next server is to run.
+    pub fn upgrade(&self) -> PathBuf {
+        self.root.join("run/upgrade")
+    }
+
+    /// Why the last upgrade did not take, if it did not.
+    pub fn rejection(&self) -> PathBuf {
+        self.root.join("run/rejection")
+    }
+
+    /// A copy of the binary that serves, made if it is needed after its own file has gone.
+    pub fn spare_binary(&self) -> PathBuf {
+        self.root.join("run/vcode")
+    }
+
     /// Why the last server could not start, if it could not.
     pub fn failure(&self) -> PathBuf {
         self.root.join("run/failure")

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsFd;
 use std::path::Path;
-use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
@@ -13,9 +13,8 @@ use super::Event;
 use super::child::{Body, Child, Pipes};
 use super::leash::Leash;
 use super::protocol::{ChildId, Program};
+use super::window::Window;
 
-/// How many lines an agent may be ahead of the store before it has to wait.
-const WINDOW_LINES: usize = 16_384;
 /// A longer line is cut here, and so arrives as one that does not parse.
 const LONGEST_LINE: u64 = 256 << 20;
 const COMPLAINT_BYTES: usize = 2_000;
@@ -30,13 +29,13 @@ pub(super) fn start(
 ) -> anyhow::Result<Child> {
     let (stdin, stdout, stderr) = (io::pipe()?, io::pipe()?, io::pipe()?);
     let (input, lines_in) = mpsc::channel();
-    let (slots, window) = mpsc::sync_channel(WINDOW_LINES);
+    let (window, released) = Window::new();
     let (reading, all_read) = mpsc::channel::<()>();
     let complaint = Arc::new(Mutex::new(VecDeque::new()));
     thread::spawn(move || write_lines(stdin.1, lines_in));
     thread::spawn({
         let (events, reading) = (events.clone(), reading.clone());
-        move || (read_lines(id, stdout.0, &slots, &events), drop(reading))
+        move || (read_lines(id, stdout.0, window, &events), drop(reading))
     });
     thread::spawn({
         let complaint = complaint.clone();
@@ -49,7 +48,7 @@ pub(super) fn start(
             exit.complaint.push_str(String::from_utf8_lossy(tail.make_contiguous()).trim());
         }
     })?;
-    let pipes = Pipes { leash, input, written: 0, spool: VecDeque::new(), stored: 0, window };
+    let pipes = Pipes { leash, input, written: 0, spool: VecDeque::new(), stored: 0, released };
     Ok(Child::new(Body::Agent(pipes), reaper))
 }
 
@@ -57,12 +56,7 @@ fn write_lines(mut pipe: PipeWriter, lines: Receiver<String>) -> io::Result<()> 
     lines.into_iter().try_for_each(|line| pipe.write_all((line + "\n").as_bytes()))
 }
 
-fn read_lines(
-    id: ChildId,
-    pipe: PipeReader,
-    slots: &SyncSender<()>,
-    events: &Sender<Event>,
-) -> io::Result<()> {
+fn read_lines(id: ChildId, pipe: PipeReader, mut window: Window, events: &Sender<Event>) -> io::Result<()> {
     let mut reader = BufReader::with_capacity(64 * 1024, pipe);
     loop {
         let mut line = Vec::new();
@@ -73,9 +67,10 @@ fn read_lines(
             line.truncate(COMPLAINT_BYTES);
             reader.skip_until(b'\n')?;
         }
+        let line = String::from_utf8_lossy(&line).into_owned();
         // Once the child is forgotten its lines go nowhere, but it must not die of a closed pipe.
-        if slots.send(()).is_ok() {
-            _ = events.send(Event::Line(id, String::from_utf8_lossy(&line).into_owned()));
+        if window.admit(line.len()).is_ok() {
+            _ = events.send(Event::Line(id, line));
         }
     }
 }

@@ -1,15 +1,16 @@
 //! What the keeper holds for one child.
 
 use std::collections::VecDeque;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::sync::mpsc::{Receiver, Sender};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::sync::mpsc::Sender;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Signal, kill_process_group};
 
 use super::leash::Leash;
 use super::protocol::{ChildId, Exit, Report};
+use super::terminal::Tty;
 use super::warden::GRACE;
 
 #[derive(Default)]
@@ -23,13 +24,7 @@ pub(super) struct Child {
 }
 
 pub(super) enum Body {
-    /// Only an agent is on a leash.
-    Terminal {
-        pid: Pid,
-        pty: OwnedFd,
-        memo: String,
-        leash: Option<Leash>,
-    },
+    Terminal(Tty),
     Agent(Pipes),
 }
 
@@ -40,8 +35,8 @@ pub(super) struct Pipes {
     /// Output that no server has stored yet; the first is line `stored + 1`.
     pub spool: VecDeque<String>,
     pub stored: u64,
-    /// One entry for each spooled line. The reader waits while it is full.
-    pub window: Receiver<()>,
+    /// Tells the reader the length of each line that leaves the spool.
+    pub released: Sender<usize>,
 }
 
 impl Child {
@@ -51,9 +46,9 @@ impl Child {
 
     pub fn introduction(&self, child: ChildId) -> Option<(Report, Option<BorrowedFd<'_>>)> {
         Some(match self.body.as_ref()? {
-            Body::Terminal { pid, pty, memo, .. } => (
-                Report::TerminalStarted { child, pid: pid.as_raw_pid(), memo: memo.clone() },
-                Some(pty.as_fd()),
+            Body::Terminal(tty) => (
+                Report::TerminalStarted { child, pid: tty.pid.as_raw_pid(), keepsake: tty.keepsake() },
+                Some(tty.as_fd()),
             ),
             Body::Agent(pipes) => {
                 (Report::AgentStarted { child, warden: pipes.leash.warden.as_raw_pid() }, None)
@@ -89,9 +84,11 @@ impl Child {
 
     pub fn release(&mut self, number: u64) {
         let Some(pipes) = self.pipes() else { return };
-        while pipes.stored < number && pipes.spool.pop_front().is_some() {
+        while pipes.stored < number
+            && let Some(line) = pipes.spool.pop_front()
+        {
             pipes.stored += 1;
-            _ = pipes.window.try_recv();
+            _ = pipes.released.send(line.len());
         }
     }
 
@@ -102,9 +99,10 @@ impl Child {
         }
     }
 
-    pub fn remember(&mut self, new: String) {
-        if let Some(Body::Terminal { memo, .. }) = &mut self.body {
-            *memo = new;
+    pub fn tty(&mut self) -> Option<&mut Tty> {
+        match &mut self.body {
+            Some(Body::Terminal(tty)) => Some(tty),
+            _ => None,
         }
     }
 
@@ -118,9 +116,9 @@ impl Child {
     pub fn end(self) -> Option<JoinHandle<()>> {
         let reaper = self.reaper?;
         match self.body? {
-            Body::Agent(Pipes { leash, .. }) | Body::Terminal { leash: Some(leash), .. } => leash.pull(),
-            Body::Terminal { .. } if reaper.is_finished() => {}
-            Body::Terminal { pid, .. } => {
+            Body::Agent(Pipes { leash, .. }) | Body::Terminal(Tty { leash: Some(leash), .. }) => leash.pull(),
+            Body::Terminal(_) if reaper.is_finished() => {}
+            Body::Terminal(Tty { pid, .. }) => {
                 _ = kill_process_group(pid, Signal::HUP);
                 return Some(thread::spawn(move || {
                     if !await_all(&[reaper], GRACE) {

@@ -7,7 +7,7 @@ use std::{io, thread};
 
 use rustix::process::Pid;
 
-use super::protocol::{ChildId, Exit, Order, Report};
+use super::protocol::{ChildId, Exit, Keepsake, Order, Report};
 use crate::sys::channel;
 
 /// What the keeper hands to each new server.
@@ -19,7 +19,7 @@ pub struct Inheritance {
 
 /// What has become of a child.
 pub enum News {
-    TerminalStarted { pid: Pid, pty: OwnedFd, memo: String },
+    TerminalStarted { pid: Pid, pty: OwnedFd, keepsake: Keepsake },
     AgentStarted { warden: Pid },
     Line { number: u64, line: String },
     Exited(Exit),
@@ -38,7 +38,7 @@ impl Link {
     pub fn inherit(
         mut deliver: impl FnMut(Option<(ChildId, News)>) + Send + 'static,
     ) -> io::Result<(Self, Inheritance)> {
-        let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+        let socket = socket()?;
         let mut receiver = channel::Receiver::default();
         let Some(Report::Welcome { children }) = receiver.receive(&socket)? else {
             return Err(io::Error::other("the keeper sent no welcome"));
@@ -64,10 +64,19 @@ impl Link {
     }
 }
 
+/// Tells the keeper why this server cannot start.
+pub fn decline(reason: String) {
+    _ = socket().and_then(|socket| channel::send(&socket, &Order::Decline { reason }, &[]));
+}
+
+fn socket() -> io::Result<UnixStream> {
+    io::stdin().as_fd().try_clone_to_owned().map(Into::into)
+}
+
 fn news(report: Report, receiver: &mut channel::Receiver) -> Option<(ChildId, News)> {
     Some(match report {
-        Report::TerminalStarted { child, pid, memo } => match receiver.take_fd() {
-            Ok(pty) => (child, News::TerminalStarted { pid: Pid::from_raw(pid)?, pty, memo }),
+        Report::TerminalStarted { child, pid, keepsake } => match receiver.take_fd() {
+            Ok(pty) => (child, News::TerminalStarted { pid: Pid::from_raw(pid)?, pty, keepsake }),
             Err(cause) => (child, News::Exited(Exit::unstarted(cause))),
         },
         Report::AgentStarted { child, warden } => {

@@ -2,53 +2,49 @@
 //! new server when one ends. It never looks inside what it carries.
 
 mod agent;
+mod binary;
 mod child;
 mod leash;
 mod link;
 mod protocol;
+mod succession;
 mod terminal;
+mod typist;
 pub mod warden;
+mod window;
 
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::{UnixListener, UnixStream};
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Sender};
-use std::time::{Duration, Instant};
-use std::{fs, io, thread};
+use std::{io, thread};
 
 use rustix::event::{PollFd, PollFlags, poll};
 
 use self::child::Child;
-pub use self::link::{Link, News};
+pub use self::link::{Link, News, decline};
 use self::protocol::Report;
-pub use self::protocol::{ChildId, Exit, Order, Program};
+pub use self::protocol::{ChildId, Exit, Keepsake, Order, Program};
+use self::succession::{End, Succession};
+use self::terminal::Tty;
+use crate::config::Paths;
 use crate::sys::channel;
-
-/// The exit code of a server that could not start, and has written down why.
-pub const CANNOT_START: u8 = 78;
-/// A server that ends sooner than this, this many times in a row, is not started again unasked.
-const SHORT_LIFE: (Duration, u32) = (Duration::from_secs(1), 20);
 
 enum Event {
     Order(Order),
     Line(ChildId, String),
     Exited(ChildId, Exit),
     Gone(ChildId),
-    ServerGone {
-        code: Option<i32>,
-    },
+    ServerGone(End),
     /// Someone is connecting while there is no server.
     Knock,
 }
 
 struct Keeper {
-    program: PathBuf,
-    failure_file: PathBuf,
+    succession: Succession,
     unix: UnixListener,
     loopback: TcpListener,
     /// It holds the server's process id, for ending one that has stopped answering.
@@ -59,14 +55,13 @@ struct Keeper {
 }
 
 /// Runs the keeper. Its standard input is the listening socket, and its output the held lock.
-pub fn run(failure_file: PathBuf) -> io::Result<()> {
+pub fn run(paths: Paths) -> io::Result<()> {
     rustix::process::setsid()?;
     // Whatever the first client had open would otherwise stay open for as long as we run.
     portable_pty::unix::close_random_fds();
     let (events, inbox) = mpsc::channel();
     let mut keeper = Keeper {
-        program: std::env::current_exe()?,
-        failure_file,
+        succession: Succession::new(paths)?,
         unix: io::stdin().as_fd().try_clone_to_owned()?.into(),
         loopback: TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?,
         lock: io::stdout().as_fd().try_clone_to_owned()?.into(),
@@ -75,7 +70,7 @@ pub fn run(failure_file: PathBuf) -> io::Result<()> {
         children: BTreeMap::new(),
     };
     keeper.start_server();
-    let (mut started, mut short_lives, mut shutting_down) = (Instant::now(), 0, false);
+    let mut shutting_down = false;
     for event in inbox {
         match event {
             Event::Order(Order::Shutdown) => shutting_down = true,
@@ -87,13 +82,10 @@ pub fn run(failure_file: PathBuf) -> io::Result<()> {
                 Some(known) => known.is_gone = true,
                 None => keeper.report(&Report::Gone { child }, &[]),
             },
-            Event::ServerGone { .. } if shutting_down => break,
-            Event::ServerGone { code } => {
+            Event::ServerGone(_) if shutting_down => break,
+            Event::ServerGone(end) => {
                 keeper.server = None;
-                short_lives =
-                    if started.elapsed() < SHORT_LIFE.0 && code != Some(0) { short_lives + 1 } else { 0 };
-                started = Instant::now();
-                if code != Some(CANNOT_START.into()) && short_lives < SHORT_LIFE.1 {
+                if keeper.succession.goes_on_after(end) {
                     keeper.start_server();
                 } else if keeper.children.is_empty() {
                     break;
@@ -110,39 +102,18 @@ pub fn run(failure_file: PathBuf) -> io::Result<()> {
 
 impl Keeper {
     fn start_server(&mut self) {
-        if let Err(cause) = self.spawn_server() {
-            _ = fs::write(&self.failure_file, format!("cannot run {}: {cause}", self.program.display()));
-            _ = self.events.send(Event::ServerGone { code: Some(CANNOT_START.into()) });
-            return;
-        }
+        let (server, pid) = match self.succession.start(self.events.clone()) {
+            Ok(started) => started,
+            Err(reason) => return drop(self.events.send(Event::ServerGone(End::Declined(reason)))),
+        };
+        self.server = Some(server);
+        _ = self.lock.set_len(0).and_then(|()| self.lock.write_all(pid.to_string().as_bytes()));
         let welcome = Report::Welcome { children: self.children.keys().copied().collect() };
         self.report(&welcome, &[self.unix.as_fd(), self.loopback.as_fd(), self.lock.as_fd()]);
         for (&id, child) in &self.children {
             self.introduce(id, child);
             child.unstored(id).for_each(|report| self.report(&report, &[]));
         }
-    }
-
-    fn spawn_server(&mut self) -> io::Result<()> {
-        let (ours, theirs) = UnixStream::pair()?;
-        let (orders, events) = (ours.try_clone()?, self.events.clone());
-        let mut server = Command::new(&self.program)
-            .arg("__server")
-            .stdin(OwnedFd::from(theirs))
-            .stdout(Stdio::null())
-            .spawn()?;
-        self.server = Some(ours);
-        _ = self.lock.set_len(0).and_then(|()| self.lock.write_all(server.id().to_string().as_bytes()));
-        thread::spawn(move || {
-            let mut receiver = channel::Receiver::default();
-            while let Ok(Some(order)) = receiver.receive(&orders) {
-                _ = events.send(Event::Order(order));
-            }
-            // A server that has stopped making sense must not be waited for.
-            _ = orders.shutdown(std::net::Shutdown::Both);
-            _ = events.send(Event::ServerGone { code: server.wait().ok().and_then(|status| status.code()) });
-        });
-        Ok(())
     }
 
     /// Turns away those who are waiting, so that they read why, and tries again for the next.
@@ -163,22 +134,26 @@ impl Keeper {
                 self.adopt(child, terminal::start(child, &program, (rows, cols), self.events.clone()));
             }
             Order::StartAgent { child, program } => {
-                self.adopt(child, agent::start(child, &program, &self.program, &self.events));
+                let started = agent::start(child, &program, self.succession.proven(), &self.events);
+                self.adopt(child, started);
             }
             Order::StartTerminalAgent { child, program, rows, cols } => {
-                self.adopt(
-                    child,
-                    terminal::start_agent(child, &program, (rows, cols), &self.program, &self.events),
-                );
+                let vcode = self.succession.proven();
+                let started = terminal::start_agent(child, &program, (rows, cols), vcode, &self.events);
+                self.adopt(child, started);
             }
             Order::Write { child, number, line } => self.with(child, |child| child.write(number, line)),
             Order::Stored { child, number } => self.with(child, |child| child.release(number)),
-            Order::Remember { child, memo } => self.with(child, |child| child.remember(memo)),
+            Order::Type { child, key, text } => self.at_tty(child, |tty| tty.type_once(key, text)),
+            Order::Remember { child, memo, kept, pages } => {
+                self.at_tty(child, |tty| tty.remember(memo, kept, pages))
+            }
             Order::End { child } => match self.children.remove(&child) {
                 Some(known) if !known.is_gone => _ = known.end(),
                 _ => self.report(&Report::Gone { child }, &[]),
             },
-            Order::Shutdown => {}
+            Order::Ready => self.succession.confirm(),
+            Order::Decline { .. } | Order::Shutdown => {}
         }
     }
 
@@ -200,6 +175,10 @@ impl Keeper {
 
     fn with(&mut self, id: ChildId, change: impl FnOnce(&mut Child)) {
         self.children.get_mut(&id).map(change);
+    }
+
+    fn at_tty(&mut self, id: ChildId, change: impl FnOnce(&mut Tty)) {
+        self.children.get_mut(&id).and_then(Child::tty).map(change);
     }
 
     fn relay(&mut self, id: ChildId, record: impl FnOnce(&mut Child) -> Option<Report>) {

@@ -1,7 +1,8 @@
 //! What the server and the keeper say to each other. A keeper outlives upgrades of the server,
-//! so a change here needs a `vcode server stop`.
+//! so a new field needs a default, and a new order a `vcode server stop`.
 
 use std::ffi::OsString;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,10 @@ pub struct Program {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Order {
+    /// The server has loaded the workspace, and takes calls.
+    Ready,
+    /// The server cannot start, and is about to exit.
+    Decline { reason: String },
     /// Starts a program on a new PTY.
     StartTerminal { child: ChildId, program: Program, rows: u16, cols: u16 },
     /// Starts a program that talks in lines over pipes, under a warden.
@@ -36,8 +41,18 @@ pub enum Order {
     Write { child: ChildId, number: u64, line: String },
     /// The child's lines up to this one are stored, and need not be sent again.
     Stored { child: ChildId, number: u64 },
-    /// Something to hand to the next server along with this child.
-    Remember { child: ChildId, memo: String },
+    /// Types into a terminal, unless that was done under the same key.
+    Type { child: ChildId, key: String, text: String },
+    /// Something to hand to the next server along with this child: a memo in place of the last, and
+    /// numbered pages. Of the earlier pages those in `kept` stay, and `pages` are numbered on from there.
+    Remember {
+        child: ChildId,
+        memo: String,
+        #[serde(default)]
+        kept: Range<usize>,
+        #[serde(default)]
+        pages: Vec<String>,
+    },
     /// Ends the child if it still runs, and forgets it.
     End { child: ChildId },
     /// Once this server has gone, end every child and exit.
@@ -55,7 +70,8 @@ pub enum Report {
     TerminalStarted {
         child: ChildId,
         pid: i32,
-        memo: String,
+        #[serde(flatten)]
+        keepsake: Keepsake,
     },
     /// All of the agent's processes descend from `warden`.
     AgentStarted {
@@ -75,6 +91,14 @@ pub enum Report {
     Gone {
         child: ChildId,
     },
+}
+
+/// What a server has left with the keeper for the next one.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Keepsake {
+    pub memo: String,
+    #[serde(default)]
+    pub pages: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,5 +1,7 @@
-//! Starting a program on a PTY.
+//! A program on a PTY.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 use std::sync::mpsc::Sender;
@@ -15,7 +17,44 @@ use rustix::termios::{InputModes, OptionalActions, tcgetattr, tcsetattr};
 use super::Event;
 use super::child::{Body, Child};
 use super::leash::Leash;
-use super::protocol::{ChildId, Exit, Program, shell_code};
+use super::protocol::{ChildId, Exit, Keepsake, Program, shell_code};
+use super::typist::Typist;
+
+pub(super) struct Tty {
+    pub pid: Pid,
+    /// Only an agent is on a leash.
+    pub leash: Option<Leash>,
+    pty: OwnedFd,
+    memo: String,
+    pages: BTreeMap<usize, String>,
+    typist: Typist,
+}
+
+impl Tty {
+    fn new(pid: Pid, pty: OwnedFd, leash: Option<Leash>) -> Self {
+        Self { pid, leash, pty, memo: String::new(), pages: BTreeMap::new(), typist: Typist::default() }
+    }
+
+    pub fn remember(&mut self, memo: String, kept: Range<usize>, pages: Vec<String>) {
+        self.memo = memo;
+        self.pages.retain(|number, _| kept.contains(number));
+        self.pages.extend((kept.end..).zip(pages));
+    }
+
+    pub fn keepsake(&self) -> Keepsake {
+        Keepsake { memo: self.memo.clone(), pages: self.pages.values().cloned().collect() }
+    }
+
+    pub fn type_once(&mut self, key: String, text: String) {
+        self.typist.type_once(&self.pty, key, text);
+    }
+}
+
+impl AsFd for Tty {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.pty.as_fd()
+    }
+}
 
 fn open((rows, cols): (u16, u16)) -> anyhow::Result<(PtyPair, OwnedFd)> {
     let pair = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() })?;
@@ -41,7 +80,7 @@ pub(super) fn start_agent(
     let name = pair.master.tty_name().context("the PTY has no name")?;
     let far_end = rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?;
     let (leash, reaper) = Leash::start(id, (vcode, program), [far_end.as_fd(); 3], events.clone(), |_| {})?;
-    Ok(Child::new(Body::Terminal { pid: leash.warden, pty, memo: String::new(), leash: Some(leash) }, reaper))
+    Ok(Child::new(Body::Terminal(Tty::new(leash.warden, pty, Some(leash))), reaper))
 }
 
 pub(super) fn start(
@@ -70,5 +109,5 @@ pub(super) fn start(
         let code = status.map_or(1, |(_, status)| shell_code(status));
         _ = events.send(Event::Exited(id, Exit { code, complaint: String::new() }));
     });
-    Ok(Child::new(Body::Terminal { pid, pty, memo: String::new(), leash: None }, reaper))
+    Ok(Child::new(Body::Terminal(Tty::new(pid, pty, None)), reaper))
 }

@@ -30,6 +30,7 @@ use crate::api::attach::{Hello, ToServer};
 use crate::api::{Request, link};
 use crate::config::{self, Paths};
 use crate::keeper::{self, Link};
+use crate::sys::process;
 use crate::sys::stream::Waker;
 use crate::workspace::{self, Call, Credentials, Ending, Host, Responder, Setup, Signal, Workspace};
 
@@ -91,8 +92,8 @@ pub fn run(paths: &Paths) -> ExitCode {
     }) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            _ = fs::write(paths.failure(), format!("{error:#}"));
-            keeper::CANNOT_START.into()
+            keeper::decline(format!("{error:#}"));
+            ExitCode::FAILURE
         }
     }
 }
@@ -109,7 +110,7 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
             None => _ = events.send(Event::KeeperGone),
         }
     })?;
-    relink(&paths.bin().join("v-code"), &std::env::current_exe()?)
+    relink(&paths.bin().join("v-code"), &process::own_program()?)
         .with_context(|| format!("cannot write in {}", paths.bin().display()))?;
     let host = Host::new(paths.clone(), inherited.loopback.local_addr()?.port(), keeper, signals);
     let workspace = Workspace::open(host, &inherited.children, pty_waker)?;
@@ -133,6 +134,7 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
     };
     let listening = spawn_local(listener::listen(inherited.unix, inherited.loopback, line)?);
     let mut terminate = signal(SignalKind::terminate())?;
+    server.workspace.announce_readiness();
 
     loop {
         let deadline = server.settle();

@@ -8,6 +8,12 @@ use std::time::{Duration, SystemTime};
 
 pub use rustix::process::Pid;
 
+/// Where this program was started from. An upgrade may have put another there since.
+pub fn own_program() -> std::io::Result<PathBuf> {
+    let path = std::env::current_exe()?;
+    Ok(path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map(PathBuf::from).unwrap_or(path))
+}
+
 fn parent(pid: Pid) -> Option<Pid> {
     Pid::from_raw(stat_field(pid, 4)?)
 }

@@ -20,6 +20,8 @@ pub struct History {
     open: bool,
     /// Lines before this one were cleared off the screen, and a resize does not bring them back.
     floor: usize,
+    /// Lines before this one are as they were at the last [`Self::mark_unchanged`].
+    unchanged: usize,
     limit: usize,
 }
 
@@ -41,6 +43,19 @@ impl History {
     /// The newest `count` lines, oldest first.
     pub fn last(&self, count: usize) -> impl DoubleEndedIterator<Item = String> {
         self.numbers().skip(self.starts.len().saturating_sub(count)).map(|number| self.line(number))
+    }
+
+    /// The lines that have their end.
+    pub fn closed(&self) -> Range<usize> {
+        self.first..self.numbers().end - usize::from(self.open)
+    }
+
+    pub fn first_changed(&self) -> usize {
+        self.unchanged.max(self.first)
+    }
+
+    pub fn mark_unchanged(&mut self) {
+        self.unchanged = self.closed().end;
     }
 
     pub fn is_kept(&self) -> bool {
@@ -82,6 +97,7 @@ impl History {
         }
         self.close();
         let start = self.starts.pop_back()?;
+        self.unchanged = self.unchanged.min(self.numbers().end);
         let line = self.text.get(start..self.text.end());
         self.text.truncate(start);
         Some(line)

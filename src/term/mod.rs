@@ -4,6 +4,7 @@
 //! and wrapping) to `grid` (rows), which keeps edited rows in vt100's `cells` and old ones in `history`.
 //! Nothing here does I/O, except [`term_name`].
 
+mod archive;
 mod cells;
 mod charset;
 mod copy;
@@ -36,6 +37,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect, Size};
 use termina::event::{KeyEvent, MouseEvent};
 
+pub use self::archive::Archive;
 pub use self::copy::{CopyMode, Extent, Motion};
 use self::emulator::Emulator;
 use self::grid::Grid;

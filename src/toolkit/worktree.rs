@@ -22,17 +22,22 @@ pub struct Worktree {
 }
 
 impl Worktree {
-    /// On a new branch from what `folder` has checked out, named after `words`.
-    pub fn add(folder: &Path, words: &str) -> Result<Self, String> {
+    /// On a new branch from what `folder` has checked out, named after `words`. Asked again with the same
+    /// `key`, as after a crash, it finds the one that it has made.
+    pub fn add(folder: &Path, words: &str, key: &str) -> Result<Self, String> {
         let root = git::root(folder).map_err(|why| format!("a worktree needs a git repository: {why}"))?;
         let start = git(&root, &["rev-parse", "--verify", "HEAD"])
             .map_err(|_| "a worktree needs a first commit to start from")?;
         let words = words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).take(4);
         let words = words.map(|word| word[..word.len().min(12)].to_ascii_lowercase());
-        let name = words.chain([crate::model::random_hex::<2>()]).collect::<Vec<_>>().join("-");
+        let name =
+            words.chain([blake3::hash(key.as_bytes()).to_hex()[..6].into()]).collect::<Vec<_>>().join("-");
         let repository = Repository::at(&root).main;
         let worktree =
             Self { path: repository.join(FOLDER).join(&name), branch: format!("vcode/{name}"), repository };
+        if worktree.path.join(".git").exists() {
+            return Ok(worktree);
+        }
         worktree.hide()?;
         worktree.check_out(start.trim()).map(|()| worktree)
     }

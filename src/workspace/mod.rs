@@ -137,8 +137,8 @@ pub struct Workspace {
     history: VecDeque<String>,
     feed: VecDeque<Notice>,
     notify_failure: Option<String>,
-    /// The replies to recent calls, by their keys.
-    receipts: VecDeque<(String, serde_json::Value)>,
+    receipts: requests::Receipts,
+    starts: supervision::Starts,
     boxes: Boxes,
     work: supervision::Work,
     watches: watches::Watches,
@@ -185,7 +185,8 @@ impl Workspace {
             work: Default::default(),
             watches: watches::Watches::load(&store)?,
             previews: previews::Previews::load(&store)?,
-            receipts: store.receipts()?.into(),
+            receipts: requests::Receipts::new(store.receipts()?),
+            starts: Default::default(),
             boxes: Boxes::new(store.fact(journal::BOXES)?.unwrap_or_default()),
             changes: Changes::default(),
             journal: Journal::new(store, host.signals.clone()),
@@ -197,6 +198,11 @@ impl Workspace {
             workspace.journal.fact(journal::BOX_ID, &workspace.host.box_id);
         }
         Ok(workspace)
+    }
+
+    /// Until it hears this, the keeper stands by to bring back the version that served before.
+    pub fn announce_readiness(&self) {
+        self.host.keeper.order(&Order::Ready);
     }
 
     /// For other threads to wake the loop with.

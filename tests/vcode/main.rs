@@ -17,6 +17,7 @@ mod composing;
 mod config;
 mod conversations;
 mod copying;
+mod faults;
 mod feed;
 mod inbox;
 mod looks;

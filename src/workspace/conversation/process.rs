@@ -206,8 +206,10 @@ impl Conversation {
             if self.turn.is_none() {
                 return self.asks.clear();
             }
-            self.record(Event::info("The server was stopped during this turn. Send a message to go on."));
-            self.halt();
+            let advice = if self.queue.is_empty() { " Send a message to go on." } else { "" };
+            self.record(Event::info(format!("The server was stopped during this turn.{advice}")));
+            self.drop_process(Outcome::Stopped);
+            self.settle_closing(u64::MAX);
             self.unread = true;
             return self.announce(NoticeKind::Stopped, "A restart cut this turn short.");
         };

@@ -1,5 +1,6 @@
 //! What becomes of a request that has been carried out, or begun.
 
+use super::Promise;
 use crate::agents::Hook;
 use crate::api::{Refusal, RefusalKind, Reply};
 use crate::model::TabId;
@@ -11,7 +12,9 @@ pub(in crate::workspace) enum Carried {
     Done(Reply),
     Waiting(Wait),
     Hooking(TabId, Hook),
-    /// It sees to the answer itself, in time.
+    /// It changes something here, and fulfils the promise when it has.
+    Working(Box<dyn FnOnce(&mut Workspace, Promise)>),
+    /// It depends on other boxes, which keep their own receipts, and sees to the answer itself.
     Later(Box<dyn FnOnce(&mut Workspace, Responder)>),
 }
 
@@ -24,13 +27,13 @@ impl Carried {
         work: impl FnOnce() -> T + Send + 'static,
         finish: impl FnOnce(&mut Workspace, T) -> Result<Reply, Refusal> + Send + 'static,
     ) -> Self {
-        Self::Later(Box::new(move |workspace, responder| {
+        Self::Working(Box::new(move |workspace, promise| {
             workspace.workers.run(lane, work, move |workspace, result| {
                 let fault = || {
                     RefusalKind::Internal.because("VCode failed at this; state/server.log has the details")
                 };
                 let answer = result.ok_or_else(fault).and_then(|result| finish(workspace, result));
-                workspace.respond(responder, answer);
+                workspace.fulfil(promise, answer);
             })
         }))
     }
@@ -40,12 +43,12 @@ impl Carried {
         read: impl FnOnce(&Store) -> anyhow::Result<T> + Send + 'static,
         finish: impl FnOnce(&mut Workspace, T) -> Result<Reply, Refusal> + Send + 'static,
     ) -> Self {
-        Self::Later(Box::new(move |workspace, responder| {
+        Self::Working(Box::new(move |workspace, promise| {
             workspace.journal.read(&workspace.tabs, read, move |workspace, found| {
                 let fault =
                     |error| RefusalKind::Internal.because(format!("cannot read what is stored: {error:#}"));
                 let answer = found.map_err(fault).and_then(|found| finish(workspace, found));
-                workspace.respond(responder, answer);
+                workspace.fulfil(promise, answer);
             })
         }))
     }

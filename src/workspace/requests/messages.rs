@@ -5,13 +5,13 @@ use unicode_width::UnicodeWidthChar;
 use super::Carried;
 use super::memory::expansion;
 use super::opening::invalid;
-use crate::api::{LARGEST_REQUEST, Refusal, TabName};
+use crate::api::{LARGEST_REQUEST, Refusal, Reply, TabName};
 use crate::keeper::{Exit, Program};
 use crate::model::{Sender, TabId, slash, text};
 use crate::workspace::conversation::Message;
 use crate::workspace::journal::{self, Urgency};
 use crate::workspace::projects::resolve_folder;
-use crate::workspace::{Caller, Conversation, Workspace, mentions};
+use crate::workspace::{Caller, Conversation, Tab, Workspace, mentions};
 
 /// The message box's history. A longer message can still be recalled in its own tab.
 const MOST_REMEMBERED: usize = 200;
@@ -46,8 +46,13 @@ impl Workspace {
         }
         if self.tabs.find(&id.into())?.conversation.is_none() {
             let line = text.strip_suffix('\n').unwrap_or(text).replace("\r\n", "\n").replace('\n', "\r");
-            self.type_into(id, (line + "\r").as_bytes());
-            return Ok(Carried::DONE);
+            return Ok(Carried::Working(Box::new(move |workspace, promise| {
+                match promise.key.clone().zip(workspace.tabs.get(id).and_then(Tab::shown_terminal)) {
+                    Some((key, child)) => workspace.terminals.type_once(child, key, line + "\r"),
+                    None => workspace.type_into(id, (line + "\r").as_bytes()),
+                }
+                workspace.fulfil(promise, Ok(Reply::Done {}));
+            })));
         }
         if text.trim().is_empty() {
             return Err(invalid("the message is empty"));

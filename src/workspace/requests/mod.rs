@@ -9,6 +9,7 @@ mod memory;
 mod messages;
 mod opening;
 mod projects;
+mod receipts;
 mod reports;
 mod rewind;
 mod search;
@@ -27,13 +28,14 @@ use tokio::sync::oneshot;
 pub(super) use self::cards::{Held, open_card};
 pub(super) use self::carried::Carried;
 pub(super) use self::commander::COMMANDER_TITLE;
+use self::receipts::Promise;
+pub(super) use self::receipts::Receipts;
 use super::{Caller, Ending, Responder, Workspace};
 use crate::agents::Hook;
 use crate::api::{
     AgentRequest, FeedRequest, Refusal, RefusalKind, Reply, Request, ServerRequest, TabRequest,
 };
 use crate::model::Question;
-use crate::store::{Change, RECEIPTS};
 
 #[derive(Clone)]
 pub struct Call {
@@ -53,7 +55,7 @@ impl Call {
     /// No caller can guess its way to another's reply.
     fn receipt_key(&self) -> Option<String> {
         let agent = if let Caller::Agent(id) = self.caller { id.to_string() } else { String::new() };
-        self.key.as_ref().map(|key| format!("{agent}/{key}"))
+        self.key.as_ref().filter(|_| !self.request.only_reads()).map(|key| format!("{agent}/{key}"))
     }
 }
 
@@ -78,37 +80,20 @@ impl Workspace {
         mut call: Call,
         responder: Responder,
     ) -> Option<(Call, Question, Responder)> {
-        let key = call.receipt_key();
-        if let Some((_, reply)) = self.receipts.iter().rfind(|(known, _)| key.as_ref() == Some(known)) {
-            self.journal.reply_when_stored(responder, Reply::Json(reply.clone()));
-            return None;
-        }
+        let promise = self.unless_repeated(Promise { key: call.receipt_key(), responder })?;
         let concern =
             self.pin(call.caller, &mut call.request).and_then(|()| self.concern(call.caller, &call.request));
         let only_reads = call.request.only_reads();
         let carried = match concern {
-            Ok(Some(question)) if !call.is_permitted => return Some((call, question, responder)),
+            Ok(Some(question)) if !call.is_permitted => return Some((call, question, promise.responder)),
             concern => concern.and_then(|_| self.carry_out(call.caller, call.request)),
         };
         match carried {
-            Ok(Carried::Done(reply)) if only_reads => _ = responder.send(Ok(reply)),
-            Ok(carried) => {
-                if let (Carried::Done(reply), Some(key)) = (&carried, key) {
-                    self.keep_receipt(key, reply);
-                }
-                self.complete(carried, responder);
-            }
-            Err(refusal) => _ = responder.send(Err(refusal)),
+            Ok(Carried::Done(reply)) if only_reads => _ = promise.responder.send(Ok(reply)),
+            Ok(carried) => self.complete(carried, promise),
+            Err(refusal) => self.fulfil(promise, Err(refusal)),
         }
         None
-    }
-
-    /// It is committed together with what the request changed.
-    fn keep_receipt(&mut self, key: String, reply: &Reply) {
-        let reply = serde_json::json!(reply);
-        self.journal.change(Change::Receipt(key.clone(), reply.to_string()));
-        self.receipts.drain(..(self.receipts.len() + 1).saturating_sub(RECEIPTS));
-        self.receipts.push_back((key, reply));
     }
 
     /// Carries out the user's request and answers at once, so that their next key meets the new state.
@@ -133,15 +118,20 @@ impl Workspace {
         answer
     }
 
-    fn complete(&mut self, carried: Carried, responder: Responder) {
+    fn complete(&mut self, carried: Carried, promise: impl Into<Promise>) {
+        let promise = promise.into();
         match carried {
-            Carried::Done(reply) => self.journal.reply_when_stored(responder, reply),
+            Carried::Done(reply) => self.fulfil(promise, Ok(reply)),
+            Carried::Working(work) => {
+                self.receipts.open(&promise);
+                work(self, promise);
+            }
             Carried::Waiting(wait) => {
-                self.waits.add(wait, responder);
+                self.waits.add(wait, promise.responder);
                 self.waits.answer_those_due(&self.tabs);
             }
-            Carried::Hooking(tab, hook) => self.call_hook(tab, hook, responder),
-            Carried::Later(carry_on) => carry_on(self, responder),
+            Carried::Hooking(tab, hook) => self.call_hook(tab, hook, promise.responder),
+            Carried::Later(carry_on) => carry_on(self, promise.responder),
         }
     }
 

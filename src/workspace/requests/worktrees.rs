@@ -3,7 +3,7 @@
 use super::Carried;
 use super::opening::invalid;
 use crate::api::{NewTab, Refusal};
-use crate::model::{TabId, text};
+use crate::model::{TabId, random_hex, text};
 use crate::toolkit::worktree::Worktree;
 use crate::workspace::{Caller, Tab, Workspace};
 
@@ -16,23 +16,32 @@ impl Workspace {
             .or(new.prompt.as_ref())
             .map(|words| text::one_line(words, 100))
             .unwrap_or_default();
-        Ok(Carried::after(
-            None,
-            move || Worktree::add(&folder, &words),
-            move |workspace, worktree| {
-                let worktree = worktree.map_err(invalid)?;
-                let new =
-                    NewTab { project: Some(project.to_string()), folder: Some(worktree.path.clone()), ..new };
-                let opened = workspace.open_tab(caller, new, Some(worktree.clone()));
-                let id = opened
-                    .inspect_err(|_| workspace.workers.run(None, move || worktree.clear_away(), |_, _| {}))?;
-                workspace
-                    .tabs
-                    .find_mut(&id.into())
-                    .map(|tab| tab.branch = tab.worktree.as_ref().map(|own| own.branch.clone()))?;
-                workspace.tab_reply(id)
-            },
-        ))
+        let open = move |key: String| {
+            Carried::after(
+                None,
+                move || Worktree::add(&folder, &words, &key),
+                move |workspace, worktree| {
+                    let worktree = worktree.map_err(invalid)?;
+                    let new = NewTab {
+                        project: Some(project.to_string()),
+                        folder: Some(worktree.path.clone()),
+                        ..new
+                    };
+                    let opened = workspace.open_tab(caller, new, Some(worktree.clone()));
+                    let id = opened.inspect_err(|_| {
+                        workspace.workers.run(None, move || worktree.clear_away(), |_, _| {})
+                    })?;
+                    workspace
+                        .tabs
+                        .find_mut(&id.into())
+                        .map(|tab| tab.branch = tab.worktree.as_ref().map(|own| own.branch.clone()))?;
+                    workspace.tab_reply(id)
+                },
+            )
+        };
+        Ok(Carried::Working(Box::new(move |workspace, promise| {
+            workspace.complete(open(promise.key.clone().unwrap_or_else(random_hex::<16>)), promise)
+        })))
     }
 
     /// For a tab that has just been closed.
@@ -59,7 +68,7 @@ impl Workspace {
         };
         let Some(worktree) = worktree else { return finish() };
         // On its lane, and so after the worktree has been cleared away.
-        Carried::Later(Box::new(move |workspace, responder| {
+        Carried::Working(Box::new(move |workspace, promise| {
             workspace.workers.run(
                 Some(id),
                 move || worktree.bring_back(),
@@ -68,7 +77,7 @@ impl Workspace {
                         back.and_then(Result::err)
                             .map(|why| format!("Its worktree cannot be made again: {why}")),
                     );
-                    workspace.complete(finish(), responder);
+                    workspace.complete(finish(), promise);
                 },
             )
         }))

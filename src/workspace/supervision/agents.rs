@@ -123,8 +123,8 @@ impl Workspace {
                 self.inform(id, |conversation| conversation.set_warden(warden));
                 self.look_for_jobs(id);
             }
-            News::TerminalStarted { pid, pty, memo } => {
-                match self.terminals.started(child, pid, pty, &memo) {
+            News::TerminalStarted { pid, pty, keepsake } => {
+                match self.terminals.started(child, pid, pty, keepsake) {
                     Ok(()) => self.converse(id, |conversation| conversation.set_warden(pid)),
                     Err(error) => {
                         self.agent_exited(id, child, Exit { code: 1, complaint: error.to_string() })

@@ -26,7 +26,9 @@ impl Workspace {
             } else if conversation.ask_for_survey() {
                 self.survey(id);
             } else if conversation.needs_process() {
-                self.start_agent(id);
+                if !self.start_agent_in_turn(id) {
+                    return self.journal.touch(id, Urgency::Leisure);
+                }
             } else if !conversation.retire_if_outdated()
                 && !conversation.start_next_turn()
                 && !conversation.announce_need()

@@ -4,9 +4,11 @@ mod agents;
 mod effects;
 mod policy;
 mod shells;
+mod starts;
 mod work;
 
 pub(super) use self::agents::HookCall;
+pub(super) use self::starts::Starts;
 pub(super) use self::work::Work;
 use super::journal::Sequel;
 use super::{Conversation, Signal, Tab, Workspace};
@@ -23,7 +25,10 @@ impl Workspace {
             }
             Signal::Alarm(tab, alarm) => self.inform(tab, |conversation| conversation.ring(alarm)),
             Signal::Drowsy(tab) => self.put_to_sleep(tab),
-            Signal::Stirred(child) => self.terminal_settled(child),
+            Signal::Stirred(child) => {
+                self.start_finished(child);
+                self.terminal_settled(child);
+            }
             Signal::Overdue(child, hold) => {
                 if let Some(tab) = self.terminals.give_up(child, hold) {
                     self.note_output(tab, child);
@@ -44,6 +49,9 @@ impl Workspace {
     }
 
     fn child_news(&mut self, child: ChildId, news: News) {
+        if matches!(news, News::Line { .. } | News::Exited(_) | News::Gone) {
+            self.start_finished(child);
+        }
         let owns = |tab: &&Tab| tab.conversation().is_some_and(|conversation| conversation.owns(child));
         let owner = self.tabs.iter().find(owns).map(Tab::id);
         match (owner, self.terminals.tab_of(child)) {

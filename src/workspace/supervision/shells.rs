@@ -68,8 +68,8 @@ impl Workspace {
     pub(super) fn shell_news(&mut self, id: TabId, child: ChildId, news: News) {
         self.changes.overview = true;
         let exit = match news {
-            News::TerminalStarted { pid, pty, memo } => {
-                match self.terminals.started(child, pid, pty, &memo) {
+            News::TerminalStarted { pid, pty, keepsake } => {
+                match self.terminals.started(child, pid, pty, keepsake) {
                     Ok(()) => return,
                     Err(error) => Exit { code: 1, complaint: error.to_string() },
                 }

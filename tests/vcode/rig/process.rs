@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Seek};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
@@ -141,12 +141,16 @@ impl Process {
 
     /// Codex, run outside VCode, installs a daemon in the home folder and leaves it running.
     pub(super) fn kill_all_installed_in(folder: &Path) {
-        let program = |process: &Self| fs::read_link(format!("/proc/{}/exe", process.0.as_raw_pid()));
         for process in
-            Self::all().filter(|process| program(process).is_ok_and(|path| path.starts_with(folder)))
+            Self::all().filter(|process| process.program().is_ok_and(|path| path.starts_with(folder)))
         {
             _ = kill_process(process.0, Signal::KILL);
         }
+    }
+
+    /// The file that it runs.
+    pub fn program(self) -> std::io::Result<PathBuf> {
+        fs::read_link(format!("/proc/{}/exe", self.0.as_raw_pid()))
     }
 
     /// The most memory that it has had, in megabytes.

@@ -1,0 +1,64 @@
+//! The copy of a terminal that the keeper holds in its memory, for the next server.
+
+use std::time::{Duration, Instant};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use lz4_flex::block::{compress_prepend_size, decompress_size_prepended};
+
+use crate::keeper::{ChildId, Keepsake, Order};
+use crate::term::{Archive, Terminal};
+
+/// With more new lines than this, a terminal is copied no more often than this.
+const FLOOD: (usize, Duration) = (2_000, Duration::from_secs(3));
+
+#[derive(Default)]
+pub(super) struct Custody {
+    updated: Option<Instant>,
+}
+
+impl Custody {
+    /// What brings the copy up to date. `None` in a flood, most of which is gone again before long.
+    pub fn update(&mut self, child: ChildId, terminal: &mut Terminal, now: Instant) -> Option<Order> {
+        if terminal.unarchived_lines() > FLOOD.0 && self.updated.is_some_and(|then| now - then < FLOOD.1) {
+            return None;
+        }
+        self.updated = Some(now);
+        Some(pack(child, terminal.archive()))
+    }
+}
+
+pub(super) fn pack(child: ChildId, Archive { kept, pages, screen }: Archive) -> Order {
+    let pages = pages.iter().map(|page| BASE64_STANDARD.encode(compress_prepend_size(page.as_bytes())));
+    Order::Remember { child, memo: screen, kept, pages: pages.collect() }
+}
+
+/// The output that rebuilds the terminal.
+pub(super) fn unpack(Keepsake { memo, pages }: Keepsake) -> impl Iterator<Item = Vec<u8>> {
+    let unpacked = |page: String| decompress_size_prepended(&BASE64_STANDARD.decode(page).ok()?).ok();
+    pages.into_iter().filter_map(unpacked).chain([memo.into_bytes()])
+}
+
+#[cfg(test)]
+mod tests {
+    use ratatui::layout::Size;
+
+    use super::*;
+
+    #[test]
+    fn a_flood_is_copied_every_few_seconds_and_a_trickle_costs_only_its_last_page() {
+        let (mut custody, start) = (Custody::default(), Instant::now());
+        let mut terminal = Terminal::new(Size::new(80, 24), 10_000);
+        let mut pages_after = |lines: usize, second| {
+            terminal.feed("line\r\n".repeat(lines).as_bytes());
+            match custody.update(ChildId::random(), &mut terminal, start + Duration::from_secs(second))? {
+                Order::Remember { pages, .. } => Some(pages.len()),
+                other => panic!("{other:?}"),
+            }
+        };
+        assert_eq!(pages_after(5_000, 0), Some(39));
+        assert_eq!(pages_after(5_000, 1), None);
+        assert_eq!(pages_after(0, 3), Some(40));
+        assert_eq!(pages_after(1, 4), Some(1));
+    }
+}
