@@ -49,14 +49,15 @@ mod tests {
 
     use super::*;
 
-    const LIMIT: usize = 300;
+    /// One that the cases reach, and one that they do not.
+    const LIMITS: [usize; 2] = [300, 10_000];
 
     proptest! {
         #![proptest_config(crate::seeded(64))]
 
         #[test]
-        fn a_copy_kept_up_by_archives_holds_the_same_text(steps in prop::collection::vec((0..8, 1..200u16), 1..20)) {
-            let (mut terminal, mut copy) = (Terminal::new(Size::new(20, 5), LIMIT), BTreeMap::new());
+        fn a_copy_kept_up_by_archives_holds_the_same_text(limit in prop::sample::select(&LIMITS[..]), steps in prop::collection::vec((0..8, 1..200u16), 1..20)) {
+            let (mut terminal, mut copy) = (Terminal::new(Size::new(20, 5), limit), BTreeMap::new());
             for (step, (kind, count)) in steps.into_iter().enumerate() {
                 match kind {
                     0 => terminal.resize(Size::new(10 + count % 30, 2 + count % 40)),
@@ -68,9 +69,11 @@ mod tests {
                 prop_assert_eq!(terminal.unarchived_lines(), 0);
                 copy.retain(|number, _| kept.contains(number));
                 copy.extend((kept.end..).zip(pages));
-                let mut rebuilt = Terminal::new(terminal.size(), LIMIT);
+                let mut rebuilt = Terminal::new(terminal.size(), limit);
                 copy.values().chain([&screen]).for_each(|output| rebuilt.feed(output.as_bytes()));
-                prop_assert_eq!(rebuilt.text(usize::MAX), terminal.text(usize::MAX));
+                let (rebuilt, original) = (rebuilt.text(usize::MAX), terminal.text(usize::MAX));
+                // The oldest page may still hold lines that the limit has since pushed out.
+                prop_assert!(if limit == LIMITS[0] { rebuilt.ends_with(&original) } else { rebuilt == original });
             }
         }
     }

@@ -64,3 +64,20 @@ fn a_closed_tab_reopens_with_its_conversation() {
     tab.prints("Noted").send("%% say Recalled").reply();
     devbox.model_heard("say Recalled").has("swordfish");
 }
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn a_gate_hook_waits_through_a_kill_a_restart_and_a_hang() {
+    let devbox = Devbox::with(&CLAUDE);
+    let tab = devbox.new_tab("--terminal");
+    let card = tab.send("%% run echo ran >> log\n%% say Done").card();
+    devbox.server().kill();
+    devbox.vcode("server restart").ok();
+    devbox.server().signal(rustix::process::Signal::STOP);
+    devbox.vcode("tab list").refused().has("does not answer");
+    devbox.vcode("server restart").ok();
+    assert_eq!(tab.card(), card);
+    tab.run("approve").ok();
+    assert_eq!(tab.reply(), "Done");
+    assert_eq!(devbox.read("log").unwrap(), "ran\n");
+}
