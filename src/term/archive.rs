@@ -73,7 +73,7 @@ mod tests {
                 copy.values().chain([&screen]).for_each(|output| rebuilt.feed(output.as_bytes()));
                 let (rebuilt, original) = (rebuilt.text(usize::MAX), terminal.text(usize::MAX));
                 // The oldest page may still hold lines that the limit has since pushed out.
-                prop_assert!(if limit == LIMITS[0] { rebuilt.ends_with(&original) } else { rebuilt == original });
+                prop_assert!(rebuilt == original || (limit == LIMITS[0] && rebuilt.ends_with(&original)));
             }
         }
     }
