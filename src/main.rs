@@ -7,6 +7,7 @@ mod cli;
 mod client;
 mod coder;
 mod config;
+mod doctor;
 mod keeper;
 mod model;
 mod policy;

@@ -287,6 +287,13 @@ impl Agent {
         })
     }
 
+    /// Its program, asked for something other than a conversation.
+    pub fn command_with(&self, args: &[&str]) -> Result<std::process::Command, String> {
+        let mut command = std::process::Command::new(self.locate()?);
+        command.args(self.command[1..].iter().filter(|word| *word != "acp")).args(args);
+        Ok(command)
+    }
+
     /// Fills in `startup`, and returns the session that will talk to the agent.
     pub fn start(&self, face: Face, launch: &Launch<'_>, startup: &mut Startup) -> Result<Session, String> {
         (startup.program.path, startup.program.args) = (self.locate()?, self.command[1..].to_vec());

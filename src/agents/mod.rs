@@ -4,6 +4,7 @@
 mod acp;
 pub mod builtin;
 mod catalog;
+pub mod checkup;
 mod claude;
 mod codex;
 mod copilot;

@@ -221,6 +221,8 @@ pub enum ServerRequest {
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum SettingsRequest {
     List {},
+    /// Has the credentials read again. It comes before a login too, since an agent is refused it.
+    SignIn {},
     /// An empty value gives back the default.
     Set {
         name: String,

@@ -2,7 +2,9 @@
 
 mod attach;
 pub mod boxes;
+mod doctor;
 pub mod hook;
+mod login;
 mod mcp;
 mod news;
 mod output;
@@ -77,6 +79,14 @@ enum Command {
     /// Read and change config.toml
     #[command(visible_alias = "config")]
     Settings(Group<settings::Command>),
+    /// Give the built-in agent a model provider, by API key or single sign-on
+    Login(login::Args),
+    /// Forget what `login` has stored
+    Logout(login::LogoutArgs),
+    /// Say which providers you are signed in to; exit 1 if none
+    Whoami(Json),
+    /// Check agents, sign-ins, providers, settings and the terminal, and say how to mend them
+    Doctor(Json),
     /// Look at, stop or restart the server
     Server(Group<server::Command>),
 }
@@ -135,6 +145,10 @@ pub fn run() -> ExitCode {
         Some(Command::Project(group)) => group.run(paths, project::run),
         Some(Command::Mcp(group)) => group.run(paths, mcp::run),
         Some(Command::Settings(group)) => group.run(paths, settings::run),
+        Some(Command::Login(args)) => login::login(args, &Client::new(paths)),
+        Some(Command::Logout(args)) => login::logout(args, &Client::new(paths)),
+        Some(Command::Whoami(Json { json })) => login::whoami(&Client::new(paths), Output { json }),
+        Some(Command::Doctor(Json { json })) => doctor::run(&Client::new(paths), Output { json }),
         Some(Command::Server(group)) => group.run(paths, server::run),
     });
     ran.unwrap_or_else(|error| {

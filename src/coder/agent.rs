@@ -62,8 +62,7 @@ pub struct Agent {
 impl Agent {
     pub fn new(setup: Setup, paths: Paths, link: Link) -> io::Result<Self> {
         let folder = std::env::current_dir()?;
-        let secrets =
-            Secrets::new(&Config::load(&paths).settings, &Credentials::load(&paths).unwrap_or_default());
+        let secrets = Secrets::new(&Config::load(&paths).settings, &paths);
         Ok(Self {
             tools: Toolbox::new(&setup, &folder, &secrets.variables)?,
             system: prompt::system(&folder, &setup.instructions),

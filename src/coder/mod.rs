@@ -11,6 +11,7 @@ pub mod models;
 mod prompt;
 mod request;
 mod secrets;
+pub mod sign_on;
 mod tools;
 
 use std::io;
@@ -55,7 +56,14 @@ async fn serve(setup: Setup, paths: Paths) -> io::Result<()> {
             .link
             .record(Event::warning("What the agent knew of this conversation is gone, so it starts afresh."));
     }
-    spawn_local(Agent::offer_models(agent.clone()));
+    let mut signed_in = None;
+    let mut offer_models_if_new = || {
+        let now = std::fs::metadata(agent.paths.credentials()).and_then(|file| file.modified()).ok();
+        if signed_in.replace(now) != Some(now) {
+            spawn_local(Agent::offer_models(agent.clone()));
+        }
+    };
+    offer_models_if_new();
 
     let mut lines =
         BufReader::new(pipe::Receiver::from_owned_fd(io::stdin().as_fd().try_clone_to_owned()?)?).lines();
@@ -86,6 +94,7 @@ async fn serve(setup: Setup, paths: Paths) -> io::Result<()> {
             turn = None;
             agent.wind_up(&history, outcome);
         } else if turn.is_none() && agent.has_work() {
+            offer_models_if_new();
             turn = Some(Box::pin(agent.turn(&history)));
         }
     }

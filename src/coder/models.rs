@@ -5,7 +5,8 @@ use std::time::Duration;
 use genai::chat::Usage;
 use serde_json::Value;
 
-use super::{auth, http};
+use super::auth::{self, Secret};
+use super::http;
 use crate::config::{Api, Credentials, Paths, Provider, Settings};
 
 const TIME_TO_LIST: Duration = Duration::from_secs(10);
@@ -32,14 +33,42 @@ pub struct Listed {
     pub context_tokens: Option<u64>,
 }
 
+pub enum Unlisted {
+    /// The provider does not take the credential.
+    Refused(String),
+    Other(String),
+}
+
+impl From<String> for Unlisted {
+    fn from(why: String) -> Self {
+        Self::Other(why)
+    }
+}
+
 /// The newest first.
 pub async fn list(provider: &Provider, paths: &Paths) -> Result<Vec<Listed>, String> {
+    try_list(provider, paths).await.map_err(|(Unlisted::Refused(why) | Unlisted::Other(why))| why)
+}
+
+pub async fn try_list(provider: &Provider, paths: &Paths) -> Result<Vec<Listed>, Unlisted> {
+    let secret = auth::secret(provider, paths, None).await.map_err(Unlisted::Refused)?;
+    match (list_with(provider, secret.as_ref()).await, secret) {
+        (Err(Unlisted::Refused(_)), Some(token)) if token.is_token => {
+            let renewed =
+                auth::secret(provider, paths, Some(&token.value)).await.map_err(Unlisted::Refused)?;
+            list_with(provider, renewed.as_ref()).await
+        }
+        (listed, _) => listed,
+    }
+}
+
+pub async fn list_with(provider: &Provider, secret: Option<&Secret>) -> Result<Vec<Listed>, Unlisted> {
     let endpoint = provider.endpoint()?;
     let query = if provider.api == Api::Anthropic { "?limit=1000" } else { "" };
     let request = http::client_for(&endpoint)?.get(format!("{endpoint}models{query}")).timeout(TIME_TO_LIST);
-    let request = match (auth::secret(provider, paths, None).await?, provider.api) {
-        (Some(secret), Api::Anthropic) if !secret.is_token => request.header("x-api-key", secret.value),
-        (Some(secret), _) => request.bearer_auth(secret.value),
+    let request = match (secret, provider.api) {
+        (Some(secret), Api::Anthropic) if !secret.is_token => request.header("x-api-key", &secret.value),
+        (Some(secret), _) => request.bearer_auth(&secret.value),
         (None, _) => request,
     };
     let request = if provider.api == Api::Anthropic {
@@ -50,7 +79,9 @@ pub async fn list(provider: &Provider, paths: &Paths) -> Result<Vec<Listed>, Str
     let response =
         request.send().await.map_err(|error| format!("cannot reach {endpoint}: {}", http::cause(&error)))?;
     if !response.status().is_success() {
-        return Err(format!("{endpoint} answers {}", response.status()));
+        // A 403 may be for a good key that is only not allowed to list.
+        let kind = if response.status() == 401 { Unlisted::Refused } else { Unlisted::Other };
+        return Err(kind(format!("{endpoint} answers {}", response.status())));
     }
     let mut page: Value = response.json().await.map_err(|_| format!("{endpoint} lists no models"))?;
     let mut models = page["data"].as_array_mut().map(std::mem::take).unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use crate::config::{Credentials, Settings};
+use crate::config::{Credentials, Paths, Settings};
 
 /// A shorter one is a stand-in, such as `none`, and hiding it would garble ordinary text.
 const SHORTEST: usize = 12;
@@ -11,21 +11,29 @@ pub struct Secrets {
     /// The variables that no command or MCP server gets.
     pub variables: Vec<String>,
     values: RefCell<Vec<String>>,
+    paths: Paths,
 }
 
 impl Secrets {
-    pub fn new(settings: &Settings, credentials: &Credentials) -> Self {
+    pub fn new(settings: &Settings, paths: &Paths) -> Self {
         let providers = || settings.providers.values();
         let secrets = Self {
             variables: providers().filter_map(|each| each.key_variable.clone()).collect(),
             values: RefCell::default(),
+            paths: paths.clone(),
         };
         providers().filter_map(|each| each.key_from_environment()).for_each(|key| secrets.add(&key));
+        secrets.add_stored();
+        secrets
+    }
+
+    /// A login, or a refresh in any tab, may have stored new ones at any time.
+    fn add_stored(&self) {
+        let credentials = Credentials::load(&self.paths).unwrap_or_default();
         credentials
             .all()
             .flat_map(|(_, credential)| credential.secrets())
-            .for_each(|secret| secrets.add(secret));
-        secrets
+            .for_each(|secret| self.add(secret));
     }
 
     pub fn add(&self, secret: &str) {
@@ -36,6 +44,7 @@ impl Secrets {
     }
 
     pub fn hidden_in(&self, text: &str) -> String {
+        self.add_stored();
         self.values
             .borrow()
             .iter()

@@ -18,7 +18,7 @@ mod watch;
 
 pub use self::agent::{AgentSettings, Protocol};
 pub use self::command::Command;
-pub use self::credentials::{Credential, Credentials};
+pub use self::credentials::{Credential, Credentials, Grant, SignOn};
 use self::file::Source;
 pub use self::key::Key;
 pub use self::keymap::{Keymap, Scope};

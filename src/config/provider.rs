@@ -117,6 +117,21 @@ impl Provider {
         Ok(format!("{url}{}/", if lacks_version { "/v1" } else { "" }))
     }
 
+    /// Ollama, unless the user has put it behind something that wants a credential.
+    pub fn is_keyless(&self) -> bool {
+        self.name == "ollama" && self.key_variable.is_none() && self.issuer.is_none()
+    }
+
+    /// Where its maker hands out keys.
+    pub fn key_page(&self) -> Option<&'static str> {
+        match &*self.name {
+            _ if self.is_chosen => None,
+            "anthropic" => Some("https://console.anthropic.com/settings/keys"),
+            "openai" => Some("https://platform.openai.com/api-keys"),
+            _ => None,
+        }
+    }
+
     pub fn key_from_environment(&self) -> Option<String> {
         variable(self.key_variable.as_ref()?)
     }

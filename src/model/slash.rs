@@ -19,6 +19,7 @@ pub enum Slash {
     Memory,
     Init,
     Mcp,
+    Doctor,
     Handoff,
     Commander,
 }
@@ -46,6 +47,7 @@ pub const TABLE: &[(Slash, &str, &str)] = &[
     (Slash::Memory, "memory", "Edit the notes that every agent is given"),
     (Slash::Init, "init", "Have the agent write this project's VCODE.md"),
     (Slash::Mcp, "mcp", "List the MCP servers and their tools"),
+    (Slash::Doctor, "doctor", "Check agents, sign-ins and settings, and say how to mend them"),
     (Slash::Handoff, "handoff", "Carry on this conversation with another agent"),
     (Slash::Commander, "commander", "Open the Commander"),
     (Slash::Commander, "vcode", "Open the Commander"),

@@ -62,6 +62,11 @@ impl Host {
         }
     }
 
+    /// None is installed or named in the settings, and our own has no provider.
+    pub fn has_no_agent(&self) -> bool {
+        self.agents.installed().next().is_none() && self.config.settings.agent.is_none()
+    }
+
     pub(super) fn shell(&self) -> Result<PathBuf, String> {
         let from_env = || std::env::var_os("SHELL").filter(|shell| !shell.is_empty()).map(PathBuf::from);
         let shell = self.config.settings.shell.clone().or_else(from_env).unwrap_or_else(|| "/bin/sh".into());

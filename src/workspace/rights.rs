@@ -96,6 +96,9 @@ impl Workspace {
                 let detail = format!("Put its files back to checkpoint {to}{others}");
                 Some(card(&format!("rewind {}", described(self.tabs.find(tab)?)), &detail))
             }
+            Request::Settings(SettingsRequest::SignIn {}) => {
+                return Err(forbidden("only the user signs in or out"));
+            }
             Request::Settings(SettingsRequest::Set { name, value }) => {
                 Some(card(&format!("settings set {name}"), value))
             }

@@ -22,7 +22,7 @@ use self::word::Word;
 use super::paths::{Access, Touch};
 
 /// The `v-code` commands that act by themselves. For the others, the server checks the caller's rights.
-const UNCHECKED: &[&str] = &["login", "logout", "install"];
+const UNCHECKED: &[&str] = &["login", "logout", "whoami", "doctor", "install"];
 /// The options of `git` and `gh` whose value is a message, and so names no file.
 const PROSE_OPTIONS: &[&str] = &["-m", "-am", "--message", "--title", "--body"];
 const STREAMS: &[&str] = &["/dev/null", "/dev/stdout", "/dev/stderr"];

@@ -4,10 +4,11 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::Canvas;
+use crate::agents::builtin;
 use crate::config::{Command, Role, Scope};
 use crate::model::text;
 use crate::ui::geometry::BOXED;
-use crate::ui::wrap::{Row, wrap, wrap_text};
+use crate::ui::wrap::{Row, indented, wrap, wrap_text};
 
 const WIDEST: u16 = 76;
 const TALLEST_BOX: u16 = 8;
@@ -46,24 +47,38 @@ impl Canvas<'_> {
         }
     }
 
+    fn first_steps(&self, width: usize) -> Vec<Row> {
+        let host = self.workspace.host();
+        let indent = Span::raw("  ");
+        let detail = |words: &str| {
+            indented(wrap_text(words, self.style(Role::Muted), width.saturating_sub(2)), &indent, &indent)
+        };
+        let mut rows = wrap_text("No agent was found on PATH.", self.style(Role::Attention), width);
+        rows.push(Row::default());
+        if host.has_no_agent() {
+            let key = self.key(Scope::Transcript, Command::Send).unwrap_or("Enter".into());
+            rows.extend(wrap(
+                &["Press ".into(), self.span(key, Role::Accent), " to set up VCode's own.".into()],
+                width,
+            ));
+            rows.extend(detail("It takes an API key, single sign-on or a local Ollama."));
+            rows.push(Row::default());
+        }
+        let others =
+            host.agents.all().iter().filter(|agent| agent.name != builtin::NAME && !agent.install.is_empty());
+        rows.extend(wrap(
+            &["Type ".into(), self.span("/doctor", Role::Accent), " for how to install:".into()],
+            width,
+        ));
+        rows.extend(detail(&Vec::from_iter(others.map(|agent| agent.label.as_str())).join(", ")));
+        rows
+    }
+
     fn advice(&self, width: usize) -> Vec<Row> {
         let installed: Vec<_> =
             self.workspace.host().agents.installed().map(|agent| agent.name.as_str()).collect();
         let mut rows = if installed.is_empty() {
-            let commands: Vec<_> = self
-                .workspace
-                .host()
-                .agents
-                .all()
-                .iter()
-                .filter(|agent| !agent.install.is_empty())
-                .map(|agent| format!("  {}", agent.install))
-                .collect();
-            let plea = format!(
-                "No agent was found on PATH. To add one, open a shell and run:\n{}",
-                commands.join("\n")
-            );
-            wrap_text(&plea, self.style(Role::Attention), width)
+            self.first_steps(width)
         } else {
             wrap(&[self.span("Agents found: ", Role::Muted), installed.join(", ").into()], width)
         };

@@ -152,6 +152,11 @@ impl Handler<'_> {
             self.take_back_queued();
         }
         let text = self.composer().text().to_owned();
+        // What was typed stays on the page, for when there is an agent to take it.
+        if self.focus().is_none() && self.workspace.host().has_no_agent() && !text.starts_with(['!', '/']) {
+            self.run_in_new_shell("v-code login && exit");
+            return;
+        }
         if text.trim().is_empty() {
             return;
         }
@@ -166,6 +171,9 @@ impl Handler<'_> {
 
     fn dispatch(&mut self, text: String, typed: Option<String>, steer: bool) -> bool {
         let command = match slash::parse(&text) {
+            Some((Slash::Doctor, _)) if self.focus().is_none() => {
+                return self.run_in_new_shell("v-code doctor");
+            }
             Some((Slash::Commander, _)) if self.view.arrangement.commander_open => return true,
             Some((Slash::Commander, _)) => {
                 return self.run(Command::Commander) == Wish::Draw && self.view.arrangement.commander_open;
@@ -181,8 +189,7 @@ impl Handler<'_> {
             .strip_prefix('!')
             .filter(|_| self.focus().is_none() && typed.as_ref().is_none_or(|typed| typed.starts_with('!')))
         {
-            return self
-                .open_tab(NewTab { shell: true, prompt: Some(line.into()), ..NewTab::default() }, None);
+            return self.run_in_new_shell(line);
         }
         let Some(tab) = self.focused_or_new_agent() else { return false };
         self.pane(tab).reader.follow_end();
@@ -200,6 +207,10 @@ impl Handler<'_> {
             _ => return self.request(TabRequest::Send { tab: tab.into(), text, typed, steer }).is_some(),
         }
         true
+    }
+
+    fn run_in_new_shell(&mut self, line: &str) -> bool {
+        self.open_tab(NewTab { shell: true, prompt: Some(line.into()), ..NewTab::default() }, None)
     }
 
     /// On an empty page, whatever needs a tab opens one.

@@ -7,6 +7,9 @@ use crate::workspace::{Setup, Workspace};
 
 impl Workspace {
     pub(super) fn settings_request(&mut self, request: SettingsRequest) -> Result<Reply, Refusal> {
+        if let SettingsRequest::SignIn {} = request {
+            self.reconfigure(Setup::load(&self.host.paths));
+        }
         if let SettingsRequest::Set { name, value } = request {
             self.check_setting(&name, &value).map_err(invalid)?;
             // One agent's models mean nothing to another.

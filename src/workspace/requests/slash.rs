@@ -4,6 +4,7 @@ use super::Carried;
 use super::opening::invalid;
 use crate::api::{Refusal, Reply};
 use crate::config::commands;
+use crate::doctor;
 use crate::model::slash::{self, Slash};
 use crate::model::{Event, Meter, Mode, Plan, TabId, text};
 use crate::policy::Place;
@@ -21,11 +22,17 @@ impl Workspace {
         let report = match (command, argument) {
             (Slash::Compact | Slash::Init, _) => return Ok(None),
             (Slash::Diff, _) => return self.show_diff(id, argument).map(Some),
-            (Slash::Help | Slash::Permissions | Slash::Mcp, _) => {
+            (Slash::Help | Slash::Permissions | Slash::Mcp | Slash::Doctor, _) => {
+                let server = self.server_info();
                 let (place, mode, last) =
                     (self.place_of(tab), conversation.mode(), conversation.last_ruling.clone());
                 let compose = move || match command {
                     Slash::Help => help(&place),
+                    Slash::Doctor => {
+                        let binary = doctor::installed_version(&place.paths);
+                        doctor::report(&doctor::examine(&place.paths, binary.as_deref(), Some(&server)))
+                            + "`vcode doctor` in your terminal checks that too."
+                    }
                     Slash::Mcp => super::mcp::listing(&place, true).to_string(),
                     _ => permissions(&place, mode, &last),
                 };

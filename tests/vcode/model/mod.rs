@@ -29,7 +29,7 @@ pub struct ScriptedModel {
 }
 
 #[derive(Default)]
-struct Log {
+pub struct Log {
     requests: Vec<Value>,
     mishaps: VecDeque<Mishap>,
 }
@@ -78,7 +78,7 @@ fn listen(server: &Server, log: &Arc<Mutex<Log>>) {
     }
 }
 
-fn answer(mut request: Request, log: &Mutex<Log>) -> io::Result<()> {
+pub fn answer(mut request: Request, log: &Mutex<Log>) -> io::Result<()> {
     if request.url().split('?').next() == Some("/v1/models") {
         let models = json!([{ "id": "plain", "created": 2 }, { "id": "deep", "created": 1 }]);
         return http::send_json(

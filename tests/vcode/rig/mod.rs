@@ -3,6 +3,7 @@
 
 pub mod builtin;
 mod devbox;
+pub mod issuer;
 pub mod keys;
 mod process;
 mod puppet;
