@@ -31,6 +31,10 @@ impl Call<'_> {
     pub(super) async fn list(&self, List { path, glob }: List) -> Result<String, String> {
         let (root, folder) = (self.path(path.as_deref().unwrap_or_default()), self.agent.folder.clone());
         self.pass_gate(Action::Search { path: root.clone(), reach: Reach::Names }).await?;
+        self.show(crate::agents::wire::named_row(
+            "List",
+            &[path.as_deref().unwrap_or("."), glob.as_deref().unwrap_or_default()].join(" "),
+        ));
         aside(move || {
             let mut files = files(&root, glob.as_deref())?;
             files.sort_by_key(|file| file.components().count());

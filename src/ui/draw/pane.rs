@@ -85,7 +85,8 @@ impl Canvas<'_> {
         let muted = |text: String| Span::styled(text, Style::reset().patch(self.style(Role::Muted)));
         let mut details = match tab.conversation().filter(|_| !tab.is_shell()) {
             Some(open) => {
-                let model = open.model().map(|model| model.trim_start_matches(&format!("{}-", open.agent())));
+                let model = open.model().and_then(|model| model.rsplit('/').next());
+                let model = model.map(|model| model.trim_start_matches(&format!("{}-", open.agent())));
                 let mut names: Vec<_> = [open.agent()]
                     .into_iter()
                     .chain(model)

@@ -97,7 +97,7 @@ fn the_providers_models_are_offered_and_can_be_switched() {
     let devbox = Devbox::with(&ON_CHAT);
     let (terminal, tab) = (devbox.attach(""), unasking(&devbox));
     tab.send("The password is swordfish").reply();
-    terminal.sees("scripted/plain").enter("/model").sees("deep").enter("deep").sees("scripted/deep");
+    terminal.sees("· plain").enter("/model").sees("deep").enter("deep").sees("· deep");
     tab.send("Again").reply();
     assert_eq!(last_request(&devbox)["model"], "deep");
     last_request(&devbox).to_string().has("swordfish");
