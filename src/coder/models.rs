@@ -89,7 +89,9 @@ pub async fn list_with(provider: &Provider, secret: Option<&Secret>) -> Result<V
     let listed = |model: &Value| {
         let context_tokens = ["max_input_tokens", "context_length", "max_model_len"]
             .iter()
-            .find_map(|field| model[field].as_u64());
+            .find_map(|field| model[field].as_u64())
+            // Where llama.cpp puts it.
+            .or(model["meta"]["n_ctx"].as_u64());
         Some(Listed {
             name: model["id"].as_str()?.into(),
             context_tokens: context_tokens.filter(|tokens| *tokens > 0),

@@ -155,7 +155,10 @@ fn agent(agent: &Agent, settings: &Settings) -> Finding {
             return Finding::problem(name, format!("it does not start: {}", ran.stderr))
                 .mended_by(agent.install);
         }
-        Err(why) => return Finding::problem(name, why).mended_by(agent.install),
+        // A busy machine is as likely as a broken program.
+        Err(why) => {
+            return Finding::warning(name, why).mended_by("run it yourself, to see whether it is only slow");
+        }
     };
     let doubt =
         |words: &str| Finding::warning(name, format!("{version}, {words}")).mended_by(checkup.sign_in);

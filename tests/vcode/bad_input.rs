@@ -49,6 +49,7 @@ fn an_agent_that_is_not_installed_comes_with_its_install_command() {
 #[test]
 fn a_message_that_no_agent_can_take_stays_in_its_box() {
     let devbox = Devbox::new();
+    devbox.write("~/.vcode/config.toml", "agent = 'claude'");
     devbox.attach("").enter("Fix the login").sees("is not installed").sees("│ Fix the login");
 }
 

@@ -31,11 +31,16 @@ fn each_vendor_is_asked_at_the_same_time_and_its_words_are_not_passed_on() {
 }
 
 #[test]
-fn an_agent_that_hangs_or_does_not_start_is_a_problem() {
+fn an_agent_that_hangs_is_a_warning_and_one_that_does_not_start_a_problem() {
     let devbox = Devbox::new();
     devbox.install("claude", "sleep 600");
     devbox.install("gemini", "echo node is too old >&2; exit 1");
-    devbox.vcode("doctor").exits(1).has("`--version` gave no answer").has("does not start: node is too old");
+    devbox
+        .vcode("doctor")
+        .exits(1)
+        .has("! claude")
+        .has("`--version` gave no answer")
+        .has("does not start: node is too old");
 }
 
 #[test]

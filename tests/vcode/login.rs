@@ -55,9 +55,12 @@ fn a_key_that_cannot_be_checked_is_stored_with_a_warning() {
 fn a_typed_key_is_not_shown() {
     let issuer = Issuer::start();
     let devbox = with_anthropic(&issuer);
-    let mut terminal = devbox.terminal("vcode login");
-    terminal.sees("Provider [1]").enter("anthropic").sees("API key (not shown)").enter(KEY);
-    terminal.sees("Signed in").received().lacks(KEY);
+    devbox.add_tools(&["tty"]);
+    let mut terminal = devbox.terminal("sh -c 'tty > tty; exec vcode login'");
+    terminal.sees("Provider [1]").enter("anthropic").sees("API key (not shown)");
+    let modes = format!("stty -a < {}", devbox.line_in("tty"));
+    eventually("the echo to be off", || devbox.sh(&modes).split_whitespace().any(|mode| mode == "-echo"));
+    terminal.enter(KEY).sees("Signed in").received().lacks(KEY);
     terminal.exits(0);
 }
 
