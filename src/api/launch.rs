@@ -56,6 +56,9 @@ pub fn connect_or_start(paths: &Paths) -> anyhow::Result<UnixStream> {
 /// Fails with the reason that the last server left, if it could not start.
 pub fn check_started(paths: &Paths) -> anyhow::Result<()> {
     match fs::read_to_string(paths.failure()) {
+        Ok(reason) if reason.is_empty() => {
+            bail!("the server cannot start, or write why: the disk of {} seems full", paths.root().display())
+        }
         Ok(reason) => bail!("the server cannot start: {reason}"),
         Err(_) => Ok(()),
     }

@@ -241,6 +241,8 @@ pub enum RefusalKind {
     TooLarge,
     /// Another box cannot be reached.
     Unreachable,
+    /// The server has as many connections as it takes.
+    Busy,
     Internal,
 }
 
@@ -258,6 +260,7 @@ impl RefusalKind {
             Self::TooLarge => 413,
             Self::Internal => 500,
             Self::Unreachable => 502,
+            Self::Busy => 503,
         }
     }
 }

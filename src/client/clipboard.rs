@@ -45,7 +45,7 @@ pub(super) fn get(folder: &Path) -> anyhow::Result<String> {
     };
     let path = folder.join(format!("{}.png", random_hex::<4>()));
     let (width, height) = (image.width.try_into()?, image.height.try_into()?);
-    std::fs::create_dir_all(folder)?;
+    crate::sys::files::private_folder(folder)?;
     image::save_buffer(&path, &image.bytes, width, height, image::ColorType::Rgba8)
         .context("cannot save the image")?;
     Ok(format!("@\"{}\" ", path.display()))

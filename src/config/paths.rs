@@ -1,9 +1,13 @@
 //! The layout of VCode's home folder.
 
-use std::fs::{self, DirBuilder, Permissions};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::{env, io};
+
+use crate::sys::files;
+
+/// SQLite opens no file whose path is over 512 bytes.
+const LONGEST_ROOT: usize = 450;
+const USUAL_ROOT: &str = ".vcode";
 
 #[derive(Clone, Debug)]
 pub struct Paths {
@@ -16,7 +20,7 @@ impl Paths {
         let user_home =
             env::home_dir().ok_or_else(|| io::Error::other("there is no home folder; set HOME"))?;
         let root = env::var_os("VCODE_HOME").filter(|root| !root.is_empty());
-        let root = std::path::absolute(root.map_or_else(|| user_home.join(".vcode"), PathBuf::from))?;
+        let root = std::path::absolute(root.map_or_else(|| user_home.join(USUAL_ROOT), PathBuf::from))?;
         Ok(Self::at(root, user_home))
     }
 
@@ -26,12 +30,16 @@ impl Paths {
 
     /// Makes the folders that are VCode's own, closed to other users.
     pub fn create(&self) -> io::Result<()> {
-        for folder in self.private().into_iter().chain([self.bin(), self.worktop(), self.commander()]) {
-            DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+        let resolved = self.root.canonicalize().unwrap_or_else(|_| self.root.clone());
+        if resolved.as_os_str().len() > LONGEST_ROOT {
+            return Err(io::Error::other(format!("its path is too long: the most is {LONGEST_ROOT} bytes")));
         }
-        self.private()
-            .iter()
-            .try_for_each(|folder| fs::set_permissions(folder, Permissions::from_mode(0o700)))
+        let own = [self.bin(), self.worktop(), self.commander(), self.mailboxes(), self.pasted()];
+        self.private().iter().chain(&own).try_for_each(|folder| files::private_folder(folder))?;
+        // Someone may have made these first. A home that the user chose may be shared, and keeps its mode.
+        let usual = [self.user_home.join(USUAL_ROOT), self.shots()];
+        usual.iter().filter(|folder| folder.is_dir()).for_each(|folder| _ = files::private_folder(folder));
+        Ok(())
     }
 
     pub fn root(&self) -> &Path {

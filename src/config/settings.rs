@@ -296,7 +296,7 @@ impl Setting {
             }
             (Some(value), None) => file[self.name] = value.into(),
         }
-        files::replace(&path, &file.to_string(), 0o666).map_err(|error| failed(&error))
+        files::replace(&path, &file.to_string(), 0o600).map_err(|error| failed(&error))
     }
 
     /// Words are text unless the setting wants a number or a truth.

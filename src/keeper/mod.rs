@@ -57,6 +57,7 @@ struct Keeper {
 /// Runs the keeper. Its standard input is the listening socket, and its output the held lock.
 pub fn run(paths: Paths) -> io::Result<()> {
     rustix::process::setsid()?;
+    crate::sys::process::allow_more_descriptors();
     // Whatever the first client had open would otherwise stay open for as long as we run.
     portable_pty::unix::close_random_fds();
     let (events, inbox) = mpsc::channel();

@@ -2,8 +2,8 @@
 
 use std::convert::Infallible;
 
-use http_body_util::{BodyExt, Full, Limited};
-use hyper::body::{Body, Bytes, Incoming};
+use http_body_util::Full;
+use hyper::body::{Bytes, Incoming};
 use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST, HeaderName};
 use hyper::server::conn::http1;
 use hyper::{Method, Response};
@@ -12,13 +12,13 @@ use rustix::process::Pid;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::oneshot;
 
-use super::Event;
 use super::listener::Line;
-use crate::api::{
-    LARGEST_REQUEST, Refusal, RefusalKind, Reply, Request, ServerRequest, TabRequest, WARNINGS,
-};
+use super::{Event, capacity};
+use crate::api::{Refusal, RefusalKind, Reply, Request, ServerRequest, TabRequest, WARNINGS};
 use crate::model::{TabId, text};
 use crate::workspace::Credentials;
+
+const LARGEST_HEAD: usize = 64 * 1024;
 
 #[derive(Clone, Copy)]
 pub(super) enum Door {
@@ -45,7 +45,11 @@ pub(super) async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, door: Doo
         )
     });
     let mut connection = http1::Builder::new();
-    if connection.timer(TokioTimer::new()).serve_connection(TokioIo::new(stream), service).await.is_err() {
+    connection
+        .timer(TokioTimer::new())
+        .header_read_timeout(capacity::TIME_TO_SEND)
+        .max_buf_size(LARGEST_HEAD);
+    if connection.serve_connection(TokioIo::new(stream), service).await.is_err() {
         line.send(Event::CallerLeft);
     }
 }
@@ -75,13 +79,7 @@ async fn answer(
             credentials
         }
     };
-    if body.size_hint().lower() > LARGEST_REQUEST as u64 {
-        return Err(Refusal::too_large());
-    }
-    let body =
-        Limited::new(body, LARGEST_REQUEST).collect().await.map_err(|_| Refusal::too_large())?.to_bytes();
-    let request =
-        Request::from_http(head.uri.path(), &body).map_err(|why| RefusalKind::Invalid.because(why))?;
+    let request = capacity::read_request(head.uri.path(), body).await?;
     if matches!((door, &request), (Door::Mailbox(_), Request::Agent(_))) {
         return Err(
             RefusalKind::Forbidden.because("hooks run outside the sandbox, and do not use its mailbox")

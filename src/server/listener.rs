@@ -8,13 +8,15 @@ use std::time::Duration;
 
 use rustix::net::{RecvFlags, recv};
 use rustix::process::{Pid, getuid};
-use tokio::io::Interest;
+use tokio::io::{AsyncRead, AsyncWrite, Interest};
 use tokio::net::UnixStream;
 use tokio::task::{spawn_blocking, spawn_local};
+use tokio::time::timeout;
 
+use super::capacity::{self, MOST_ON_LOOPBACK, MOST_ON_SOCKET, Place, Places, TIME_TO_LEAVE, TIME_TO_SEND};
 use super::http::{self, Door};
 use super::{Attachment, Event, Events, SeatId};
-use crate::api::attach::{self, Hello, Opening};
+use crate::api::attach::{self, Hello, Opening, ToClient};
 use crate::api::link;
 use crate::config::Paths;
 use crate::sys::channel;
@@ -53,11 +55,16 @@ pub(super) fn listen(
     loopback.set_nonblocking(true)?;
     let (unix, loopback) =
         (tokio::net::UnixListener::from_std(unix)?, tokio::net::TcpListener::from_std(loopback)?);
+    let (on_socket, on_loopback) = (Places::new(MOST_ON_SOCKET), Places::new(MOST_ON_LOOPBACK));
     Ok(async move {
         for number in 0.. {
             let accepted = tokio::select! {
-                accepted = unix.accept() => accepted.map(|(socket, _)| _ = spawn_local(greet(socket, SeatId(number), line.clone()))),
-                accepted = loopback.accept() => accepted.map(|(socket, _)| _ = spawn_local(http::serve(socket, Door::Loopback, line.clone()))),
+                accepted = unix.accept() => accepted.map(|(socket, _)| {
+                    on_socket.take().map(|place| spawn_local(greet(socket, place, SeatId(number), line.clone())));
+                }),
+                accepted = loopback.accept() => accepted.map(|(socket, _)| {
+                    on_loopback.take().map(|place| spawn_local(attend(socket, place, Door::Loopback, line.clone())));
+                }),
             };
             if accepted.is_err() {
                 tokio::time::sleep(AFTER_FAILURE).await;
@@ -66,20 +73,28 @@ pub(super) fn listen(
     })
 }
 
-async fn greet(socket: UnixStream, seat: SeatId, line: Line) -> io::Result<()> {
+async fn attend(stream: impl AsyncRead + AsyncWrite + Unpin, place: Place, door: Door, line: Line) {
+    match &place.refusal {
+        Some(refusal) => capacity::turn_away(stream, refusal).await,
+        None => http::serve(stream, door, line).await,
+    }
+}
+
+async fn greet(socket: UnixStream, place: Place, seat: SeatId, line: Line) -> io::Result<()> {
     let peer = socket.peer_cred()?;
     if peer.uid() != getuid().as_raw() {
         return Ok(());
     }
     let pid = peer.pid().and_then(Pid::from_raw);
     let mut first = [0];
-    socket.async_io(Interest::READABLE, || Ok(recv(&socket, &mut first, RecvFlags::PEEK)?)).await?;
+    let peek = socket.async_io(Interest::READABLE, || Ok(recv(&socket, &mut first, RecvFlags::PEEK)?));
+    timeout(if place.refusal.is_some() { TIME_TO_LEAVE } else { TIME_TO_SEND }, peek).await??;
     if first == [link::FIRST_BYTE] {
         line.send(Event::Link(Credentials::Local { pid, token: None }, socket));
         return Ok(());
     }
     if first != [attach::FIRST_BYTE] {
-        http::serve(socket, Door::Socket(pid), line).await;
+        attend(socket, place, Door::Socket(pid), line).await;
         return Ok(());
     }
 
@@ -89,6 +104,9 @@ async fn greet(socket: UnixStream, seat: SeatId, line: Line) -> io::Result<()> {
     else {
         return Ok(());
     };
+    if let Some(refusal) = &place.refusal {
+        return channel::send(&channel, &ToClient::Refused(refusal.message.clone()), &[]);
+    }
     let (terminal, credentials) = (receiver.take_fd()?, Credentials::Local { pid, token: None });
     // A new tab needs the latest settings and agents. A screen can catch up with them after its first frame.
     let opens_tab = matches!(hello.opening, Opening::New(_));

@@ -62,7 +62,7 @@ impl Mailboxes {
         let (folder, line) = (self.line.paths.mailbox(tab), self.line.clone());
         let task = spawn_local(async move {
             if let Err(error) = answer_bell(folder, tab, line).await {
-                eprintln!("the mailbox of tab {tab} failed: {error}");
+                crate::sys::log::note(format_args!("the mailbox of tab {tab} failed: {error}"));
             }
         });
         self.served.insert(tab, task).inspect(|earlier| earlier.abort());

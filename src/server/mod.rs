@@ -1,6 +1,7 @@
 //! The process that holds the workspace and draws it for each client. One loop owns all state; tasks
 //! and threads only bring it news. Nothing polls, so when nothing happens it does not wake.
 
+mod capacity;
 mod http;
 mod listener;
 mod mailbox;
@@ -84,6 +85,7 @@ struct Server {
 
 /// Runs a server for the keeper that is on standard input.
 pub fn run(paths: &Paths) -> ExitCode {
+    crate::sys::log::start(paths.log());
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(64).build();
     match runtime.map_err(anyhow::Error::from).and_then(|runtime| {
         let served = LocalSet::new().block_on(&runtime, serve(paths));

@@ -1,12 +1,14 @@
 //! Everything that lasts, in one SQLite file. It knows rows and JSON, never what they mean.
 
+mod records;
 mod search;
 mod writer;
 
+use std::cell::RefCell;
 use std::path::Path;
 
-use anyhow::{Context, bail};
-use rusqlite::{Connection, OptionalExtension, params};
+use anyhow::{anyhow, bail};
+use rusqlite::{Connection, ErrorCode, params};
 use rusqlite_migration::{M, Migrations};
 use serde::de::DeserializeOwned;
 
@@ -18,6 +20,7 @@ use crate::model::{Event, Notice, Project, ProjectId, TabId, Transcript};
 const MIGRATIONS: &[M<'_>] = &[
     M::up(include_str!("migrations/1-first.sql")),
     M::up(include_str!("migrations/2-feed-search-receipts.sql")),
+    M::up(include_str!("migrations/3-set-aside.sql")),
 ];
 
 pub const FEED_LINES: usize = 500;
@@ -25,6 +28,7 @@ pub const RECEIPTS: usize = 2_000;
 
 pub struct Store {
     db: Connection,
+    newly_set_aside: RefCell<Vec<String>>,
 }
 
 #[derive(Debug)]
@@ -50,6 +54,21 @@ pub enum Durability {
     PowerLoss,
 }
 
+/// Says an error of SQLite's once, with the way out if the file is damaged.
+pub fn explain(error: anyhow::Error) -> anyhow::Error {
+    let Some(cause) = error.chain().find_map(|cause| cause.downcast_ref::<rusqlite::Error>()) else {
+        return error;
+    };
+    match cause.sqlite_error_code() {
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            anyhow!(
+                "{cause}; move it away to start afresh, and `sqlite3 FILE .recover` may save what it holds"
+            )
+        }
+        _ => anyhow!("{cause}"),
+    }
+}
+
 impl Store {
     pub fn open(path: &Path) -> anyhow::Result<Self> {
         let mut db = Connection::open(path)?;
@@ -63,25 +82,24 @@ impl Store {
         db.pragma_update(None, "synchronous", if version == 0 { "OFF" } else { "NORMAL" })?;
         db.pragma_update(None, "journal_mode", "WAL")?;
         Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
-        Ok(Self { db })
+        Ok(Self { db, newly_set_aside: RefCell::default() })
     }
 
     pub fn projects(&self) -> anyhow::Result<Vec<Project>> {
-        self.decoded("SELECT record FROM projects ORDER BY rowid", [])
+        self.records("projects", "SELECT id, record FROM projects ORDER BY rowid", [])
     }
 
     pub fn tabs<T: DeserializeOwned>(&self) -> anyhow::Result<Vec<T>> {
-        self.decoded("SELECT record FROM tabs ORDER BY rowid", [])
+        self.records("tabs", "SELECT id, record FROM tabs ORDER BY rowid", [])
     }
 
     pub fn feed(&self) -> anyhow::Result<Vec<Notice>> {
-        self.decoded("SELECT record FROM feed ORDER BY number", [])
+        self.records("feed", "SELECT CAST(number AS TEXT), record FROM feed ORDER BY number", [])
     }
 
     pub fn receipts(&self) -> anyhow::Result<Vec<(String, serde_json::Value)>> {
-        let recent =
-            "SELECT json_array(key, json(reply)) FROM receipts WHERE at > unixepoch() - 600 ORDER BY rowid";
-        self.decoded(recent, [])
+        let recent = "SELECT key, format('[%s,%s]', json_quote(key), reply) FROM receipts WHERE at > unixepoch() - 600 ORDER BY rowid";
+        self.records("receipts", recent, [])
     }
 
     pub fn transcript(&self, tab: TabId) -> anyhow::Result<Transcript> {
@@ -94,22 +112,7 @@ impl Store {
     }
 
     pub fn fact<T: DeserializeOwned>(&self, name: &str) -> anyhow::Result<Option<T>> {
-        let query = "SELECT value FROM facts WHERE name = ?";
-        let value: Option<String> = self.db.query_row(query, [name], |row| row.get(0)).optional()?;
-        value
-            .map(|value| serde_json::from_str(&value).with_context(|| format!("its {name} is damaged")))
-            .transpose()
-    }
-
-    fn decoded<T: DeserializeOwned>(
-        &self,
-        query: &str,
-        params: impl rusqlite::Params,
-    ) -> anyhow::Result<Vec<T>> {
-        let decode = |row: &rusqlite::Row<'_>| {
-            serde_json::from_str(row.get_ref(0)?.as_str()?).context("a row is damaged")
-        };
-        self.db.prepare_cached(query)?.query_and_then(params, decode)?.collect()
+        Ok(self.records("facts", "SELECT name, value FROM facts WHERE name = ?", [name])?.pop())
     }
 
     /// Stores all of the changes or none.
@@ -193,6 +196,24 @@ mod tests {
             .unwrap();
         store.db.execute("UPDATE events SET event = '{' WHERE number = 1", []).unwrap();
         assert_eq!(store.transcript(tab).unwrap().items().len(), 2);
+    }
+
+    #[test]
+    fn a_damaged_record_is_left_out_kept_and_reported_once() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("db");
+        let mut store = Store::open(&path).unwrap();
+        let [one, two] = [(1, "{"), (2, "2")].map(|(id, record)| Change::Tab(TabId::new(id), record.into()));
+        store.commit(&[one, two, Change::Fact("draft", "[".into())], Durability::Crash).unwrap();
+        assert_eq!((store.tabs::<u8>().unwrap(), store.fact::<u8>("draft").unwrap()), (vec![2], None));
+        assert!(store.damage().unwrap().contains("and 1 more"));
+        store.commit(&[Change::Fact("draft", "1".into())], Durability::Crash).unwrap();
+        drop(store);
+
+        let store = Store::open(&path).unwrap();
+        assert_eq!((store.tabs::<u8>().unwrap(), store.damage()), (vec![2], None));
+        let kept = "SELECT group_concat(record ORDER BY rowid) FROM set_aside";
+        assert_eq!(store.db.query_row(kept, [], |row| row.get::<_, String>(0)).unwrap(), "{,[");
     }
 
     #[test]

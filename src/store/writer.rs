@@ -1,10 +1,11 @@
 //! The thread that owns the store, so that the event loop never waits for the disk.
 
+use std::collections::HashSet;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use super::{Change, Durability, Store};
+use super::{Change, Durability, Store, explain};
 
 /// How long to wait before trying a failed commit again.
 const RETRY: Duration = Duration::from_secs(1);
@@ -55,12 +56,27 @@ fn work(mut store: Store, inbox: &Receiver<Job>, report: impl Fn(u64, Result<(),
             }
         }
         if let Some(batch) = newest {
-            let result = store.commit(&pending, needed).map_err(|error| format!("{error:#}"));
+            let result = store.commit(&pending, needed).map_err(|error| explain(error).to_string());
             if result.is_ok() {
                 (pending, needed, newest) = (Vec::new(), Durability::Crash, None);
+            } else {
+                drop_overtaken(&mut pending);
             }
             report(batch, result);
         }
         reads.into_iter().for_each(|read| read(&store));
     }
+}
+
+/// Keeps only the newest of each record, or all of its versions would pile up while the disk is full.
+fn drop_overtaken(changes: &mut Vec<Change>) {
+    let (mut tabs, mut facts) = (HashSet::new(), HashSet::new());
+    changes.reverse();
+    changes.retain(|change| match change {
+        Change::Tab(id, _) => tabs.insert(*id),
+        Change::Fact(name, _) => facts.insert(*name),
+        Change::Events(_, events) => !events.is_empty(),
+        _ => true,
+    });
+    changes.reverse();
 }

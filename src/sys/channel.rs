@@ -15,6 +15,7 @@ use rustix::net::{
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+const USUAL_ROOM: usize = 256 * 1024;
 const CONTROL_SPACE: usize = rustix::cmsg_space!(ScmRights(4));
 
 pub fn send(mut socket: &UnixStream, message: &impl Serialize, fds: &[BorrowedFd<'_>]) -> io::Result<()> {
@@ -49,6 +50,10 @@ impl Receiver {
         loop {
             if let Some(found) = self.bytes.range(self.searched..).position(|&byte| byte == b'\n') {
                 let line: Vec<u8> = self.bytes.drain(..=std::mem::take(&mut self.searched) + found).collect();
+                // One huge message must not leave its room taken for good.
+                if line.len() > USUAL_ROOM {
+                    self.bytes.shrink_to_fit();
+                }
                 return Ok(Some(serde_json::from_slice(&line)?));
             }
             self.searched = self.bytes.len();

@@ -1,7 +1,7 @@
 //! Reading and replacing the small text files that people edit.
 
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 use std::{fs, process};
 
@@ -19,6 +19,12 @@ pub fn read_text(path: &Path) -> io::Result<Option<String>> {
         return Err(io::Error::other("it is not a plain file of at most 1 MB"));
     }
     Ok(Some(encoding_rs::UTF_8.decode(&fs::read(path)?).0.into_owned()))
+}
+
+/// Makes a folder if need be, and closes it to other users.
+pub fn private_folder(path: &Path) -> io::Result<()> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(path)?;
+    fs::set_permissions(path, fs::Permissions::from_mode(0o700))
 }
 
 /// Replaces a file in one step, and keeps its mode. A link, as into someone's dotfiles, stays a link.

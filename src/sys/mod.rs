@@ -2,6 +2,7 @@
 
 pub mod channel;
 pub mod files;
+pub mod log;
 pub mod process;
 pub mod run;
 pub mod stream;

@@ -119,3 +119,15 @@ pub fn folder(pid: Pid) -> Option<PathBuf> {
 pub fn name(pid: Pid) -> Option<String> {
     Some(String::from_utf8_lossy(&fs::read(format!("/proc/{pid}/comm")).ok()?).trim_end().to_owned())
 }
+
+/// Many systems allow a process 1,024 descriptors until it asks, and an agent's tab takes five. Children
+/// inherit the limit, and some close every descriptor up to it, so it is raised no further than needed.
+pub fn allow_more_descriptors() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    const NEEDED: u64 = 8_192;
+    let limit = getrlimit(Resource::Nofile);
+    if limit.current.is_some_and(|current| current < NEEDED) {
+        let current = Some(limit.maximum.map_or(NEEDED, |maximum| maximum.min(NEEDED)));
+        _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
+    }
+}

@@ -60,8 +60,12 @@ impl Worktree {
         git(
             &self.repository,
             &["worktree", "add", "--quiet", "-b", &self.branch, &self.path.to_string_lossy(), start],
-        )
-        .map(drop)
+        )?;
+        let metadata = git(&self.path, &["rev-parse", "--absolute-git-dir"])?;
+        // Some file systems have no modes, and a worktree is of use there too.
+        _ = files::private_folder(metadata.trim_end().as_ref());
+        _ = files::private_folder(&self.path);
+        Ok(())
     }
 
     /// For a tab that is reopened after its folder has gone. Its branch may have stayed, with work on it.

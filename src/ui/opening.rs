@@ -31,6 +31,7 @@ impl View {
         if !problems.is_empty() && !matches!(opening, Opening::Resume(_) | Opening::Solo(_)) {
             view.overlay = Some(Overlay::problems(problems));
         }
+        workspace.store_damage().into_iter().for_each(|damage| view.notify(damage));
         match opening {
             Opening::Resume(shown) => view.arrangement = shown,
             Opening::Solo(tab) => view.go_solo(&tab, workspace)?,

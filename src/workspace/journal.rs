@@ -8,10 +8,11 @@ use serde::Serialize;
 
 use super::host::signal_after;
 use super::{Responder, Signal, Signals, Tabs, Workspace};
-use crate::api::{RefusalKind, Reply};
+use crate::api::{Refusal, RefusalKind, Reply};
 use crate::keeper::ChildId;
 use crate::model::{Event, TOOL_OUTPUT_BYTES, TabId};
 use crate::store::{Change, Durability, Job, Store, Writer};
+use crate::sys::log;
 
 pub(super) const ARRANGEMENT: &str = "arrangement";
 pub(super) const PAGE_DRAFT: &str = "page_draft";
@@ -55,6 +56,10 @@ pub(super) struct Journal {
     /// Each with the batch that it waits for.
     sequels: VecDeque<(u64, Sequel)>,
     trouble: Option<String>,
+    /// The user has heard what ending the server would lose in this trouble.
+    has_warned: bool,
+    /// What could not be read when the store was loaded.
+    damage: Option<String>,
 }
 
 fn json(value: &impl Serialize) -> String {
@@ -65,6 +70,8 @@ impl Journal {
     pub fn new(store: Store, signals: Signals) -> Self {
         let reports = signals.clone();
         Self {
+            damage: store.damage().inspect(|damage| log::note(damage)),
+            has_warned: false,
             writer: Writer::start(store, move |batch, result| {
                 _ = reports.send(Signal::Committed { batch, result })
             }),
@@ -180,11 +187,13 @@ impl Journal {
         let due: Vec<_> = self.sequels.drain(..due).collect();
         self.trouble = result.err().map(|cause| format!("VCode cannot save ({cause}), and keeps trying"));
         let Some(trouble) = &self.trouble else {
-            self.committed = batch;
+            (self.committed, self.has_warned) = (batch, false);
             return due.into_iter().map(|(_, sequel)| sequel).collect();
         };
         for (awaited, sequel) in due.into_iter().rev() {
             match sequel {
+                // The server ends whether or not it can save.
+                Sequel::Reply(responder, reply @ Reply::Server(_)) => _ = responder.send(Ok(reply)),
                 Sequel::Reply(responder, _) => {
                     let pending =
                         format!("{trouble}; the request takes effect once it can, so do not repeat it");
@@ -198,6 +207,19 @@ impl Journal {
 
     pub fn is_idle(&self) -> bool {
         self.urgency.is_none() && self.committed == self.submitted
+    }
+
+    /// Refuses, once, to end a server that holds changes which it cannot store.
+    pub fn check_ending(&mut self) -> Result<(), Refusal> {
+        match &self.trouble {
+            Some(trouble) if !std::mem::replace(&mut self.has_warned, true) => Err(RefusalKind::Internal
+                .because(format!("{trouble}; ending it now loses what is not saved. Ask again to do so"))),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn damage(&self) -> Option<&str> {
+        self.damage.as_deref()
     }
 
     pub fn trouble(&self) -> Option<&str> {

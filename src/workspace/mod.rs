@@ -51,7 +51,7 @@ use crate::config::Config;
 use crate::keeper::{ChildId, News, Order};
 use crate::model::{Arrangement, Notice, Offers, Project, ProjectId, Strips, TabId};
 use crate::policy::checkpoints::Checkpoints;
-use crate::store::Store;
+use crate::store::{self, Store};
 use crate::sys::stream::Waker;
 use crate::term::Hold;
 use tokio::task::JoinHandle;
@@ -153,7 +153,8 @@ impl Workspace {
     /// Loads what was stored, and takes back the `children` that the keeper still has.
     pub fn open(host: Host, children: &[ChildId], waker: Waker<ChildId>) -> anyhow::Result<Self> {
         let path = host.paths.database();
-        let loaded = Store::open(&path).and_then(|store| Self::load(host, store, waker));
+        let loaded =
+            Store::open(&path).and_then(|store| Self::load(host, store, waker)).map_err(store::explain);
         let mut workspace =
             loaded.with_context(|| format!("cannot open {}, which is left as it is", path.display()))?;
         workspace.arrangement.follow(&Strips::new(), workspace.tabs.strips());
@@ -194,6 +195,7 @@ impl Workspace {
             checkpoints: Arc::new(Checkpoints::new(host.paths.checkpoints(), host.paths.private().into())),
             host,
         };
+        workspace.house_strays();
         if box_id.is_none() {
             workspace.journal.fact(journal::BOX_ID, &workspace.host.box_id);
         }
@@ -203,6 +205,17 @@ impl Workspace {
     /// Until it hears this, the keeper stands by to bring back the version that served before.
     pub fn announce_readiness(&self) {
         self.host.keeper.order(&Order::Ready);
+    }
+
+    /// A tab whose project could not be read would be in no strip that anyone sees.
+    fn house_strays(&mut self) {
+        let is_stray = |tab: &&Tab| tab.project.is_some_and(|id| self.projects.get(id).id != id);
+        for (id, folder) in
+            Vec::from_iter(self.tabs.iter().filter(is_stray).map(|tab| (tab.id, tab.folder.clone())))
+        {
+            let project = self.project_at(&folder).unwrap_or(Project::WORKTOP);
+            self.restrip(id, |tabs| tabs.rehouse(id, project));
+        }
     }
 
     /// For other threads to wake the loop with.
@@ -286,6 +299,11 @@ impl Workspace {
     /// Why nothing can be stored just now, if that is so.
     pub fn store_trouble(&self) -> Option<&str> {
         self.journal.trouble()
+    }
+
+    /// What this server found that it could not read, and has set aside.
+    pub fn store_damage(&self) -> Option<&str> {
+        self.journal.damage()
     }
 
     /// The project of `folder`, made if need be. The home folder and `/` have none of their own.

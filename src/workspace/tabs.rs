@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Conversation, Tab};
 use crate::api::{Refusal, RefusalKind, TabName};
-use crate::model::{Strips, TabId, text};
+use crate::model::{ProjectId, Strips, TabId, text};
 use crate::store::Store;
 
 #[derive(Default)]
@@ -68,6 +68,11 @@ impl Tabs {
     pub fn close(&mut self, id: TabId) {
         let now = self.tick();
         self.all.entry(id).and_modify(|tab| tab.closed = Some(now));
+        self.index();
+    }
+
+    pub fn rehouse(&mut self, id: TabId, project: ProjectId) {
+        self.all.entry(id).and_modify(|tab| tab.project = Some(project));
         self.index();
     }
 

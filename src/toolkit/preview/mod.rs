@@ -44,7 +44,7 @@ impl Proxy {
                     served
                 });
             if let Err(error) = served {
-                eprintln!("cannot serve previews: {error}");
+                crate::sys::log::note(format_args!("cannot serve previews: {error}"));
             }
         })?;
         Ok(Self { address, running: Some((stop, thread)) })

@@ -21,7 +21,9 @@ pub fn keep(shot: &Path, grounds: &Grounds<'_>) -> Result<PathBuf, String> {
         let kept = grounds.shots_folder.join(name);
         // The agent can write there, and so could have put a link in the copy's place.
         _ = fs::remove_file(&kept);
-        let create = || fs::create_dir_all(grounds.shots_folder).and_then(|()| fs::File::create_new(&kept));
+        let create = || {
+            crate::sys::files::private_folder(grounds.shots_folder).and_then(|()| fs::File::create_new(&kept))
+        };
         create().and_then(|mut file| file.write_all(bytes)).map(|()| kept).map_err(|error| error.to_string())
     };
     copy().map_err(|why| format!("{} cannot be shown: {why}", shot.display()))

@@ -211,6 +211,9 @@ impl Workspace {
             Request::Settings(request) => self.settings_request(request)?,
             Request::Todo(request) => self.todo_request(caller, request)?,
             Request::Server(request) => {
+                if !matches!(request, ServerRequest::Status {}) {
+                    self.journal.check_ending()?;
+                }
                 match request {
                     ServerRequest::Status {} => {}
                     ServerRequest::Stop {} => self.changes.ending = Some(Ending::Stop),

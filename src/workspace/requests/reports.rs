@@ -102,6 +102,7 @@ impl Workspace {
                 .iter()
                 .cloned()
                 .chain(self.store_trouble().map(Into::into))
+                .chain(self.store_damage().map(Into::into))
                 .chain(self.notify_failure.clone())
                 .collect(),
         }

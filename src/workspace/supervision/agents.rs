@@ -1,8 +1,6 @@
 //! Agents' processes: starting them, hearing from them and their hooks, and letting them sleep.
 
-use std::fs::{self, DirBuilder};
-use std::io;
-use std::os::unix::fs::DirBuilderExt;
+use std::{fs, io};
 
 use serde_json::Value;
 
@@ -12,7 +10,7 @@ use crate::api::{RefusalKind, Reply};
 use crate::config::WorkOn;
 use crate::keeper::{ChildId, Exit, News, Order};
 use crate::model::{Event, Face, TabId, Voice};
-use crate::sys::process;
+use crate::sys::{files, process};
 use crate::workspace::host::signal_after;
 use crate::workspace::projects::resolve_folder;
 use crate::workspace::{Conversation, Responder, Signal, Tab, Workspace};
@@ -92,7 +90,7 @@ impl Workspace {
             home: self.host.paths.root(),
         };
         // Without it the agent only cannot show pictures, and is told so when it tries.
-        _ = DirBuilder::new().mode(0o700).create(launch.shots);
+        _ = files::private_folder(launch.shots);
         let mut startup =
             Startup { program: self.host.agent_program(tab, settings.face), ..Startup::default() };
         let session = self.host.agents.named(&settings.agent)?.start(settings.face, &launch, &mut startup)?;
@@ -105,7 +103,7 @@ impl Workspace {
             })?;
         }
         if startup.needs_mailbox {
-            DirBuilder::new().recursive(true).mode(0o700).create(launch.mailbox).map_err(|error| {
+            files::private_folder(launch.mailbox).map_err(|error| {
                 format!("The agent cannot start: cannot make {}: {error}", launch.mailbox.display())
             })?;
         }
