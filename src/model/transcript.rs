@@ -87,6 +87,7 @@ impl Transcript {
             }
             Event::Unsent { from, text } => self.items.push(Item::Unsent { from, text }),
             Event::Said { voice, text } => {
+                self.settle_prose();
                 self.newest_prose = Some(next);
                 self.items.push(Item::Prose { voice, text });
             }
@@ -129,6 +130,7 @@ impl Transcript {
             Event::Proof(proof) => self.items.push(Item::Proof(proof)),
             Event::Changes { title, files } => self.items.push(Item::Changes { title, files }),
             Event::TurnEnded { outcome } => {
+                self.settle_prose();
                 for at in std::mem::take(&mut self.running_tools).into_values() {
                     self.end_tool(at, ToolState::Cut, String::new());
                 }
@@ -147,12 +149,20 @@ impl Transcript {
         self.items.get_mut(item?)
     }
 
+    /// Text that was streamed holds up to twice the room that it needs.
+    fn settle_prose(&mut self) {
+        if let Some(Item::Prose { text, .. }) = self.newest_prose.and_then(|at| self.items.get_mut(at)) {
+            text.shrink_to_fit();
+        }
+    }
+
     fn end_tool(&mut self, at: usize, ending: ToolState, result: String) {
         if let Some(Item::Tool { state, output, .. }) = self.revise(Some(at)) {
             *state = ending;
             if !result.is_empty() {
                 *output = result;
             }
+            output.shrink_to_fit();
         }
     }
 
