@@ -8,6 +8,7 @@ pub mod mailbox;
 pub mod preview;
 mod reply;
 mod request;
+pub mod session;
 pub mod watch;
 
 pub use self::client::{CallError, Client, SUSPICION, check_alive};

@@ -15,6 +15,8 @@ pub enum Reply {
     Done {},
     Tab(Box<TabInfo>),
     Tabs(Vec<TabInfo>),
+    Session(Box<super::session::SessionInfo>),
+    Sessions(Vec<super::session::SessionInfo>),
     Reading(Reading),
     Waited(Vec<Waited>),
     View(ViewInfo),

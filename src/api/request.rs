@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::preview::PreviewRequest;
+use super::session::SessionRequest;
 use super::watch::WatchRequest;
 use crate::model::{Arrangement, Axis, Face, McpServer, Mode, TabName};
 
@@ -14,6 +15,7 @@ use crate::model::{Arrangement, Axis, Face, McpServer, Mode, TabName};
 #[serde(rename_all = "snake_case")]
 pub enum Request {
     Tab(TabRequest),
+    Session(SessionRequest),
     View(ViewRequest),
     Todo(TodoRequest),
     Server(ServerRequest),
@@ -405,6 +407,7 @@ impl Request {
     /// Such a request has nothing to store, and can be made again if a server dies before it answers.
     pub fn only_reads(&self) -> bool {
         matches!(self, Self::Watch(request) if request.only_reads())
+            || matches!(self, Self::Session(request) if request.only_reads())
             || matches!(self, Self::Preview(request) if request.only_reads())
             || matches!(
                 self,
@@ -479,6 +482,7 @@ macro_rules! groups {
 }
 
 groups!(
+    Session(SessionRequest),
     Proof(ProofRequest),
     Watch(WatchRequest),
     Preview(PreviewRequest),

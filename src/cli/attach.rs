@@ -1,10 +1,15 @@
 //! `vcode` with no command.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use crate::api::NewTab;
+use anyhow::bail;
+
+use super::output::Output;
+use super::{print, sessions};
 use crate::api::attach::Opening;
+use crate::api::session::SessionRequest;
+use crate::api::{Client, NewTab, TabInfo, TabRequest};
 use crate::client;
 use crate::config::Paths;
 use crate::model::Mode;
@@ -12,17 +17,26 @@ use crate::model::Mode;
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Open a new shell tab
-    #[arg(long, conflicts_with_all = ["agent", "permission_mode", "yes"])]
+    #[arg(long, conflicts_with_all = ["agent", "model", "permission_mode", "yes"])]
     shell: bool,
-    /// Go back to this project's latest conversation
-    #[arg(short = 'c', long = "continue", conflicts_with_all = ["shell", "prompt", "agent", "permission_mode", "yes"])]
+    /// Go back to this project's latest conversation, open or closed, rather than open a tab
+    #[arg(short = 'c', long = "continue", conflicts_with_all = ["shell", "agent", "model"])]
     resume: bool,
+    /// Run one turn with no screen and print the reply; piped input is added to the prompt
+    #[arg(short, long, value_name = "PROMPT", num_args = 0..=1, conflicts_with_all = ["shell", "prompt"])]
+    print: Option<Option<String>>,
+    /// With --print, print the answer as JSON
+    #[arg(long, requires = "print")]
+    json: bool,
     /// Open a new tab with this as its first message
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     prompt: Option<String>,
     /// Open a new tab on this agent
     #[arg(long)]
     agent: Option<String>,
+    /// Open a new tab on this model
+    #[arg(long)]
+    model: Option<String>,
     /// Open a new tab in this mode: plan, ask, acceptEdits or full
     #[arg(long, value_name = "MODE")]
     permission_mode: Option<Mode>,
@@ -35,20 +49,39 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, paths: &Paths) -> anyhow::Result<ExitCode> {
-    let Args { shell, resume, prompt, agent, permission_mode, yes, solo } = args;
+    let Args { shell, resume, print, json, prompt, agent, model, permission_mode, yes, solo } = args;
     if let Some(tab) = solo {
         return client::attach(paths, Opening::Solo(tab.into())).map(|_| ExitCode::SUCCESS);
     }
     let (folder, mode) = (super::current_folder(), permission_mode.or(yes.then_some(Mode::Full)));
-    let opening = match resume {
-        true => Opening::Continue { folder },
-        false if !shell && prompt.is_none() && agent.is_none() && mode.is_none() => {
-            Opening::Project { folder }
-        }
-        false => Opening::New(NewTab { here: folder, shell, prompt, agent, mode, ..NewTab::default() }),
+    let is_specific = shell || prompt.is_some() || agent.is_some() || model.is_some() || mode.is_some();
+    let new = NewTab { here: folder.clone(), shell, prompt, agent, model, mode, ..NewTab::default() };
+    let client = Client::new(paths.clone());
+    if let Some(prompt) = print {
+        return print::run(&prompt.unwrap_or_default(), new, resume, &client, Output { json });
+    }
+    let opening = match (resume, is_specific) {
+        (true, true) => instruct_latest(new, &client).map(|()| Opening::Continue { folder })?,
+        (true, false) => Opening::Continue { folder },
+        (false, true) => Opening::New(new),
+        (false, false) => Opening::Project { folder },
     };
     let farewell = client::attach(paths, opening)?;
     // The terminal may be what has gone away.
     _ = writeln!(io::stdout(), "[{farewell}]");
     Ok(ExitCode::SUCCESS)
+}
+
+/// Gives the latest conversation the mode and the message that a new tab would have had.
+fn instruct_latest(NewTab { mode, prompt, .. }: NewTab, client: &Client) -> anyhow::Result<()> {
+    if !io::stdin().is_terminal() {
+        bail!("this needs a terminal; `vcode -c -p PROMPT` goes on without one");
+    }
+    let latest = sessions::latest(client)?.tab.address;
+    let TabInfo { address: tab, .. } = client.call(SessionRequest::Switch { tab: latest })?;
+    let mode = mode.map(|mode| TabRequest::Mode { tab: tab.clone(), mode });
+    let message = prompt.map(|text| TabRequest::Send { tab, text, typed: None, steer: false });
+    mode.into_iter()
+        .chain(message)
+        .try_for_each(|request| client.call::<serde_json::Value>(request).map(drop))
 }

@@ -16,6 +16,7 @@ pub(super) enum Command {
         command: String,
         /// Put those that start with `-` after `--`
         args: Vec<String>,
+        /// A variable for the server; give it once for each
         #[arg(long, short, value_name = "NAME=VALUE", value_parser = variable)]
         env: Vec<(String, String)>,
         /// In this project's .vcode/mcp.json, for the whole team, rather than in your own
@@ -46,7 +47,9 @@ fn variable(text: &str) -> Result<(String, String), &'static str> {
 pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Result<ExitCode> {
     let folder = folder_or_here(None)?;
     match command {
-        Command::List { tools } => out.print(&client.call(McpRequest::List { folder, tools })?, listing),
+        Command::List { tools } => {
+            out.print(&client.call(McpRequest::List { folder, tools })?, McpListing::to_string)
+        }
         Command::Add { name, mut command, args, env, project } => {
             // Your own servers run in every project, where a relative path would mean something else.
             if !project && command.contains('/') {
@@ -59,13 +62,5 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
         Command::Remove { name, project } => {
             out.quiet(&client.call(McpRequest::Remove { folder, shared: project, name })?)
         }
-    }
-}
-
-/// A broken file may well have servers in it.
-fn listing(listing: &McpListing) -> String {
-    match (&listing.servers[..], &listing.problems[..]) {
-        ([], problems @ [_, ..]) => format!("! {}", problems.join("\n! ")),
-        _ => listing.to_string(),
     }
 }

@@ -4,23 +4,31 @@ mod attach;
 pub mod boxes;
 mod doctor;
 pub mod hook;
+mod install;
 mod login;
+mod manual;
 mod mcp;
 mod news;
 mod output;
 mod preview;
+mod print;
 mod project;
 mod proof;
 mod reading;
+#[cfg(test)]
+mod reference;
 mod rewind;
 mod server;
+mod sessions;
 mod settings;
+mod steering;
 mod tab;
 mod todo;
 mod view;
 mod watch;
 
-use std::io;
+use std::fmt;
+use std::io::{self, Read};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -28,10 +36,11 @@ use anyhow::Context;
 use clap::{Parser, Subcommand};
 
 use self::output::Output;
-use crate::api::{CallError, Client};
+use crate::api::{CallError, Client, LARGEST_REQUEST};
 use crate::config::Paths;
 use crate::model::text;
 
+const MISUSED: u8 = 2;
 const TIMED_OUT: u8 = 124;
 
 /// A workspace for many coding agents and their shells.
@@ -52,6 +61,16 @@ pub struct Cli {
 enum Command {
     /// Open, read and drive tabs
     Tab(Group<tab::Command>),
+    /// List conversations, open and closed, with the latest first
+    Sessions(sessions::ListArgs),
+    /// Bring a conversation to the front, and make it the one that -c continues
+    Switch(sessions::SwitchArgs),
+    /// Delete a conversation with its messages and checkpoints
+    Delete(sessions::DeleteArgs),
+    /// Put words into the turn that is running in this folder
+    Steer(steering::SteerArgs),
+    /// Stop the turn that is running in this folder
+    Stop(steering::Target),
     /// Choose what the screen shows
     View(Group<view::Command>),
     /// Keep this tab's plan
@@ -89,6 +108,12 @@ enum Command {
     Doctor(Json),
     /// Look at, stop or restart the server
     Server(Group<server::Command>),
+    /// Print a page of the manual, or list the topics
+    Docs { topic: Option<String> },
+    /// Copy this program onto your PATH, with its man pages
+    Install(install::Args),
+    /// Print a shell's completion script
+    Completion { shell: clap_complete::Shell },
 }
 
 #[derive(clap::Args)]
@@ -117,6 +142,22 @@ impl<C: Subcommand> Group<C> {
     }
 }
 
+/// Wrong usage that the parser cannot see.
+#[derive(Debug)]
+struct Misuse(String);
+
+impl fmt::Display for Misuse {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+fn standard_input() -> io::Result<String> {
+    let mut bytes = Vec::new();
+    io::stdin().take(LARGEST_REQUEST as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
 /// `None` in a folder that has been deleted, or whose name JSON cannot carry.
 fn current_folder() -> Option<PathBuf> {
     std::env::current_dir().ok().filter(|folder| folder.to_str().is_some())
@@ -132,6 +173,14 @@ pub fn run() -> ExitCode {
     let ran = Paths::from_env().map_err(Into::into).and_then(|paths| match cli.command {
         None => attach::run(cli.attach, &paths),
         Some(Command::Tab(group)) => group.run(paths, tab::run),
+        Some(Command::Sessions(args)) => sessions::list(args, &Client::new(paths)),
+        Some(Command::Switch(args)) => sessions::switch(args, &Client::new(paths)),
+        Some(Command::Delete(args)) => sessions::delete(args, &Client::new(paths)),
+        Some(Command::Steer(args)) => steering::steer(args, &Client::new(paths)),
+        Some(Command::Stop(target)) => steering::stop(target, &Client::new(paths)),
+        Some(Command::Docs { topic }) => manual::docs(topic),
+        Some(Command::Install(args)) => install::run(args, &paths),
+        Some(Command::Completion { shell }) => manual::completion(shell),
         Some(Command::View(group)) => group.run(paths, view::run),
         Some(Command::Todo(group)) => group.run(paths, todo::run),
         Some(Command::Preview(args)) => preview::run(args, &Client::new(paths)),
@@ -159,6 +208,8 @@ pub fn run() -> ExitCode {
         output::warn(&text::printable(&format!("{error:#}")));
         if matches!(error.downcast_ref(), Some(CallError::TimedOut)) {
             TIMED_OUT.into()
+        } else if error.is::<Misuse>() {
+            MISUSED.into()
         } else {
             ExitCode::FAILURE
         }

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::Json;
-use super::output::{Output, table};
+use super::output::{Output, ago, table};
 use crate::api::{Client, Feed, FeedRequest, Hit, InboxItem, SearchRequest};
 use crate::model::text;
 
@@ -28,10 +28,6 @@ pub(super) struct SearchArgs {
     last: usize,
     #[command(flatten)]
     form: Json,
-}
-
-fn ago(then: u64) -> String {
-    format!("{} ago", text::duration(text::now().saturating_sub(then)))
 }
 
 pub(super) fn feed(

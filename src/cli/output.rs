@@ -1,8 +1,9 @@
-//! Printing replies, for people or as JSON.
+//! Printing replies, for people or as JSON, and asking people.
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
+use anyhow::bail;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -39,14 +40,37 @@ pub(super) fn warn(text: &str) {
     _ = writeln!(io::stderr(), "vcode: {}", crate::model::text::printable(text));
 }
 
-/// Rows with their columns lined up.
-pub(super) fn table<const COLUMNS: usize>(rows: &[[String; COLUMNS]]) -> String {
-    let widths: [usize; COLUMNS] =
-        std::array::from_fn(|at| rows.iter().map(|row| row[at].width()).max().unwrap_or(0));
-    let line = |row: &[String; COLUMNS]| {
+/// `None` with no terminal to ask at.
+pub(super) fn ask(question: &str) -> io::Result<Option<String>> {
+    if !io::stdin().is_terminal() {
+        return Ok(None);
+    }
+    write!(io::stderr(), "{} ", text::printable(question))?;
+    Ok(Some(io::stdin().lines().next().transpose()?.unwrap_or_default().trim().into()))
+}
+
+/// Fails unless the user agrees.
+pub(super) fn confirm(question: &str) -> anyhow::Result<()> {
+    match ask(&format!("{question} [y/N]"))?.as_deref() {
+        Some("y" | "Y" | "yes") => Ok(()),
+        Some(_) => bail!("nothing was changed"),
+        None => bail!("nothing was changed; add --yes to do this"),
+    }
+}
+
+pub(super) fn ago(then: u64) -> String {
+    format!("{} ago", text::duration(text::now().saturating_sub(then)))
+}
+
+/// Rows of equal length, with their columns lined up.
+pub(super) fn table<Row: AsRef<[String]>>(rows: &[Row]) -> String {
+    let width = |at: usize| rows.iter().map(|row| row.as_ref()[at].width()).max().unwrap_or(0);
+    let widths: Vec<_> = (0..rows.first().map_or(0, |row| row.as_ref().len())).map(width).collect();
+    let line = |row: &Row| {
         let padded = row
+            .as_ref()
             .iter()
-            .zip(widths)
+            .zip(&widths)
             .map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - cell.width())));
         padded.collect::<String>().trim_end().to_owned() + "\n"
     };

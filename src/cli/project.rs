@@ -27,10 +27,13 @@ pub(super) enum Command {
     /// Rename a project, or change its folders
     Edit {
         project: String,
+        /// Call it this
         #[arg(long, required_unless_present_any = ["add", "remove"])]
         name: Option<String>,
+        /// Give it this folder too
         #[arg(long, alias = "add-folder", value_name = "DIR")]
         add: Vec<PathBuf>,
+        /// Take this folder out of it
         #[arg(long, alias = "remove-folder", value_name = "DIR")]
         remove: Vec<PathBuf>,
     },

@@ -1,11 +1,8 @@
 //! `vcode rewind`.
 
-use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use anyhow::bail;
-
-use super::output::{Output, table, warn};
+use super::output::{Output, confirm, table, warn};
 use crate::api::{Client, RewindRequest, TabName};
 use crate::model::{Checkpoint, FileChange, Obstacle, Rewind, text};
 
@@ -43,7 +40,7 @@ pub(super) fn run(
         if preview.files.is_empty() {
             return Ok(ExitCode::SUCCESS);
         }
-        confirm(to)?;
+        confirm(&format!("Rewind to checkpoint {to}?"))?;
     }
     let rewind: Rewind = client.call(RewindRequest::Restore { tab, to, overwrite })?;
     out.print(&rewind, |rewind| if yes { files(rewind, false) } else { String::new() } + &rewind.outcome())?;
@@ -53,17 +50,6 @@ pub(super) fn run(
         _ => warn("files that someone else has changed were left alone; --overwrite puts those back too"),
     }
     Ok(ExitCode::FAILURE)
-}
-
-fn confirm(to: u32) -> anyhow::Result<()> {
-    if !io::stdin().is_terminal() {
-        bail!("nothing was changed; add --yes to do this");
-    }
-    eprint!("Rewind to checkpoint {to}? [y/N] ");
-    match io::stdin().lines().next().transpose()?.unwrap_or_default().trim() {
-        "y" | "Y" | "yes" => Ok(()),
-        _ => bail!("nothing was changed"),
-    }
 }
 
 fn listing(checkpoints: &[Checkpoint]) -> String {

@@ -19,6 +19,7 @@ pub(super) enum Command {
     Get { name: String },
     /// Change a setting in config.toml; an empty value gives back the default
     Set {
+        /// One that `list` prints, or one in a table, such as providers.NAME.base_url
         name: String,
         #[arg(allow_hyphen_values = true)]
         value: String,
@@ -37,8 +38,8 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
             )
         }),
         Command::Get { name } => {
-            let setting = Setting::named(&name).map_err(anyhow::Error::msg)?;
-            out.print(&list()?.remove(setting.name).unwrap_or_default(), Clone::clone)
+            let unlisted = || Setting::named(&name).map(|_| String::new()).map_err(anyhow::Error::msg);
+            out.print(&list()?.remove(&name).map_or_else(unlisted, Ok)?, Clone::clone)
         }
         Command::Set { name, value } => {
             out.quiet(&client.call(Request::Settings(SettingsRequest::Set { name, value }))?)

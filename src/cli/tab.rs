@@ -1,17 +1,16 @@
 //! `vcode tab`.
 
-use std::io::{self, Read};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use super::output::{Output, table, warn};
 use super::reading::{card, reading};
-use crate::api::{Client, Decision, LARGEST_REQUEST, NewTab, TabInfo, TabName, TabRequest, Wait, Waited};
+use crate::api::{Client, Decision, NewTab, TabInfo, TabName, TabRequest, Wait, Waited};
 use crate::model::{Face, Job, Mode, Status};
 
-const NEEDS_YOU: u8 = 3;
-const FAILED_OR_STOPPED: u8 = 4;
+pub(super) const NEEDS_YOU: u8 = 3;
+pub(super) const FAILED_OR_STOPPED: u8 = 4;
 
 #[derive(clap::Subcommand)]
 #[command(
@@ -51,6 +50,7 @@ pub(super) enum Command {
         /// Go on waiting while a card is open
         #[arg(long)]
         through_cards: bool,
+        /// Give up after this long; the work goes on
         #[arg(long, value_name = "SECONDS", value_parser = seconds)]
         timeout: Option<Duration>,
     },
@@ -63,6 +63,7 @@ pub(super) enum Command {
         /// Also allow all edits in the project from now on, in that tab
         #[arg(long, conflicts_with_all = ["always", "deny", "answer"])]
         edits: bool,
+        /// Refuse it
         #[arg(long)]
         deny: bool,
         /// What the agent is told
@@ -96,6 +97,7 @@ pub(super) enum Command {
         tab: TabName,
         #[arg(required_unless_present = "effort")]
         model: Option<String>,
+        /// How hard the model thinks
         #[arg(long)]
         effort: Option<String>,
     },
@@ -122,6 +124,7 @@ pub(super) struct NewArgs {
     /// Open it in this folder
     #[arg(long, value_name = "DIR")]
     folder: Option<PathBuf>,
+    /// By default the `agent` setting, or else the first installed
     #[arg(long)]
     agent: Option<String>,
     /// A shell rather than an agent
@@ -130,13 +133,16 @@ pub(super) struct NewArgs {
     /// Run the agent's own interface rather than our transcript
     #[arg(long, conflicts_with = "shell")]
     terminal: bool,
+    /// As its agent names it; PROVIDER/NAME for the built-in one
     #[arg(long)]
     model: Option<String>,
+    /// How hard the model thinks
     #[arg(long)]
     effort: Option<String>,
     /// plan, ask, acceptEdits or full
     #[arg(long, value_name = "MODE")]
     permission_mode: Option<Mode>,
+    /// By default its first message gives one
     #[arg(long)]
     title: Option<String>,
     /// Give it a git worktree and a branch of its own
@@ -179,7 +185,7 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
         }
         Command::Send { tab, text, steer } => TabRequest::Send {
             tab,
-            text: if text == "-" { standard_input()? } else { text },
+            text: if text == "-" { super::standard_input()? } else { text },
             typed: None,
             steer,
         },
@@ -250,12 +256,6 @@ impl NewArgs {
     }
 }
 
-fn standard_input() -> io::Result<String> {
-    let mut bytes = Vec::new();
-    io::stdin().take(LARGEST_REQUEST as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
-
 fn wait(request: Wait, client: &Client, out: Output) -> anyhow::Result<ExitCode> {
     let is_one = request.tabs.len() == 1;
     let waited: Vec<Waited> = client.call(TabRequest::Wait(request))?;
@@ -282,7 +282,7 @@ fn wait(request: Wait, client: &Client, out: Output) -> anyhow::Result<ExitCode>
     }))
 }
 
-fn listing(tabs: &[TabInfo]) -> String {
+pub(super) fn listing(tabs: &[TabInfo]) -> String {
     let row = |tab: &TabInfo| {
         let mode = tab.mode.map_or("-", Mode::name);
         [&tab.address.0, tab.status.name(), &tab.agent, mode, &tab.project, &tab.title].map(String::from)

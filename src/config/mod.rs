@@ -100,7 +100,7 @@ mod tests {
             (Paths::at(home.path().into(), home.path().into()), home.path().join("dotfile"));
         fs::write(&dotfile, "# mine\nmouse = true # why\nshell = 'sh'\n\n[agents.x]\nlabel = 'X'\n").unwrap();
         std::os::unix::fs::symlink(&dotfile, paths.config()).unwrap();
-        let write = |name, value| Setting::named(name).unwrap().write(value, &paths);
+        let write = |name, value| Setting::write(name, value, &paths);
         [("mouse", "false"), ("shell", ""), ("system_prompt", "42")]
             .into_iter()
             .for_each(|(name, value)| write(name, value).unwrap());

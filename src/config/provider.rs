@@ -107,6 +107,11 @@ impl Provider {
         Ok(())
     }
 
+    /// Its address, if the user has given one.
+    pub fn chosen_url(&self) -> Option<&str> {
+        self.base_url.as_deref().filter(|_| self.is_chosen)
+    }
+
     /// With its version and a closing slash. Anthropic's is given without the version, and the others' with it.
     pub fn endpoint(&self) -> Result<String, String> {
         let url =

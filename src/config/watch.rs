@@ -1,7 +1,7 @@
-//! Noticing edits to the user's files, without polling.
+//! Noticing edits to the user's files, and a new binary, without polling.
 
 use std::convert::Infallible;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
@@ -14,14 +14,18 @@ use super::Paths;
 const SAVING: Duration = Duration::from_millis(40);
 
 /// Calls `changed` on a thread of its own once watching, and after each edit, for as long as the process runs.
-pub fn watch(paths: Paths, changed: impl Fn() + Send + 'static) {
-    thread::spawn(move || run(&paths, changed));
+pub fn watch(paths: Paths, binary: PathBuf, changed: impl Fn() + Send + 'static) {
+    thread::spawn(move || run(&paths, binary, changed));
 }
 
-fn run(paths: &Paths, changed: impl Fn()) -> Option<Infallible> {
+fn run(paths: &Paths, binary: PathBuf, changed: impl Fn()) -> Option<Infallible> {
     let (sender, edits) = mpsc::channel();
-    let is_edit = |event: Event| !event.kind.is_access() && event.paths.iter().any(|path| is_users(path));
-    let report = move |event: notify::Result<Event>| _ = event.is_ok_and(is_edit).then(|| sender.send(()));
+    let programs = binary.parent()?.to_owned();
+    let is_edit = move |event: &Event| {
+        !event.kind.is_access() && event.paths.iter().any(|path| is_users(path) || *path == binary)
+    };
+    let report =
+        move |event: notify::Result<Event>| _ = event.as_ref().is_ok_and(&is_edit).then(|| sender.send(()));
     let mut watcher = notify::recommended_watcher(report).ok()?;
     let mut watch_all = || {
         let folders = [paths.root().into(), paths.keymaps(), paths.themes()];
@@ -33,6 +37,7 @@ fn run(paths: &Paths, changed: impl Fn()) -> Option<Infallible> {
         folders
             .iter()
             .chain(&linked)
+            .chain([&programs])
             .for_each(|folder| _ = watcher.watch(folder, RecursiveMode::NonRecursive));
     };
     loop {

@@ -2,7 +2,6 @@
 //! new server when one ends. It never looks inside what it carries.
 
 mod agent;
-mod binary;
 mod child;
 mod leash;
 mod link;

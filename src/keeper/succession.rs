@@ -10,9 +10,9 @@ use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use super::binary::Binary;
 use super::{Event, Order};
 use crate::config::Paths;
+use crate::sys::binary::Binary;
 use crate::sys::{channel, process};
 
 /// How long a new binary has to load the workspace.

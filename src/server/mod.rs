@@ -31,7 +31,7 @@ use crate::api::attach::{Hello, ToServer};
 use crate::api::{Request, link};
 use crate::config::{self, Paths};
 use crate::keeper::{self, Link};
-use crate::sys::process;
+use crate::sys::binary::Binary;
 use crate::sys::stream::Waker;
 use crate::workspace::{self, Call, Credentials, Ending, Host, Responder, Setup, Signal, Workspace};
 
@@ -112,13 +112,14 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
             None => _ = events.send(Event::KeeperGone),
         }
     })?;
-    relink(&paths.bin().join("v-code"), &process::own_program()?)
+    let binary = Binary::current()?;
+    relink(&paths.bin().join("v-code"), binary.path())
         .with_context(|| format!("cannot write in {}", paths.bin().display()))?;
-    let host = Host::new(paths.clone(), inherited.loopback.local_addr()?.port(), keeper, signals);
+    let host = Host::new(paths.clone(), binary, inherited.loopback.local_addr()?.port(), keeper, signals);
     let workspace = Workspace::open(host, &inherited.children, pty_waker)?;
     _ = fs::remove_file(paths.failure());
     _ = fs::remove_file(link::stop_mark(paths));
-    config::watch(paths.clone(), {
+    config::watch(paths.clone(), workspace.host().binary.path().into(), {
         let (paths, events) = (paths.clone(), events.clone());
         move || _ = events.send(Event::Setup(Box::new(Setup::load(&paths))))
     });

@@ -23,6 +23,15 @@ const MIGRATIONS: &[M<'_>] = &[
     M::up(include_str!("migrations/3-set-aside.sql")),
 ];
 
+const TAB_REMOVAL: [&str; 6] = [
+    "DELETE FROM search WHERE rowid IN (SELECT number FROM passages WHERE tab = ?)",
+    "DELETE FROM passages WHERE tab = ?",
+    "DELETE FROM events WHERE tab = ?",
+    "DELETE FROM feed WHERE record ->> 'address' = ?",
+    "DELETE FROM receipts WHERE instr(reply, ?)",
+    "DELETE FROM tabs WHERE id = ?",
+];
+
 pub const FEED_LINES: usize = 500;
 pub const RECEIPTS: usize = 2_000;
 
@@ -41,6 +50,8 @@ pub enum Change {
     Receipt(String, String),
     /// A tab's record, as JSON.
     Tab(TabId, String),
+    /// With its events, passages, lines of the feed and the replies that name it.
+    TabRemoved(TabId),
     Events(TabId, Vec<Event>),
     /// A named value, as JSON.
     Fact(&'static str, String),
@@ -103,6 +114,10 @@ impl Store {
     }
 
     pub fn transcript(&self, tab: TabId) -> anyhow::Result<Transcript> {
+        self.events(tab)
+    }
+
+    pub fn events<T: FromIterator<Event>>(&self, tab: TabId) -> anyhow::Result<T> {
         let event = |row: &rusqlite::Row<'_>| -> anyhow::Result<Event> {
             let damaged = |_| Event::error("Part of this conversation is damaged, and cannot be shown.");
             Ok(serde_json::from_slice(row.get_ref(0)?.as_bytes()?).unwrap_or_else(damaged))
@@ -152,6 +167,11 @@ impl Store {
                     _ = put("projects", &project.id.to_string(), &serde_json::to_string(project)?)?
                 }
                 Change::Tab(id, record) => _ = put("tabs", &id.to_string(), record)?,
+                Change::TabRemoved(id) => {
+                    for delete in TAB_REMOVAL {
+                        transaction.execute(delete, [id.to_string()])?;
+                    }
+                }
                 Change::Fact(name, value) => _ = put("facts", name, value)?,
                 Change::Events(tab, events) => {
                     let mut insert =

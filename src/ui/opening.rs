@@ -38,7 +38,7 @@ impl View {
             Opening::Project { folder } => view.turn_to(folder.as_deref(), workspace),
             Opening::Continue { folder } => {
                 view.turn_to(folder.as_deref(), workspace);
-                view.show_latest_conversation(workspace);
+                view.show_latest_conversation(workspace)?;
             }
             Opening::New(new) => {
                 if let Reply::Tab(info) = workspace.perform(TabRequest::New(new))?
@@ -91,13 +91,13 @@ impl View {
         }
     }
 
-    fn show_latest_conversation(&mut self, workspace: &Workspace) {
+    fn show_latest_conversation(&mut self, workspace: &mut Workspace) -> Result<(), Refusal> {
         let front = self.arrangement.front;
-        let conversations =
-            workspace.tabs().filter(|tab| tab.project() == Some(front) && tab.conversation().is_some());
-        match conversations.max_by_key(|tab| tab.last_used()) {
-            Some(latest) => self.arrangement.show(front, latest.id()),
-            None => self.notify("This project has no open conversation to continue."),
+        match workspace.latest_session(front) {
+            Some(open) if workspace.tab(open).is_some() => self.arrangement.show(front, open),
+            Some(closed) => _ = workspace.perform(TabRequest::Reopen { tab: Some(closed.into()) })?,
+            None => self.notify("This project has no conversation to continue."),
         }
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! The machine that the workspace runs on, and what its children are told about it.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::task::{JoinHandle, spawn_local};
 
@@ -11,6 +11,10 @@ use crate::api::env;
 use crate::config::{Config, Credentials, Paths, Provider};
 use crate::keeper::{Link, Program};
 use crate::model::{Face, random_hex};
+use crate::sys::binary::Binary;
+
+pub(super) const OUTDATED: &str =
+    "A new VCode is installed. `vcode server restart` loads it, and your tabs run on.";
 
 /// Variables that describe the terminal in which the server happened to be started.
 const OUTER_TERMINAL: &[&str] =
@@ -20,10 +24,12 @@ const OUTER_TERMINAL: &[&str] =
 pub struct Setup {
     pub config: Config,
     pub agents: Catalog,
+    pub(super) read_at: Instant,
 }
 
 impl Setup {
     pub fn load(paths: &Paths) -> Self {
+        let read_at = Instant::now();
         let mut config = Config::load(paths);
         let has_provider =
             !Provider::ready(&config.settings, &Credentials::load(paths).unwrap_or_default()).is_empty();
@@ -31,6 +37,7 @@ impl Setup {
             agents: Catalog::new(&config.settings.agents, &mut config.problems)
                 .with_builtin_found(has_provider),
             config,
+            read_at,
         }
     }
 }
@@ -38,22 +45,29 @@ impl Setup {
 pub struct Host {
     pub agents: Catalog,
     pub paths: Paths,
+    pub binary: Binary,
+    /// Another binary has been installed in the place of the one that runs.
+    pub is_outdated: bool,
     pub box_name: String,
     pub(super) box_id: String,
     pub(super) config: Config,
+    pub(super) config_read_at: Instant,
     pub(super) api_url: String,
     pub(super) keeper: Link,
     pub(super) signals: Signals,
 }
 
 impl Host {
-    pub fn new(paths: Paths, api_port: u16, keeper: Link, signals: Signals) -> Self {
+    pub fn new(paths: Paths, binary: Binary, api_port: u16, keeper: Link, signals: Signals) -> Self {
         let system = rustix::system::uname();
-        let Setup { config, agents } = Setup::load(&paths);
+        let Setup { config, agents, read_at } = Setup::load(&paths);
         Self {
             config,
             agents,
             box_name: system.nodename().to_string_lossy().split('.').next().unwrap_or_default().into(),
+            binary,
+            config_read_at: read_at,
+            is_outdated: false,
             box_id: random_hex::<4>(),
             api_url: format!("http://127.0.0.1:{api_port}/api"),
             paths,

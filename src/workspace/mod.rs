@@ -372,9 +372,18 @@ impl Workspace {
     }
 
     pub fn reconfigure(&mut self, setup: Setup) {
+        // The watcher's thread may have read the files just before a request changed them.
+        if setup.read_at < self.host.config_read_at {
+            return;
+        }
+        self.host.config_read_at = setup.read_at;
         let is_new = |problem: &&String| !self.host.config.problems.contains(problem);
         self.changes.problems.extend(setup.config.problems.iter().filter(is_new).cloned());
         (self.host.config, self.host.agents) = (setup.config, setup.agents);
+        if !self.host.is_outdated && self.host.binary.is_replaced() {
+            self.host.is_outdated = true;
+            self.changes.complaints.push(host::OUTDATED.into());
+        }
         self.changes.overview = true;
         self.judge_cards_again();
         self.resume_previews();

@@ -2,6 +2,7 @@
 
 use super::{Caller, Conversation, Tab, Workspace};
 use crate::api::link::Party;
+use crate::api::session::SessionRequest;
 use crate::api::{
     BoxRequest, Decision, McpRequest, NewTab, ProjectRequest, Refusal, RefusalKind, Request, RewindRequest,
     ServerRequest, SettingsRequest, TabName, TabRequest, ViewRequest,
@@ -31,6 +32,16 @@ impl Workspace {
         };
         let concern = match request {
             Request::Tab(request) => self.tab_concern(me, request)?,
+            Request::Session(SessionRequest::List { .. } | SessionRequest::Find { .. }) => None,
+            Request::Session(SessionRequest::Resume { tab } | SessionRequest::Switch { tab }) => {
+                let tab = self.tabs.find_session(tab)?;
+                tab.closed.map(|_| card(&format!("tab reopen {}", described(tab)), "Open it again"))
+            }
+            // Nothing undoes it, so it is asked for in every mode.
+            Request::Session(SessionRequest::Delete { tab }) => {
+                let title = format!("delete {}", described(self.tabs.find_session(tab)?));
+                return Ok(Some(card(&title, "Delete its messages and checkpoints, for good")));
+            }
             Request::View(ViewRequest::Save { .. } | ViewRequest::Draft { .. }) => {
                 return Err(forbidden(CLIENTS_ONLY));
             }

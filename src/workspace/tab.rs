@@ -107,11 +107,6 @@ impl Tab {
         &self.folder
     }
 
-    /// Higher for a tab that had a message more recently.
-    pub fn last_used(&self) -> u64 {
-        self.used
-    }
-
     pub fn plan(&self) -> &Plan {
         &self.plan
     }

@@ -76,6 +76,11 @@ impl Tabs {
         self.index();
     }
 
+    /// Drops the record of a closed tab.
+    pub fn forget(&mut self, id: TabId) {
+        self.all.remove(&id);
+    }
+
     /// Puts a tab at that index of its strip. Returns the tabs whose records change for it.
     pub fn move_to(&mut self, id: TabId, index: usize) -> Vec<TabId> {
         let mut strip = self.strips.values().find(|strip| strip.contains(&id)).cloned().unwrap_or_default();
@@ -158,13 +163,30 @@ impl Tabs {
                 Ok(tab) => format!("tab {} is closed; `vcode tab reopen {0}` brings it back", tab.id),
                 Err(_) => format!("there is no tab `{}`; {}", text::one_line(&name.0, 80), self.advice(name)),
             })),
-            ref several => {
-                let choices: Vec<_> =
-                    several.iter().take(10).map(|tab| format!("{} ({})", tab.id, tab.title)).collect();
-                let (count, choices) = (several.len(), choices.join(", "));
-                Err(RefusalKind::Invalid
-                    .because(format!("`{name}` fits {count} tabs; name one by its id: {choices}")))
-            }
+            ref several => Err(ambiguous(name, several)),
+        }
+    }
+
+    /// The conversations, open or closed, but for the Commander's and those that were closed unused.
+    pub fn sessions(&self) -> impl Iterator<Item = &Tab> + Clone {
+        self.all.values().filter(|tab| {
+            let is_kept =
+                |it: &Conversation| tab.closed.is_none() || !tab.untitled || it.messages_taken() > 0;
+            !tab.is_commander() && tab.conversation().is_some_and(is_kept)
+        })
+    }
+
+    pub fn find_session(&self, name: &TabName) -> Result<&Tab, Refusal> {
+        if let Some(tab) = self.sessions().find(|tab| name.0.parse() == Ok(tab.id)) {
+            return Ok(tab);
+        }
+        match matches(self.sessions(), name)[..] {
+            [tab] => Ok(tab),
+            [] => Err(RefusalKind::NotFound.because(format!(
+                "there is no conversation `{}` on this box; `vcode sessions` lists them",
+                text::one_line(&name.0, 80)
+            ))),
+            ref several => Err(ambiguous(name, several)),
         }
     }
 
@@ -182,6 +204,12 @@ impl Tabs {
             RefusalKind::NotFound.because(missing)
         })
     }
+}
+
+fn ambiguous(name: &TabName, fitting: &[&Tab]) -> Refusal {
+    let choices: Vec<_> = fitting.iter().take(10).map(|tab| format!("{} ({})", tab.id, tab.title)).collect();
+    let (count, choices) = (fitting.len(), choices.join(", "));
+    RefusalKind::Invalid.because(format!("`{name}` fits {count} tabs; name one by its id: {choices}"))
 }
 
 /// The tabs that fit the name best: a whole title, such as `add`, beats the start of an id.

@@ -54,6 +54,14 @@ impl Canvas<'_> {
             self.line(room, format!(" {aside}"));
             return;
         }
+        if self.workspace.host().is_outdated {
+            let banner = if self.view.arrangement.narrow {
+                " ↑ update "
+            } else {
+                " ↑ Update: vcode server restart "
+            };
+            room.width -= self.line_right(room, self.span(banner, Role::Attention)).width;
+        }
         if !self.view.arrangement.narrow {
             let usage = focus.and_then(Tab::conversation).map(Conversation::usage).unwrap_or_default();
             let facts = format!(" {}{} ", self.workspace.host().box_name, spent(usage));

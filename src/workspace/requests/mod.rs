@@ -13,6 +13,7 @@ mod receipts;
 mod reports;
 mod rewind;
 mod search;
+mod sessions;
 mod settings;
 mod slash;
 mod tabs;
@@ -175,6 +176,11 @@ impl Workspace {
             *name = if name.is_commander() { self.own_commander()? } else { self.tabs.find(name)?.id }.into();
         }
         match request {
+            Request::Session(request) => {
+                if let Some(name) = request.tab_mut() {
+                    *name = self.tabs.find_session(name)?.id.into();
+                }
+            }
             Request::Tab(TabRequest::Reopen { tab }) => {
                 *tab = Some(self.tabs.find_closed(tab.as_ref())?.id.into())
             }
@@ -191,6 +197,7 @@ impl Workspace {
     fn carry_out(&mut self, caller: Caller, request: Request) -> Result<Carried, Refusal> {
         Ok(Carried::Done(match request {
             Request::Tab(request) => return self.tab_request(caller, request),
+            Request::Session(request) => return self.session_request(request),
             Request::Project(request) => return self.project_request(request),
             Request::Box(request) => return self.box_request(request),
             Request::Preview(request) => return self.preview_request(caller, request),

@@ -148,16 +148,16 @@ impl Workspace {
         self.clear_worktree_away(id);
     }
 
-    pub(in crate::workspace) fn finish_reopening(
-        &mut self,
-        id: TabId,
-        transcript: Transcript,
-    ) -> Result<Reply, Refusal> {
+    pub(in crate::workspace) fn finish_reopening(&mut self, id: TabId, transcript: Transcript) {
         self.restrip(id, |tabs| {
             _ = tabs.reopen(id).and_then(|tab| tab.conversation.as_mut()).map(|open| open.restore(transcript))
         });
         self.resume_shell(id);
         self.converse(id, Conversation::wake_for_terminal);
+    }
+
+    /// Shows a tab, and describes it.
+    pub(super) fn present(&mut self, id: TabId) -> Result<Reply, Refusal> {
         self.show(&id.into())?;
         self.tab_reply(id)
     }

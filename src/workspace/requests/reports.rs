@@ -2,6 +2,7 @@
 
 use crate::api::{BoxInfo, CardInfo, Reading, Refusal, Reply, Request, ServerInfo, TabInfo, TabRequest};
 use crate::model::TabId;
+use crate::workspace::host::OUTDATED;
 use crate::workspace::{Conversation, Tab, Workspace};
 
 /// What `tab read` gives when no number is named.
@@ -104,6 +105,7 @@ impl Workspace {
                 .chain(self.store_trouble().map(Into::into))
                 .chain(self.store_damage().map(Into::into))
                 .chain(self.notify_failure.clone())
+                .chain(self.host.is_outdated.then(|| OUTDATED.into()))
                 .collect(),
         }
     }

@@ -20,15 +20,16 @@ impl Workspace {
                 .filter(|_| is_new_agent)
                 .map(|name| (name, ""));
             for (name, value) in [(name.as_str(), value.as_str())].into_iter().chain(reset) {
-                Setting::named(name)
-                    .and_then(|setting| setting.write(value, &self.host.paths))
-                    .map_err(invalid)?;
+                Setting::write(name, value, &self.host.paths).map_err(invalid)?;
             }
             self.reconfigure(Setup::load(&self.host.paths));
         }
-        let values =
-            SETTINGS.iter().map(|setting| (setting.name.into(), (setting.show)(&self.host.config.settings)));
-        Ok(Reply::Settings(values.collect()))
+        let settings = &self.host.config.settings;
+        let values = SETTINGS.iter().map(|setting| (setting.name.into(), (setting.show)(settings)));
+        let addresses = settings.providers.iter().filter_map(|(name, provider)| {
+            Some((format!("providers.{name}.base_url"), provider.chosen_url()?.into()))
+        });
+        Ok(Reply::Settings(values.chain(addresses).collect()))
     }
 
     /// What only the workspace can tell about a value.

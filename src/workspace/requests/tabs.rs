@@ -24,7 +24,7 @@ impl Workspace {
             }
             TabRequest::Wait(wait) => return self.wait(caller, &wait).map(Carried::Waiting),
             TabRequest::Reopen { tab } => {
-                return Ok(self.reopen(self.tabs.find_closed(tab.as_ref())?));
+                return Ok(self.reopen(self.tabs.find_closed(tab.as_ref())?, Self::present));
             }
             TabRequest::Send { tab, text, typed, steer } => {
                 return self.send(caller, self.tabs.find(&tab)?.id, messages::Words { text, typed, steer });

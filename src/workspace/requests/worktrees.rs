@@ -2,7 +2,7 @@
 
 use super::Carried;
 use super::opening::invalid;
-use crate::api::{NewTab, Refusal};
+use crate::api::{NewTab, Refusal, Reply};
 use crate::model::{TabId, random_hex, text};
 use crate::toolkit::worktree::Worktree;
 use crate::workspace::{Caller, Tab, Workspace};
@@ -58,12 +58,22 @@ impl Workspace {
         });
     }
 
-    pub(super) fn reopen(&self, tab: &Tab) -> Carried {
+    /// Answers with what `then` gives, once the tab is open.
+    pub(super) fn reopen(&self, tab: &Tab, then: fn(&mut Self, TabId) -> Result<Reply, Refusal>) -> Carried {
         let (id, worktree) = (tab.id, tab.worktree.clone());
+        if tab.closed.is_none() {
+            return Carried::Working(Box::new(move |workspace, promise| {
+                let answer = then(workspace, id);
+                workspace.fulfil(promise, answer);
+            }));
+        }
         let finish = move || {
             Carried::after_reading(
                 move |store| store.transcript(id),
-                move |workspace, transcript| workspace.finish_reopening(id, transcript),
+                move |workspace, transcript| {
+                    workspace.finish_reopening(id, transcript);
+                    then(workspace, id)
+                },
             )
         };
         let Some(worktree) = worktree else { return finish() };

@@ -5,7 +5,7 @@ use std::io::{self, Seek};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-pub(super) struct Binary {
+pub struct Binary {
     path: PathBuf,
     file: File,
 }
@@ -13,6 +13,15 @@ pub(super) struct Binary {
 impl Binary {
     pub fn open(path: PathBuf) -> io::Result<Self> {
         Ok(Self { file: File::open(&path)?, path })
+    }
+
+    /// The one that this process was started from.
+    pub fn current() -> io::Result<Self> {
+        Self::open(super::process::own_program()?)
+    }
+
+    pub fn is_replaced(&self) -> bool {
+        self.path.exists() && !self.is_at(&self.path)
     }
 
     pub fn path(&self) -> &Path {
