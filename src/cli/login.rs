@@ -198,7 +198,7 @@ fn adopt(provider: &Provider, client: &Client) -> anyhow::Result<String> {
     let newest = listed.first().context("Ollama has no models; fetch one with `ollama pull NAME`")?;
     let prefix = format!("{}/", provider.name);
     let model = settings.model.filter(|model| model.starts_with(&prefix)).unwrap_or(prefix + &newest.name);
-    Setting::named("model").and_then(|it| it.write(&model, client.paths())).map_err(Error::msg)?;
+    Setting::write("model", &model, client.paths()).map_err(Error::msg)?;
     Ok(format!("{} needs no key. The model is now {model}.", provider.name))
 }
 

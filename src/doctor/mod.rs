@@ -24,7 +24,7 @@ type Check<'a> = Box<dyn FnOnce() -> Vec<Finding> + Send + 'a>;
 
 /// The first finding is about versions. `binary` is that of the installed program, if it can be told.
 pub fn examine(paths: &Paths, binary: Option<&str>, server: Option<&ServerInfo>) -> Vec<Finding> {
-    let Setup { config, agents } = Setup::load(paths);
+    let Setup { config, agents, .. } = Setup::load(paths);
     let settings = &config.settings;
     let mut findings = vec![versions(binary, server)];
 
