@@ -47,9 +47,8 @@ impl Workspace {
         if self.tabs.find(&id.into())?.conversation.is_none() {
             let line = text.strip_suffix('\n').unwrap_or(text).replace("\r\n", "\n").replace('\n', "\r");
             return Ok(Carried::Working(Box::new(move |workspace, promise| {
-                match promise.key.clone().zip(workspace.tabs.get(id).and_then(Tab::shown_terminal)) {
-                    Some((key, child)) => workspace.terminals.type_once(child, key, line + "\r"),
-                    None => workspace.type_into(id, (line + "\r").as_bytes()),
+                if let Some(child) = workspace.tabs.get(id).and_then(Tab::shown_terminal) {
+                    workspace.terminals.type_once(child, promise.key_or_fresh(), line + "\r");
                 }
                 workspace.fulfil(promise, Ok(Reply::Done {}));
             })));

@@ -5,6 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use serde_json::Value;
 
 use crate::api::{Refusal, Reply};
+use crate::model::random_hex;
 use crate::store::{Change, RECEIPTS};
 use crate::workspace::{Responder, Workspace};
 
@@ -19,6 +20,13 @@ pub(in crate::workspace) struct Receipts {
 pub(in crate::workspace) struct Promise {
     pub key: Option<String>,
     pub responder: Responder,
+}
+
+impl Promise {
+    /// For work that knows a repeat by its key. A call without one is never repeated.
+    pub fn key_or_fresh(&self) -> String {
+        self.key.clone().unwrap_or_else(random_hex::<16>)
+    }
 }
 
 impl From<Responder> for Promise {

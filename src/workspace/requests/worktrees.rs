@@ -3,7 +3,7 @@
 use super::Carried;
 use super::opening::invalid;
 use crate::api::{NewTab, Refusal, Reply};
-use crate::model::{TabId, random_hex, text};
+use crate::model::{TabId, text};
 use crate::toolkit::worktree::Worktree;
 use crate::workspace::{Caller, Tab, Workspace};
 
@@ -40,7 +40,7 @@ impl Workspace {
             )
         };
         Ok(Carried::Working(Box::new(move |workspace, promise| {
-            workspace.complete(open(promise.key.clone().unwrap_or_else(random_hex::<16>)), promise)
+            workspace.complete(open(promise.key_or_fresh()), promise)
         })))
     }
 
