@@ -50,7 +50,7 @@ fn the_workspace_returns_and_conversations_resume_as_they_were() {
             devbox.keeper().children().into_iter().all(|child| child.children().is_empty()),
             "no agent runs yet"
         );
-        devbox.attach("").sees("half a thought").sees("Shell ── ~/site/docs");
+        devbox.attach("").sees("half a thought").sees("Shell ── sh · ~/site/docs");
         tab.send("%% run echo $LANG $VCODE_THREAD > here\n%% say Recalled").reply();
         devbox.read("docs/here").unwrap().has("C.UTF-8").has(&tab.name);
         devbox.model_heard("say Recalled").has("swordfish").has(r#""model":"deep""#);
