@@ -87,11 +87,17 @@ impl Client {
                 answer => return answer,
             }
             short_tries = if began.elapsed() < SHORT_TRIES.1 { short_tries + 1 } else { 0 };
-            if mailbox.is_none() && super::connect(&self.paths)?.is_none() {
+            if mailbox.is_none() && !self.may_revive() && super::connect(&self.paths)?.is_none() {
                 bail!("the server was stopped; run `vcode` to start it again");
             }
         }
         bail!(CallError::Unanswered)
+    }
+
+    /// Whether to start again a server that went under a call. Not if that was meant, nor from a tab, which
+    /// is ending with its keeper.
+    fn may_revive(&self) -> bool {
+        !super::link::stop_mark(&self.paths).exists() && std::env::var_os(env::THREAD).is_none()
     }
 
     pub fn call_on<T: DeserializeOwned>(&self, socket: UnixStream, request: &Request) -> anyhow::Result<T> {

@@ -8,14 +8,17 @@ use crate::store::Store;
 use crate::workspace::waits::Wait;
 use crate::workspace::{Responder, Workspace};
 
+/// What is left to do, given the means to answer.
+type Remainder<Answer> = Box<dyn FnOnce(&mut Workspace, Answer)>;
+
 pub(in crate::workspace) enum Carried {
     Done(Reply),
     Waiting(Wait),
     Hooking(TabId, Hook),
     /// It changes something here, and fulfils the promise when it has.
-    Working(Box<dyn FnOnce(&mut Workspace, Promise)>),
+    Working(Remainder<Promise>),
     /// It depends on other boxes, which keep their own receipts, and sees to the answer itself.
-    Later(Box<dyn FnOnce(&mut Workspace, Responder)>),
+    Later(Remainder<Responder>),
 }
 
 impl Carried {

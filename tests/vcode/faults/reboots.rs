@@ -77,6 +77,17 @@ fn a_cut_turn_is_marked_and_not_run_again_and_the_queue_behind_it_goes_on() {
 }
 
 #[test]
+fn a_wait_outlasts_the_keeper_and_reports_the_cut_turn() {
+    let devbox = Devbox::with(&FAKE);
+    let tab = devbox.new_tab("--prompt please-hang");
+    let wait = devbox.start(["tab", "wait", &tab.name]);
+    tab.prints("Hanging");
+    kill_the_keeper(&devbox);
+    wait.finish().exits(4);
+    tab.read().has("The server was stopped during this turn. Send a message to go on.");
+}
+
+#[test]
 fn a_resume_that_fails_can_be_tried_again() {
     let devbox = Devbox::with(&ON_CHAT);
     fs::create_dir(devbox.path("docs")).unwrap();
