@@ -5,22 +5,39 @@ use std::error::Error;
 use std::fs;
 use std::path::Path;
 
+const HOT_FUNCTIONS: &str = "tools/hot-functions.txt";
+
 fn main() -> Result<(), Box<dyn Error>> {
-    link();
+    link()?;
     list_manual()
 }
 
-/// Every call of the command line and of a hook is a new process, so how the binary is linked sets their speed.
-fn link() {
+/// Every call of the command line and of a hook is a new process, and most of an idle VCode's memory is its code, so
+/// linking sets both. `docs/performance.md` has the figures and the price.
+fn link() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed={HOT_FUNCTIONS}");
     let has = |key, wanted| var(key).is_ok_and(|values| values.split(',').any(|value| value == wanted));
-    let loads_glibc = has("CARGO_CFG_TARGET_OS", "linux")
-        && has("CARGO_CFG_TARGET_ENV", "gnu")
-        && !has("CARGO_CFG_TARGET_FEATURE", "crt-static");
+    if !has("CARGO_CFG_TARGET_OS", "linux") {
+        return Ok(());
+    }
     // At a fixed address nothing is relocated, which halves the page faults of a start.
-    // docs/performance.md has the price.
-    if loads_glibc {
+    if has("CARGO_CFG_TARGET_ENV", "gnu") && !has("CARGO_CFG_TARGET_FEATURE", "crt-static") {
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }
+    // A linker of the user's choice, such as mold, may take no script.
+    let has_own_linker = var("RUSTC_LINKER").is_ok()
+        || var("CARGO_ENCODED_RUSTFLAGS").is_ok_and(|flags| flags.contains("link"));
+    if has("PROFILE", "release") && !has_own_linker { gather_hot_functions() } else { Ok(()) }
+}
+
+/// The kernel maps code in large pieces, so one function that is in use brings all its neighbours into memory.
+fn gather_hot_functions() -> Result<(), Box<dyn Error>> {
+    let sections = |name: &str| format!("*(.text.{name} .text.unlikely.{name})\n");
+    let hot: String = fs::read_to_string(HOT_FUNCTIONS)?.lines().map(sections).collect();
+    let script = Path::new(&var("OUT_DIR")?).join("hot.ld");
+    fs::write(&script, format!("SECTIONS {{ .text.hot : {{\n{hot}}} }} INSERT BEFORE .text;\n"))?;
+    println!("cargo::rustc-link-arg-bins=-T{}", script.display());
+    Ok(())
 }
 
 fn list_manual() -> Result<(), Box<dyn Error>> {
