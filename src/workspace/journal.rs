@@ -32,7 +32,7 @@ pub(super) enum Urgency {
 }
 
 pub(super) enum Sequel {
-    Reply(Responder, Reply),
+    Reply(Responder, Box<Reply>),
     /// Lines up to `written` may go to the tab's agent, and its lines up to `read` are stored.
     Exchange {
         tab: TabId,
@@ -126,7 +126,7 @@ impl Journal {
     }
 
     pub fn reply_when_stored(&mut self, responder: Responder, reply: Reply) {
-        self.sequels.push_back((self.submitted + 1, Sequel::Reply(responder, reply)));
+        self.sequels.push_back((self.submitted + 1, Sequel::Reply(responder, Box::new(reply))));
         self.urge(Urgency::Now);
     }
 
@@ -193,7 +193,9 @@ impl Journal {
         for (awaited, sequel) in due.into_iter().rev() {
             match sequel {
                 // The server ends whether or not it can save.
-                Sequel::Reply(responder, reply @ Reply::Server(_)) => _ = responder.send(Ok(reply)),
+                Sequel::Reply(responder, reply) if matches!(*reply, Reply::Server(_)) => {
+                    _ = responder.send(Ok(*reply))
+                }
                 Sequel::Reply(responder, _) => {
                     let pending =
                         format!("{trouble}; the request takes effect once it can, so do not repeat it");

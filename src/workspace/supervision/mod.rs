@@ -89,7 +89,7 @@ impl Workspace {
 
     fn follow_commit(&mut self, sequel: Sequel) {
         match sequel {
-            Sequel::Reply(responder, reply) => _ = responder.send(Ok(reply)),
+            Sequel::Reply(responder, reply) => _ = responder.send(Ok(*reply)),
             Sequel::Exchange { tab, child, written, read } => {
                 let current =
                     self.conversation_mut(tab).filter(|conversation| conversation.child() == Some(child));
