@@ -2,18 +2,18 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, VecDeque};
-use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use genai::chat::{ChatMessage, ChatRequest, ContentPart, MessageContent, StopReason, StreamEnd, ToolCall};
 
-use super::compaction::tokens_in;
-use super::history::History;
+use super::compaction::{drop_longest_unanswered, tokens_in};
+use super::history::{History, is_plain_name};
 use super::link::Link;
 use super::models::{self, Model};
 use super::prompt;
+use super::repeats::Repeats;
 use super::request::{Failure, mark_for_caching};
 use super::secrets::Secrets;
 use super::tools::Toolbox;
@@ -24,9 +24,8 @@ use crate::model::{Event, Mode, ModelOffer, Outcome};
 
 /// The share of the context at which the conversation is compacted.
 const FULL_PERCENT: u64 = 80;
-/// How often one step may come among the latest, before the model is warned and before the turn fails.
+/// How often one step may come round, before the model is warned and before the turn fails.
 const REPEATS: (usize, usize) = (3, 6);
-const RECENT_STEPS: usize = 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -54,7 +53,6 @@ pub struct Agent {
     model: RefCell<Option<Model>>,
     /// By model, as the providers list them.
     context_sizes: RefCell<HashMap<String, u64>>,
-    was_planning: Cell<bool>,
     inbox: RefCell<VecDeque<Work>>,
     cost: Cell<f64>,
 }
@@ -73,7 +71,6 @@ impl Agent {
             client: RefCell::default(),
             model: RefCell::default(),
             context_sizes: RefCell::default(),
-            was_planning: Cell::default(),
             inbox: RefCell::default(),
             cost: Cell::default(),
             link,
@@ -149,7 +146,7 @@ impl Agent {
         while self.has_work() {
             let compaction = self.inbox.borrow_mut().pop_front_if(|work| matches!(work, Work::Compact(_)));
             if let Some(Work::Compact(advice)) = compaction {
-                let was_any = self.compact(&self.model(history).await?, history, &advice).await?;
+                let was_any = self.compact(&self.model().await?, history, &advice).await?;
                 self.link.tell(Update::Context { tokens: tokens_in(&history.messages()) });
                 self.link.record(Event::info(if was_any {
                     "Compacted."
@@ -165,14 +162,15 @@ impl Agent {
 
     /// Returns the model's last words.
     pub async fn work(&self, history: &History, role: Role) -> Result<String, String> {
-        let (mut recent, hasher) = (VecDeque::new(), RandomState::new());
+        let mut repeats = Repeats::default();
         // What the provider last counted, and for how many messages.
         let mut counted = (tokens_in(&[ChatMessage::system(&self.system)]), 0);
         loop {
             if role == Role::Main {
                 self.take_in_messages(history)?;
             }
-            let model = self.model(history).await?;
+            let model = self.model().await?;
+            history.hand_to(model.id())?;
             let tokens = counted.0 + tokens_in(history.messages().get(counted.1..).unwrap_or_default());
             if tokens * 100 > self.context_tokens(&model) * FULL_PERCENT {
                 self.compact(&model, history, "").await?;
@@ -189,13 +187,7 @@ impl Agent {
                 return Ok(words);
             }
             let results = self.carry_out(&calls, history, role).await?;
-            let step = hasher.hash_one((
-                Vec::from_iter(calls.iter().map(|call| (&call.fn_name, call.fn_arguments.to_string()))),
-                results,
-            ));
-            recent.truncate(RECENT_STEPS);
-            recent.push_front(step);
-            match recent.iter().filter(|earlier| **earlier == step).count() {
+            match repeats.count(&calls, &results) {
                 count if count >= REPEATS.1 => return Err(format!("The model made the same call {count} times with the same result, so the turn was ended.")),
                 count if count == REPEATS.0 => history.add(ChatMessage::user("[You keep making the same call with the same result. Try something else, or say what blocks you.]"))?,
                 _ => {}
@@ -206,7 +198,7 @@ impl Agent {
     /// This is how a message steers: it joins the conversation between two steps.
     fn take_in_messages(&self, history: &History) -> Result<(), String> {
         let is_planning = self.mode.get() == Mode::Plan;
-        if self.was_planning.replace(is_planning) != is_planning {
+        if prompt::is_planning(&history.messages()) != is_planning {
             history.add(ChatMessage::user(if is_planning {
                 prompt::PLANNING
             } else {
@@ -221,22 +213,20 @@ impl Agent {
         Ok(())
     }
 
-    async fn model(&self, history: &History) -> Result<Model, String> {
-        if let Some(model) = self.model.borrow().clone() {
-            return Ok(model);
+    async fn model(&self) -> Result<Model, String> {
+        loop {
+            if let Some(model) = self.model.borrow().clone() {
+                return Ok(model);
+            }
+            let wanted = self.wanted_model.borrow().clone();
+            let model =
+                Model::choose(wanted.as_deref(), &Config::load(&self.paths).settings, &self.paths).await?;
+            // The user may have chosen another meanwhile.
+            if *self.wanted_model.borrow() == wanted {
+                self.link.tell(Update::Model(model.id()));
+                self.model.replace(Some(model));
+            }
         }
-        let wanted = self.wanted_model.borrow().clone();
-        let model =
-            Model::choose(wanted.as_deref(), &Config::load(&self.paths).settings, &self.paths).await?;
-        // Thoughts are sealed for the model that had them.
-        history.strip(|part| {
-            matches!(
-                part,
-                ContentPart::ThoughtSignature(_) | ContentPart::ReasoningContent(_) | ContentPart::Custom(_)
-            )
-        })?;
-        self.link.tell(Update::Model(model.id()));
-        Ok(self.model.borrow_mut().insert(model).clone())
     }
 
     pub fn context_tokens(&self, model: &Model) -> u64 {
@@ -256,10 +246,12 @@ impl Agent {
                     if !std::mem::replace(&mut has_compacted, true)
                         && self.compact(model, history, "").await? => {}
                 Err(Failure::TooLong(why)) => {
-                    history.rewrite(|messages| drop(messages.pop()))?;
-                    return Err(format!(
-                        "{why}\nThe last message does not fit this model even alone, and was left out."
-                    ));
+                    let outcome = if drop_longest_unanswered(history)? {
+                        "A message does not fit this model even alone, and was left out."
+                    } else {
+                        "Even a summary does not fit this model. /model chooses another."
+                    };
+                    return Err(format!("{why}\n{outcome}"));
                 }
                 Err(Failure::Refused(why))
                     if history.strip(|part| matches!(part, ContentPart::Binary(_)))? =>
@@ -301,12 +293,15 @@ impl Agent {
             }
             _ => {}
         }
-        // A provider refuses to be told back arguments that are no object, or a reply that is empty.
+        // A provider refuses to be told back an odd name, arguments that are no object, or a reply that is empty.
         for part in content.iter_mut() {
-            if let ContentPart::ToolCall(call) = part
-                && !call.fn_arguments.is_object()
-            {
-                call.fn_arguments = serde_json::json!({});
+            if let ContentPart::ToolCall(call) = part {
+                if !is_plain_name(&call.fn_name) {
+                    call.fn_name = "unknown".into();
+                }
+                if !call.fn_arguments.is_object() {
+                    call.fn_arguments = serde_json::json!({});
+                }
             }
         }
         if !words.trim().is_empty() || !calls.is_empty() {

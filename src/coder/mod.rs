@@ -9,6 +9,7 @@ pub mod http;
 mod link;
 pub mod models;
 mod prompt;
+mod repeats;
 mod request;
 mod secrets;
 pub mod sign_on;

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use genai::chat::{ChatMessage, ChatRole};
+
 use crate::model::text;
 use crate::sys::files;
 
@@ -10,6 +12,13 @@ const NOTES_BYTES: usize = 32 * 1024;
 pub const SUBAGENT: &str = "You are a subagent. Another agent has given you the task below, and sees only your last message: make that a complete report.";
 pub const PLANNING: &str = "[Plan mode is on. Change nothing: study the task with tools that only read, then call present_plan with your plan.]";
 pub const NOT_PLANNING: &str = "[Plan mode is off.]";
+
+/// Whether the model was last told that plan mode is on.
+pub fn is_planning(messages: &[ChatMessage]) -> bool {
+    let told = messages.iter().filter(|message| message.role == ChatRole::User);
+    let mut texts = told.filter_map(|message| message.content.first_text());
+    texts.rfind(|text| [PLANNING, NOT_PLANNING].contains(text)) == Some(PLANNING)
+}
 
 pub fn system(folder: &Path, instructions: &str) -> String {
     let today = &humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string()[..10];

@@ -27,6 +27,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::gate::{Gate, Verdict};
 pub use self::passage::{Asking, Footprint, Ruling};
+pub use self::paths::resolve;
 use self::rules::Rulebook;
 pub use self::rules::allow_always;
 pub use self::survey::{ListedServer, Survey};

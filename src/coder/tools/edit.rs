@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use super::{Call, explained};
 use crate::model::{Action, Replacement};
+use crate::policy::resolve;
 use crate::sys::files;
 
 const LARGEST_EDITED: u64 = 32 << 20;
@@ -60,7 +61,7 @@ impl Stamp {
     }
 }
 
-/// Each file as the model last saw or left it.
+/// Each file as one conversation last saw or left it. What a subagent has seen, its parent has not.
 #[derive(Default)]
 pub struct KnownFiles(RefCell<HashMap<PathBuf, Stamp>>);
 
@@ -75,17 +76,19 @@ impl KnownFiles {
 }
 
 impl Call<'_> {
-    /// A card may stay open for long, so the file is looked at again after it.
-    async fn clear_to_change(&self, path: &Path, action: Action) -> Result<(), String> {
-        let seen = self.agent.tools.known_files.of(path).unwrap_or_else(|| Stamp::of(path));
+    /// Returns the place that the gate has judged. A card may stay open for long, so that is looked at again after it.
+    async fn clear_to_change(&self, path: &Path, action: Action) -> Result<PathBuf, String> {
+        let real = resolve(path).ok_or_else(|| format!("Where {} leads cannot be told.", path.display()))?;
+        let seen = self.known_files.of(&real).unwrap_or_else(|| Stamp::of(&real));
         let check = || {
-            (Stamp::of(path) == seen)
+            (Stamp::of(&real) == seen && resolve(path).as_ref() == Some(&real))
                 .then_some(())
                 .ok_or_else(|| format!("{} has changed since you read it. Read it again.", path.display()))
         };
         check()?;
         self.pass_gate(action).await?;
-        check()
+        check()?;
+        Ok(real)
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {
@@ -93,15 +96,16 @@ impl Call<'_> {
             return Err(format!("{} is read-only, or not a plain file.", path.display()));
         }
         files::replace(path, bytes, 0o666).map_err(|error| explained(path, &error))?;
-        self.agent.tools.known_files.note(path, Stamp::Content(blake3::hash(bytes)));
+        self.known_files.note(path, Stamp::Content(blake3::hash(bytes)));
         Ok(())
     }
 
     pub(super) async fn create(&self, Create { path, content }: Create) -> Result<String, String> {
         let path = self.path(&path);
-        self.clear_to_change(&path, Action::WriteFile { path: path.clone(), content: content.clone() })
+        let real = self
+            .clear_to_change(&path, Action::WriteFile { path: path.clone(), content: content.clone() })
             .await?;
-        self.write(&path, content.as_bytes()).map(|()| format!("Wrote {}.", path.display()))
+        self.write(&real, content.as_bytes()).map(|()| format!("Wrote {}.", path.display()))
     }
 
     pub(super) async fn update(&self, Update { path, old, new, all }: Update) -> Result<String, String> {
@@ -114,16 +118,21 @@ impl Call<'_> {
             replaced(&fs::read(&path).map_err(|error| explained(&path, &error))?, &old, &new, all)
         };
         // The user is spared a card for an edit that cannot be made. Of a file that it has not read, the model learns nothing early.
-        if self.agent.tools.known_files.of(&path) == Some(Stamp::of(&path)) {
+        if self.known_files.of(&path) == Some(Stamp::of(&path)) {
             apply()?;
         }
         let replacements = vec![Replacement { old: old.clone(), new: new.clone(), everywhere: all }];
-        self.clear_to_change(&path, Action::UpdateFile { path: path.clone(), replacements }).await?;
-        self.write(&path, &apply()?).map(|()| format!("Updated {}.", path.display()))
+        let real =
+            self.clear_to_change(&path, Action::UpdateFile { path: path.clone(), replacements }).await?;
+        self.write(&real, &apply()?).map(|()| format!("Updated {}.", path.display()))
     }
 
     pub(super) async fn delete(&self, Delete { path }: Delete) -> Result<String, String> {
         let path = self.path(&path);
+        // The gate and the checkpoint would be about the file that it leads to.
+        if path.is_symlink() {
+            return Err(format!("{} is a link. The command `rm` removes one.", path.display()));
+        }
         let action = Action::Patch {
             paths: vec![path.clone()],
             deleted: vec![path.clone()],
@@ -156,10 +165,11 @@ fn replaced(bytes: &[u8], old: &str, new: &str, all: bool) -> Result<Vec<u8>, St
         .find(|(.., places)| !places.is_empty());
     let (old, new, places) = found
         .ok_or("`old` is not in the file. It must match exactly, white space too. Read the file again.")?;
-    if places.len() > 1 && !all {
+    // A second place may overlap the first.
+    if !all && memmem::find(&bytes[places[0] + 1..], old.as_bytes()).is_some() {
         return Err(format!(
             "`old` is in the file {} times. Give more of what is around it, or set `all`.",
-            places.len()
+            places.len().max(2)
         ));
     }
     let (mut result, mut done) = (Vec::with_capacity(bytes.len()), 0);
@@ -186,6 +196,7 @@ mod tests {
     #[test]
     fn it_is_made_only_where_it_is_plain_which_is_meant() {
         assert!(replaced(b"a a", "a", "b", false).unwrap_err().contains("2 times"));
+        assert!(replaced(b"}\n}\n}\n", "}\n}", "b", false).unwrap_err().contains("2 times"));
         assert!(replaced(b"a a", "c", "b", true).unwrap_err().contains("not in the file"));
         assert_eq!(replaced(b"a a", "a", "aa", true).unwrap(), b"aa aa");
     }

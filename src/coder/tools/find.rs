@@ -3,12 +3,12 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use regex::bytes::RegexBuilder;
+use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
 
 use super::{Call, RESULT_BYTES, aside, explained};
 use crate::agents::wire;
-use crate::model::{Action, Reach};
+use crate::model::{Action, Reach, text};
 
 const MOST_WALKED: usize = 300_000;
 const LARGEST_SEARCHED: u64 = 16 << 20;
@@ -31,12 +31,12 @@ impl Call<'_> {
     pub(super) async fn list(&self, List { path, glob }: List) -> Result<String, String> {
         let (root, folder) = (self.path(path.as_deref().unwrap_or_default()), self.agent.folder.clone());
         self.pass_gate(Action::Search { path: root.clone(), reach: Reach::Names }).await?;
-        self.show(crate::agents::wire::named_row(
+        self.show(wire::named_row(
             "List",
             &[path.as_deref().unwrap_or("."), glob.as_deref().unwrap_or_default()].join(" "),
         ));
         aside(move || {
-            let mut files = files(&root, glob.as_deref())?;
+            let mut files = files(&root, glob.as_deref(), &folder)?;
             files.sort_by_key(|file| file.components().count());
             let (mut page, mut rest) = (String::new(), files.iter());
             while page.len() < RESULT_BYTES / 2
@@ -65,45 +65,67 @@ impl Call<'_> {
             .link
             .permission(&self.id, Action::Search { path: root.clone(), reach: Reach::Unignored })
             .await?;
-        aside(move || {
-            let mut page = String::new();
-            for file in files(&root, glob.as_deref())? {
-                // The gate has not judged where a link in the folder leads.
-                let metadata = if file == root { file.metadata() } else { file.symlink_metadata() };
-                let is_plain =
-                    metadata.is_ok_and(|metadata| metadata.is_file() && metadata.len() <= LARGEST_SEARCHED);
-                let bytes = is_plain.then(|| std::fs::read(&file).ok()).flatten().unwrap_or_default();
-                if !regex.is_match(&bytes) || memchr::memchr(0, &bytes).is_some() {
-                    continue;
-                }
-                for (line, number) in
-                    bytes.split(|byte| *byte == b'\n').zip(1..).filter(|(line, _)| regex.is_match(line))
-                {
-                    let line = String::from_utf8_lossy(&line[..line.len().min(LONGEST_LINE)]);
-                    _ = writeln!(page, "{}:{number}:{}", shown(&file, &folder), line.trim_end());
-                    if page.len() > RESULT_BYTES {
-                        return Ok(page + "[There are more. Narrow the pattern, the path or the glob.]");
-                    }
-                }
-            }
-            Ok(if page.is_empty() { "No line matches.".into() } else { page })
-        })
-        .await
+        aside(move || matches(&regex, &root, glob.as_deref(), &folder)).await
     }
+}
+
+fn matches(regex: &Regex, root: &Path, glob: Option<&str>, folder: &Path) -> Result<String, String> {
+    let (mut page, mut too_large) = (String::new(), Vec::new());
+    for file in files(root, glob, folder)? {
+        // The gate has not judged where a link in the folder leads.
+        let metadata = if file == root { file.metadata() } else { file.symlink_metadata() };
+        let Some(metadata) = metadata.ok().filter(|metadata| metadata.is_file()) else { continue };
+        if metadata.len() > LARGEST_SEARCHED {
+            too_large.push(shown(&file, folder));
+            continue;
+        }
+        let bytes = std::fs::read(&file).unwrap_or_default();
+        if bytes.is_empty() || !regex.is_match(&bytes) || memchr::memchr(0, &bytes).is_some() {
+            continue;
+        }
+        let lines = bytes.strip_suffix(b"\n").unwrap_or(&bytes).split(|byte| *byte == b'\n');
+        for (line, number) in lines.zip(1..) {
+            let line = line.strip_suffix(b"\r").unwrap_or(line);
+            let Some(found) = regex.find(line) else { continue };
+            _ = writeln!(page, "{}:{number}:{}", shown(&file, folder), excerpt(line, found.start()));
+            if page.len() > RESULT_BYTES {
+                return Ok(page + "[There are more. Narrow the pattern, the path or the glob.]");
+            }
+        }
+    }
+    if page.is_empty() {
+        page += "No line matches.";
+    }
+    if !too_large.is_empty() {
+        let names = text::abridged(&too_large.join(", "), LONGEST_LINE);
+        _ = write!(page, "\n[Too large to search, though `grep` can: {names}]");
+    }
+    Ok(page)
+}
+
+/// Of a long line, the part around the match.
+fn excerpt(line: &[u8], at: usize) -> String {
+    let from = at.saturating_sub(LONGEST_LINE / 3).min(line.len().saturating_sub(LONGEST_LINE));
+    let to = line.len().min(from + LONGEST_LINE);
+    let [before, after] = [from > 0, to < line.len()].map(|is_cut| if is_cut { "…" } else { "" });
+    format!("{before}{}{after}", String::from_utf8_lossy(&line[from..to]).trim_end())
 }
 
 fn shown(file: &Path, folder: &Path) -> String {
     file.strip_prefix(folder).unwrap_or(file).display().to_string()
 }
 
-/// In the order of their names. A glob with no `/` is for the name alone.
-fn files(root: &Path, glob: Option<&str>) -> Result<Vec<PathBuf>, String> {
+/// In the order of their names. A glob with no `/` is for the name alone; any other starts from the root or the folder.
+fn files(root: &Path, glob: Option<&str>, folder: &Path) -> Result<Vec<PathBuf>, String> {
     root.metadata().map_err(|error| explained(root, &error))?;
-    let glob = glob
-        .filter(|glob| !glob.is_empty())
-        .map(|glob| if glob.contains('/') { glob.into() } else { format!("**/{glob}") });
+    let glob = glob.filter(|glob| !glob.is_empty()).map(|glob| {
+        if glob.contains('/') { glob.trim_start_matches("./").into() } else { format!("**/{glob}") }
+    });
     let fits = |file: &PathBuf| {
-        file == root || glob.as_ref().is_none_or(|glob| fast_glob::glob_match(glob, shown(file, root)))
+        file == root
+            || glob.as_ref().is_none_or(|glob| {
+                [root, folder].iter().any(|start| fast_glob::glob_match(glob, shown(file, start)))
+            })
     };
     let mut walk = ignore::WalkBuilder::new(root);
     walk.hidden(false).sort_by_file_name(Ord::cmp).filter_entry(|entry| entry.file_name() != ".git");

@@ -14,14 +14,13 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{Call, Output};
 use crate::agents::mcp_client::{self, Connection};
+use crate::coder::history::LONGEST_NAME;
 use crate::coder::link::Link;
 use crate::model::{Action, Event, McpServers, ToolState};
 
 /// From the start. A slower server joins at a later turn.
 const TIME_TO_JOIN: Duration = Duration::from_secs(10);
 const TIME_TO_ANSWER: Duration = Duration::from_secs(120);
-/// OpenAI's limit.
-const LONGEST_NAME: usize = 64;
 
 type Greeted = (String, Result<(Connection, Vec<rmcp::model::Tool>), String>);
 
@@ -82,9 +81,12 @@ impl Servers {
 
     pub fn offered(&self) -> Vec<Tool> {
         let offer = |(name, Served { tool, .. }): (&String, &Served)| {
+            // OpenAI refuses the whole request for an object with no `properties`.
+            let mut schema = (*tool.input_schema).clone();
+            schema.entry("properties").or_insert_with(|| json!({}));
             Tool::new(name.clone())
                 .with_description(tool.description.clone().unwrap_or_default())
-                .with_schema(json!(tool.input_schema))
+                .with_schema(schema.into())
         };
         self.tools.borrow().iter().map(offer).collect()
     }

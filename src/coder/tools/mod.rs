@@ -5,6 +5,7 @@ mod find;
 mod mcp;
 mod read;
 mod shell;
+mod terminals;
 mod web;
 
 use std::io;
@@ -15,6 +16,7 @@ use genai::chat::{ChatMessage, ContentPart, MessageContent, Tool, ToolCall, Tool
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+pub use self::edit::KnownFiles;
 use super::agent::{Agent, Role};
 use super::history::History;
 use super::link::Link;
@@ -31,8 +33,7 @@ const NOT_FOR_SUBAGENTS: &[&str] = &["ask_user", "present_plan", "subagent"];
 const RESULT_BYTES: usize = 30_000;
 
 pub struct Toolbox {
-    known_files: edit::KnownFiles,
-    terminals: shell::Terminals,
+    terminals: terminals::Terminals,
     servers: mcp::Servers,
 }
 
@@ -78,6 +79,7 @@ impl From<String> for Output {
 /// One call on its way.
 pub struct Call<'a> {
     agent: &'a Agent,
+    known_files: &'a KnownFiles,
     /// Our own, since some providers number theirs afresh in each reply.
     id: String,
     is_nested: bool,
@@ -160,8 +162,7 @@ impl Call<'_> {
 impl Toolbox {
     pub fn new(setup: &Setup, folder: &Path, hidden_variables: &[String]) -> io::Result<Self> {
         Ok(Self {
-            known_files: Default::default(),
-            terminals: shell::Terminals::new(setup)?,
+            terminals: terminals::Terminals::new(setup)?,
             servers: mcp::Servers::start(&setup.mcp_servers, folder, hidden_variables),
         })
     }
@@ -195,7 +196,8 @@ impl Agent {
         let (mut results, mut images) = (Vec::new(), Vec::new());
         let is_harmless = |call: &ToolCall| SIDE_BY_SIDE.contains(&call.fn_name.as_str());
         for group in calls.chunk_by(|a, b| is_harmless(a) && is_harmless(b)) {
-            let outputs = join_all(group.iter().map(|call| self.answer(call, role))).await;
+            let outputs =
+                join_all(group.iter().map(|call| self.answer(call, &history.known_files, role))).await;
             let responses = group
                 .iter()
                 .zip(&outputs)
@@ -215,9 +217,13 @@ impl Agent {
         Ok(results)
     }
 
-    async fn answer(&self, request: &ToolCall, role: Role) -> Output {
-        let call =
-            Call { agent: self, id: crate::model::random_hex::<6>(), is_nested: role == Role::Subagent };
+    async fn answer(&self, request: &ToolCall, known_files: &KnownFiles, role: Role) -> Output {
+        let call = Call {
+            agent: self,
+            known_files,
+            id: crate::model::random_hex::<6>(),
+            is_nested: role == Role::Subagent,
+        };
         let subject =
             request.fn_arguments.as_object().and_then(|fields| fields.values().find_map(Value::as_str));
         let row = crate::model::ToolCall {

@@ -37,7 +37,7 @@ impl Call<'_> {
                 path.display()
             ));
         }
-        self.agent.tools.known_files.note(&path, Stamp::of(&path));
+        self.known_files.note(&path, Stamp::of(&path));
         let (first, count) = (offset.unwrap_or(1).max(1), limit.unwrap_or(USUAL_LINES).max(1));
         aside(move || contents(&path, metadata.len(), first, count).map_err(|error| explained(&path, &error)))
             .await

@@ -1,36 +1,20 @@
-//! `run_command` and `terminal`. A command's output goes to a private file, so that all of it stays within reach.
+//! `run_command` and `terminal`.
 
-use std::cell::{Cell, RefCell};
-use std::fs::{self, File};
-use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
-use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
-use std::process::Stdio;
-use std::rc::Rc;
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process_group};
 use serde::Deserialize;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::unix::pipe;
-use tokio::process::{Child, ChildStdin, Command};
-use tokio::sync::watch;
-use tokio::task::spawn_local;
+use tokio::io::AsyncWriteExt;
 use tokio::time::timeout;
 
+use super::terminals::{Leash, Terminal};
 use super::{Call, Output, RESULT_BYTES};
-use crate::agents::builtin::Setup;
 use crate::agents::wire;
+use crate::coder::agent::Agent;
 use crate::model::{Action, Event, ToolState, text};
 
 const USUAL_SECONDS: u64 = 120;
 const LONGEST_SECONDS: u64 = 86_400;
-/// The file of a command that prints more starts again, so that it has the end.
-const MOST_KEPT: u64 = 64 << 20;
-const MOST_TERMINALS_KEPT: usize = 50;
-/// What a command has left running may hold its pipe for ever.
-const LAST_WORDS: Duration = Duration::from_millis(20);
 const BETWEEN_PRINTS: Duration = Duration::from_millis(100);
 const FIRST_WORDS: Duration = Duration::from_millis(500);
 
@@ -50,157 +34,6 @@ pub struct Visit {
     input: Option<String>,
     #[serde(default)]
     stop: bool,
-}
-
-pub struct Terminals {
-    folder: PathBuf,
-    /// Its commands wait for other tabs, and it must start no turn by itself.
-    is_commander: bool,
-    started: Cell<usize>,
-    kept: RefCell<Vec<Rc<Terminal>>>,
-}
-
-struct Terminal {
-    id: usize,
-    command: String,
-    group: Option<Pid>,
-    input: tokio::sync::Mutex<Option<ChildStdin>>,
-    output: File,
-    /// How much of the output the model has been given.
-    told: Cell<u64>,
-    exit_code: watch::Sender<Option<i32>>,
-}
-
-/// A stop drops the call, and with it the command.
-struct Leash<'a>(&'a Terminal);
-
-impl Drop for Leash<'_> {
-    fn drop(&mut self) {
-        self.0.kill();
-    }
-}
-
-impl Terminals {
-    pub fn new(setup: &Setup) -> io::Result<Self> {
-        fs::create_dir_all(&setup.scratch)?;
-        Ok(Self {
-            folder: setup.scratch.clone(),
-            is_commander: setup.is_commander,
-            started: Cell::new(0),
-            kept: RefCell::default(),
-        })
-    }
-
-    fn start(
-        &self,
-        line: &str,
-        is_background: bool,
-        hidden_variables: &[String],
-    ) -> io::Result<Rc<Terminal>> {
-        self.started.update(|count| count + 1);
-        let (id, (reader, writer)) = (self.started.get(), io::pipe()?);
-        // With no name, it is gone with this process however that ends.
-        let path = self.folder.join(id.to_string());
-        let output = File::options().create(true).read(true).append(true).open(&path)?;
-        fs::remove_file(path)?;
-        let mut command = Command::new(which::which_global("bash").unwrap_or_else(|_| "/bin/sh".into()));
-        command.args(["-c", line]).process_group(0).envs([
-            ("PAGER", "cat"),
-            ("GIT_TERMINAL_PROMPT", "0"),
-            ("NO_COLOR", "1"),
-        ]);
-        hidden_variables.iter().for_each(|name| _ = command.env_remove(name));
-        command
-            .stdin(if is_background { Stdio::piped() } else { Stdio::null() })
-            .stdout(writer.try_clone()?)
-            .stderr(writer);
-        let mut child = command.spawn()?;
-        let terminal = Rc::new(Terminal {
-            id,
-            command: line.into(),
-            group: child.id().and_then(|id| Pid::from_raw(id.cast_signed())),
-            input: child.stdin.take().into(),
-            output,
-            told: Cell::new(0),
-            exit_code: watch::Sender::new(None),
-        });
-        spawn_local(terminal.clone().attend(child, pipe::Receiver::from_owned_fd(reader.into())?));
-        let mut kept = self.kept.borrow_mut();
-        kept.retain(|old| old.is_running() || old.id + MOST_TERMINALS_KEPT > id);
-        kept.push(terminal.clone());
-        Ok(terminal)
-    }
-}
-
-impl Terminal {
-    async fn attend(self: Rc<Self>, mut child: Child, mut pipe: pipe::Receiver) {
-        let this = self.clone();
-        let mut keeping = spawn_local(async move {
-            let mut chunk = Vec::with_capacity(64 * 1024);
-            while pipe.read_buf(&mut chunk).await.is_ok_and(|count| count > 0) {
-                if this.size() > MOST_KEPT && this.output.set_len(0).is_ok() {
-                    this.told.set(0);
-                    _ = writeln!(
-                        &this.output,
-                        "[Over {} MB came before this, and are not kept.]",
-                        MOST_KEPT >> 20
-                    );
-                }
-                _ = (&this.output).write_all(&chunk);
-                chunk.clear();
-            }
-        });
-        let code = child
-            .wait()
-            .await
-            .ok()
-            .and_then(|status| status.code().or(status.signal().map(|signal| 128 + signal)));
-        _ = timeout(LAST_WORDS, &mut keeping).await;
-        self.exit_code.send_replace(Some(code.unwrap_or(-1)));
-    }
-
-    fn is_running(&self) -> bool {
-        self.exit_code.borrow().is_none()
-    }
-
-    async fn await_end(&self, patience: Duration) {
-        _ = timeout(patience, self.exit_code.subscribe().wait_for(Option::is_some)).await;
-    }
-
-    fn kill(&self) {
-        self.group.filter(|_| self.is_running()).map(|group| kill_process_group(group, Signal::KILL));
-    }
-
-    fn size(&self) -> u64 {
-        self.output.metadata().map_or(0, |file| file.len())
-    }
-
-    fn text(&self, from: u64, to: u64) -> String {
-        let mut bytes = vec![0; to.saturating_sub(from) as usize];
-        let count = self.output.read_at(&mut bytes, from).unwrap_or(0);
-        text::without_escapes(&String::from_utf8_lossy(&bytes[..count])).into()
-    }
-
-    /// What has come since it was last asked: the start and the end of that, if it is long.
-    fn news(&self) -> String {
-        let (size, third) = (self.size(), RESULT_BYTES as u64 / 3);
-        let from = self.told.replace(size);
-        if size.saturating_sub(from) <= 3 * third {
-            return self.text(from, size);
-        }
-        let (head, tail, id) = (from + third, size - 2 * third, self.id);
-        let gap = format!(
-            "[{} bytes are left out. `terminal` with id {id} and from_byte {head} reads them.]",
-            tail - head
-        );
-        format!("{}\n{gap}\n{}", self.text(from, head), self.text(tail, size))
-    }
-
-    fn standing(&self) -> String {
-        self.exit_code.borrow().map_or(format!("[It runs on as terminal {}.]", self.id), |code| {
-            format!("[It exited with {code}.]")
-        })
-    }
 }
 
 impl Call<'_> {
@@ -265,31 +98,29 @@ impl Call<'_> {
         }
     }
 
+    /// The program may be a shell, so whole lines are judged as a command, and the typing is asked about as well.
+    async fn type_into(&self, terminal: &Terminal, typed: &str) -> Result<(), String> {
+        let Agent { link, folder, .. } = self.agent;
+        let lines = format!("{}{typed}", terminal.unended.borrow());
+        link.permission("", Action::RunCommand { command: lines.clone(), folder: folder.clone() }).await?;
+        let described = serde_json::json!({ "command": terminal.command, "input": typed }).to_string();
+        link.permission(&self.id, Action::Other { name: "terminal".into(), input: described }).await?;
+        let mut ends = lines.rmatch_indices('\n').map(|(at, _)| at);
+        let ended = ends.find(|at| !lines[..*at].ends_with('\\')).map_or(0, |at| at + 1);
+        terminal.unended.replace(lines[ended..].into());
+        let write = async { terminal.input.lock().await.as_mut()?.write_all(typed.as_bytes()).await.ok() };
+        timeout(FIRST_WORDS, write).await.ok().flatten().ok_or_else(|| "It takes no input.".into())
+    }
+
     pub(super) async fn visit(
         &self,
         Visit { id, from_byte, wait_seconds, input, stop }: Visit,
     ) -> Result<String, String> {
-        let terminal =
-            self.agent.tools.terminals.kept.borrow().iter().find(|terminal| terminal.id == id).cloned();
+        let terminal = self.agent.tools.terminals.find(id);
         let terminal = terminal.ok_or_else(|| format!("There is no terminal {id}."))?;
         self.show(wire::named_row(if stop { "Stop" } else { "Terminal" }, &terminal.command));
         if let Some(typed) = input.as_ref().filter(|typed| !typed.is_empty()) {
-            // The program may be a shell, so this is judged as a command, and asked about as well.
-            self.agent
-                .link
-                .permission(
-                    "",
-                    Action::RunCommand { command: typed.clone(), folder: self.agent.folder.clone() },
-                )
-                .await?;
-            let described = serde_json::json!({ "command": terminal.command, "input": typed }).to_string();
-            self.agent
-                .link
-                .permission(&self.id, Action::Other { name: "terminal".into(), input: described })
-                .await?;
-            let write =
-                async { terminal.input.lock().await.as_mut()?.write_all(typed.as_bytes()).await.ok() };
-            timeout(FIRST_WORDS, write).await.ok().flatten().ok_or("It takes no input.")?;
+            self.type_into(&terminal, typed).await?;
         }
         stop.then(|| terminal.kill());
         let usual = if stop || input.is_some() { FIRST_WORDS } else { Duration::ZERO };

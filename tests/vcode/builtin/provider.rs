@@ -236,3 +236,27 @@ fn a_model_that_repeats_one_call_is_warned_and_then_stopped() {
         devbox.model_heard("Try something else");
     });
 }
+
+#[test]
+fn the_same_check_after_each_of_many_edits_is_no_repeat() {
+    let devbox = Devbox::with(&ON_CHAT);
+    let steps = String::from_iter((0..7).map(|n| format!("%% write file{n} text\n%% run true\n")));
+    assert_eq!(unasking(&devbox).send(&format!("{steps}%% say Finished")).reply(), "Finished");
+}
+
+#[test]
+fn the_model_still_knows_of_plan_mode_after_a_compaction() {
+    let devbox = Devbox::with(&ON_CHAT);
+    let tab = devbox.new_tab("--permission-mode plan");
+    tab.send("Hi").reply();
+    devbox.model.suffer(Mishap::Refuse(400, "maximum context length", None));
+    tab.send("Again").reply();
+    last_request(&devbox).to_string().has("its summary").has("Plan mode is on");
+}
+
+#[test]
+fn a_tool_name_that_a_provider_would_refuse_is_not_sent_back() {
+    let devbox = Devbox::with(&ON_CHAT);
+    call(&unasking(&devbox), "multi.parallel", json!({})).has("no tool `multi.parallel`");
+    last_request(&devbox).to_string().lacks(r#""name":"multi.parallel""#);
+}

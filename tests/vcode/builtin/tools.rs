@@ -1,7 +1,7 @@
 //! Its tools.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::thread;
 
 use serde_json::json;
@@ -71,6 +71,52 @@ fn an_update_keeps_line_ends_and_permissions_and_refuses_a_file_that_has_changed
     tab.run("approve").ok();
     tab.reply().has("has changed since you read it");
     assert_eq!(devbox.read("tool").unwrap(), "two, by the user");
+}
+
+#[test]
+fn a_change_is_made_only_at_the_place_that_the_gate_judged() {
+    let devbox = Devbox::with(&ON_CHAT);
+    let tab = unasking(&devbox);
+    call(&tab, "create_file", json!({ "path": "detour/../made", "content": "text" })).has("Wrote");
+    assert!(devbox.path("made").exists() && !devbox.path("detour").exists());
+    symlink("target", devbox.path("link")).unwrap();
+    call(&tab, "create_file", json!({ "path": "link", "content": "text" })).has("Wrote");
+    assert_eq!(devbox.read("target").unwrap(), "text");
+    call(&tab, "delete_file", json!({ "path": "link" })).has("is a link");
+    assert!(devbox.path("link").is_symlink());
+}
+
+#[test]
+fn a_subagents_change_is_not_overwritten_unseen() {
+    let devbox = Devbox::with(&ON_CHAT);
+    devbox.write("notes", "first");
+    let (tab, task) = (unasking(&devbox), json!({ "task": "Go\n%% write notes second" }));
+    tab.send(&format!("%% read notes\n%% tool subagent {task}\n%% write notes third"))
+        .reply()
+        .has("has changed");
+    devbox.read("notes").unwrap().has("second");
+}
+
+#[test]
+fn a_search_shows_the_match_in_a_long_line_and_names_what_it_left_out() {
+    let devbox = Devbox::with(&ON_CHAT);
+    devbox.write("src/wide.js", &format!("{0}needle{0}\n", "x".repeat(1_000)));
+    devbox.write("huge.log", &"x".repeat(17 << 20));
+    let tab = unasking(&devbox);
+    call(&tab, "search", json!({ "pattern": "needle" })).has("xneedlex").has("can: huge.log");
+    call(&tab, "search", json!({ "pattern": "^$", "path": "src" })).has("No line matches");
+    call(&tab, "list_files", json!({ "path": "src", "glob": "./src/*.js" })).has("wide.js");
+}
+
+#[test]
+fn a_line_typed_in_pieces_is_judged_whole() {
+    let devbox = Devbox::with(&ON_CHAT);
+    devbox.write("~/.vcode/settings.json", r#"{"permissions": {"deny": ["run_command(touch *)"]}}"#);
+    let tab = unasking(&devbox);
+    call(&tab, "run_command", json!({ "command": "sh", "background": true })).has("terminal 1");
+    call(&tab, "terminal", json!({ "id": 1, "input": "tou" }));
+    call(&tab, "terminal", json!({ "id": 1, "input": "ch made\n" })).has("forbids");
+    assert_eq!(devbox.read("made"), None);
 }
 
 #[test]
@@ -219,6 +265,8 @@ fn an_mcp_server_that_hangs_holds_up_neither_the_others_nor_a_stop() {
     let tab = unasking(&devbox);
     assert_eq!(call(&tab, "mcp__good__ping", json!({})), "pong");
     tab.read().has("MCP server");
+    let offered = devbox.model.requests().pop().unwrap()["tools"].as_array().unwrap().clone();
+    assert!(offered.iter().all(|tool| tool["function"]["parameters"]["properties"].is_object()));
     tab.send(r#"%% tool mcp__good__ping {"please": "hang"}"#);
     devbox.process_in("hung");
     tab.run("stop").ok();

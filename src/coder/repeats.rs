@@ -1,0 +1,32 @@
+//! Noticing a model that goes round in circles.
+
+use std::collections::VecDeque;
+use std::hash::{BuildHasher, RandomState};
+
+use genai::chat::ToolCall;
+
+const RECENT_STEPS: usize = 20;
+
+#[derive(Default)]
+pub struct Repeats {
+    hasher: RandomState,
+    /// The latest first.
+    recent: VecDeque<u64>,
+    /// A check may well say the same after each of many edits, so only steps since the last new one count.
+    since_new: Vec<u64>,
+}
+
+impl Repeats {
+    /// How often these calls have had these results, with nothing new between.
+    pub fn count(&mut self, calls: &[ToolCall], results: &[String]) -> usize {
+        let calls = Vec::from_iter(calls.iter().map(|call| (&call.fn_name, call.fn_arguments.to_string())));
+        let step = self.hasher.hash_one((calls, results));
+        if !self.recent.contains(&step) {
+            self.since_new.clear();
+        }
+        self.recent.truncate(RECENT_STEPS);
+        self.recent.push_front(step);
+        self.since_new.push(step);
+        self.since_new.iter().filter(|earlier| **earlier == step).count()
+    }
+}
