@@ -2,11 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::agents::{CLAUDE, CURRENT_CODEX};
+use super::agents::{CLAUDE, CURRENT_CODEX, everything};
+use super::subjects::on_each;
 use crate::rig::{Devbox, Tab, Text, eventually, keys};
-
-const EVERYTHING: &str =
-    concat!(env!("CARGO_MANIFEST_DIR"), "/.ci/agents/node_modules/.bin/mcp-server-everything");
 
 #[derive(Clone, Copy, PartialEq)]
 enum Vendor {
@@ -17,34 +15,20 @@ enum Vendor {
 #[derive(Clone, Copy, PartialEq)]
 struct Subject(Vendor, &'static str);
 
-macro_rules! on_each {
-    ($($case:ident)+) => {
-        on_each!(@ claude, Claude, "": $($case)+);
-        on_each!(@ claude_terminal, Claude, "--terminal": $($case)+);
-        on_each!(@ codex, Codex, "": $($case)+);
-        on_each!(@ codex_terminal, Codex, "--terminal": $($case)+);
-    };
-    (@ $module:ident, $vendor:ident, $face:literal: $($case:ident)+) => {
-        mod $module {
-            $(
-                #[test]
-                #[ignore = "needs the agent"]
-                fn $case() {
-                    super::$case(super::Subject(super::Vendor::$vendor, $face));
-                }
-            )+
-        }
-    };
-}
-
 on_each! {
-    a_slow_server_is_there_for_the_first_turn_with_its_secret_and_one_card
-    servers_that_are_missing_or_hang_do_not_stop_the_turn
-    a_repositorys_files_load_once_trusted_and_cannot_switch_the_gate_off
-    a_hook_that_is_added_during_a_turn_does_not_run
-    what_a_rule_allows_needs_no_card_even_where_the_agent_would_ask
-    a_subagent_is_bound_by_deny_rules_and_its_calls_end_in_order
-    long_instructions_arrive_and_a_resumed_conversation_gets_each_change_once
+    claude: Subject(Vendor::Claude, ""),
+    claude_terminal: Subject(Vendor::Claude, "--terminal"),
+    codex: Subject(Vendor::Codex, ""),
+    codex_terminal: Subject(Vendor::Codex, "--terminal"),
+    [
+        a_slow_server_is_there_for_the_first_turn_with_its_secret_and_one_card
+        servers_that_are_missing_or_hang_do_not_stop_the_turn
+        a_repositorys_files_load_once_trusted_and_cannot_switch_the_gate_off
+        a_hook_that_is_added_during_a_turn_does_not_run
+        what_a_rule_allows_needs_no_card_even_where_the_agent_would_ask
+        a_subagent_is_bound_by_deny_rules_and_its_calls_end_in_order
+        long_instructions_arrive_and_a_resumed_conversation_gets_each_change_once
+    ]
 }
 
 impl Subject {
@@ -73,7 +57,7 @@ fn set_servers(devbox: &Devbox, servers: Value) {
 
 fn a_slow_server_is_there_for_the_first_turn_with_its_secret_and_one_card(subject: Subject) {
     let (devbox, secret) = (subject.devbox(), "it's a swordfish");
-    let slowly = json!(["-c", "sleep 3; exec \"$0\"", EVERYTHING]);
+    let slowly = json!(["-c", "sleep 3; exec \"$0\"", everything()]);
     set_servers(&devbox, json!({ "my-kit": { "command": "sh", "args": slowly, "env": { "KEY": secret } } }));
     let tab = subject.open(&devbox, "ask");
     let tool = subject.pick("mcp__my-kit__get-env", "mcp__my_kit.get_env");
@@ -208,7 +192,7 @@ fn long_instructions_arrive_and_a_resumed_conversation_gets_each_change_once(sub
 #[ignore = "needs Codex"]
 fn an_mcp_call_in_a_current_codex_models_script_gets_one_card() {
     let devbox = Devbox::with(&CURRENT_CODEX);
-    set_servers(&devbox, json!({ "my-kit": { "command": EVERYTHING } }));
+    set_servers(&devbox, json!({ "my-kit": { "command": everything() } }));
     let (tab, script) =
         (devbox.new_tab("--agent codex"), "text(await tools.mcp__my_kit__echo({message: 'hi'}))");
     tab.send(&format!("%% tool exec {}", json!(script))).card().has("mcp__my-kit__echo");

@@ -31,6 +31,7 @@ mod replay;
 mod rights;
 mod ssh;
 mod sshd;
+mod subjects;
 mod toolkit;
 mod toolkit_screen;
 mod transcript;

@@ -3,38 +3,25 @@
 use serde_json::{Value, json};
 
 use super::agents::{COPILOT, OPENCODE, everything};
+use super::subjects::on_each;
 use crate::rig::{Agent, Devbox, Tab, Text, eventually};
 
 #[derive(Clone, Copy)]
 struct Subject(&'static Agent, &'static str);
 
-macro_rules! on_each {
-    ($($case:ident)+) => {
-        on_each!(@ opencode, OPENCODE, "": $($case)+);
-        on_each!(@ opencode_terminal, OPENCODE, "--terminal": $($case)+);
-        on_each!(@ copilot, COPILOT, "": $($case)+);
-        on_each!(@ copilot_terminal, COPILOT, "--terminal": $($case)+);
-    };
-    (@ $module:ident, $agent:ident, $face:literal: $($case:ident)+) => {
-        mod $module {
-            $(
-                #[test]
-                #[ignore = "needs the agent"]
-                fn $case() {
-                    super::$case(super::Subject(&super::$agent, $face));
-                }
-            )+
-        }
-    };
-}
-
 on_each! {
-    a_server_is_there_for_the_first_turn_beside_the_users_own_with_its_secret_and_one_card
-    a_server_that_hangs_is_given_up
-    what_a_rule_allows_runs_with_no_card_and_the_end_of_each_call_is_seen
-    a_repositorys_files_load_once_trusted_and_cannot_switch_the_gate_off
-    a_subagent_is_bound_by_deny_rules_and_its_calls_end_in_order
-    long_instructions_arrive_and_a_resumed_conversation_gets_their_change
+    opencode: Subject(&OPENCODE, ""),
+    opencode_terminal: Subject(&OPENCODE, "--terminal"),
+    copilot: Subject(&COPILOT, ""),
+    copilot_terminal: Subject(&COPILOT, "--terminal"),
+    [
+        a_server_is_there_for_the_first_turn_beside_the_users_own_with_its_secret_and_one_card
+        a_server_that_hangs_is_given_up
+        what_a_rule_allows_runs_with_no_card_and_the_end_of_each_call_is_seen
+        a_repositorys_files_load_once_trusted_and_cannot_switch_the_gate_off
+        a_subagent_is_bound_by_deny_rules_and_its_calls_end_in_order
+        long_instructions_arrive_and_a_resumed_conversation_gets_their_change
+    ]
 }
 
 impl Subject {
