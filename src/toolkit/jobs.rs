@@ -88,6 +88,20 @@ impl Search {
     }
 }
 
+/// Whether a job is what this line has started, as far as their words tell. Either may have more of them: the line
+/// a `cd`, or the job an interpreter.
+pub fn is_from(job: &Job, line: &str) -> bool {
+    let words = |text: &str| -> Vec<String> {
+        let bare = |word: &str| word.trim_matches(['\'', '"', ';']).rsplit('/').next().map(String::from);
+        text.split_whitespace().filter_map(bare).collect()
+    };
+    let holds = |whole: &[String], part: &[String]| {
+        !part.is_empty() && whole.windows(part.len()).any(|window| window == part)
+    };
+    let (job, line) = (words(&job.command), words(line));
+    holds(&line, &job) || holds(&job, &line)
+}
+
 fn is_shell(words: &[String]) -> bool {
     let program = words.first().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
     matches!(program, "sh" | "bash" | "zsh" | "dash" | "bwrap")
@@ -98,4 +112,18 @@ fn is_bystander(pid: Pid) -> bool {
     let words = process::arguments(pid);
     let has_script = words.iter().skip(1).any(|word| !word.starts_with('-'));
     (is_shell(&words) && !has_script) || words.iter().any(|word| word.contains("__hook"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_job_is_matched_to_its_line_by_whole_words() {
+        let job = |command: &str| Job { pid: 2, command: command.into(), ports: Vec::new(), memory_bytes: 0 };
+        assert!(is_from(&job("/usr/bin/node serve.js"), "cd web && node 'serve.js' >log"));
+        assert!(is_from(&job("python3 /srv/serve.py 80"), "./serve.py 80"));
+        assert!(!is_from(&job("sleep 600"), "sleep 6"));
+        assert!(!is_from(&job("sleep 600"), ""));
+    }
 }

@@ -29,10 +29,16 @@ impl Canvas<'_> {
             choices.map(|(choice, label)| (label, Target::Choice { holder, card: state.card, choice }));
         self.buttons(room, buttons.collect(), state.focused.then_some(state.choice), choice_rows > 1);
 
+        // A window has the keys, and the last row tells of those.
+        if self.view.overlay.is_some() {
+            return;
+        }
         let key = |command| self.key(Scope::Prefixed, command);
         let is_box_free = |tab| {
             let conversation = self.workspace.tab(tab).and_then(|tab| tab.conversation());
-            self.workspace.pty(tab).is_none() && conversation.is_some_and(|open| open.draft().is_empty())
+            self.view.focus(self.workspace) == Some(tab)
+                && self.workspace.pty(tab).is_none()
+                && conversation.is_some_and(|open| open.draft().is_empty())
         };
         let (way_in, allow) = match holder {
             Holder::Inbox(_) => (Some("Tab".into()), Some("y".into())),
@@ -75,16 +81,8 @@ impl Canvas<'_> {
         let first = (menu.selected + 1).saturating_sub(inside.height.into());
         let last = first + usize::from(inside.height);
         let mut borders = area.inner(Margin::new(2, 0)).rows();
-        let hidden = [
-            (borders.next(), '↑', first),
-            (borders.next_back(), '↓', menu.suggestions.len().saturating_sub(last)),
-        ];
-        for (border, arrow, count) in hidden.into_iter().filter(|(.., count)| *count > 0) {
-            self.line_right(
-                border.unwrap_or_default(),
-                self.span(format!(" {arrow} {count} more "), Role::Muted),
-            );
-        }
+        self.more(borders.next().unwrap_or_default(), '↑', first);
+        self.more(borders.next_back().unwrap_or_default(), '↓', menu.suggestions.len().saturating_sub(last));
         for (row, (at, suggestion)) in inside.rows().zip(menu.suggestions.iter().enumerate().skip(first)) {
             let width = usize::from(row.width);
             let name = Span::raw(format!("{:<12}  ", text::one_line(&suggestion.text, width)));

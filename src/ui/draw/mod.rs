@@ -152,6 +152,13 @@ impl Canvas<'_> {
         self.line(area, self.span("─".repeat(area.width.into()), Role::Border));
     }
 
+    /// Says on a border or a rule how many rows lie out of sight in the arrow's direction, if any do.
+    fn more(&mut self, border: Rect, arrow: char, count: usize) {
+        if count > 0 {
+            self.line_right(border, self.span(format!(" {arrow} {count} more "), Role::Muted));
+        }
+    }
+
     /// Side by side, or else one to a row with the selected one in sight.
     fn buttons(
         &mut self,

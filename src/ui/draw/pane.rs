@@ -94,9 +94,9 @@ impl Canvas<'_> {
                     .map(|name| text::one_line(name, 24) + " · ")
                     .collect();
                 let mode = if open.is_gated() { open.mode().name() } else { "not gated" };
-                let branch = tab
-                    .branch()
-                    .and_then(|branch| short_branch(branch, room.saturating_sub(mode.width() + 5)));
+                // The branch comes before the model and the effort, but takes nothing from the agent's name.
+                let spare = room.saturating_sub(names[0].width() + mode.width() + "() · ".width());
+                let branch = tab.branch().and_then(|branch| short_branch(branch, spare));
                 names.splice(..0, branch.map(|branch| format!("({branch}) · ")));
                 while !names.is_empty() && names.concat().width() + mode.width() > room {
                     names.pop();

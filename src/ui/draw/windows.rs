@@ -85,9 +85,7 @@ impl Canvas<'_> {
         self.rows(cut_top(&mut room, rows.len() as u16), rows.to_vec());
         let rule = cut_top(&mut room, 1);
         self.rule(rule);
-        if more > 0 {
-            self.line_right(rule, self.span(format!(" ↓ {more} more"), Role::Muted));
-        }
+        self.more(rule, '↓', more);
         let buttons = dialog.buttons.iter().enumerate().map(|(at, it)| (it.label.clone(), Target::Entry(at)));
         self.buttons(room, buttons.collect(), Some(dialog.selected), dialog.button_rows(room.width) > 1);
     }
@@ -130,13 +128,19 @@ impl Canvas<'_> {
         }
         let (height, words) =
             if overlay.is_search() { (2, fuzzy::any_word(overlay.typed())) } else { (1, None) };
-        let first = (selected + 1).saturating_sub((area.height / height).max(1).into());
+        let in_sight = usize::from(area.height / height).max(1);
+        let first = (selected + 1).saturating_sub(in_sight);
+        self.more(
+            Rect { y: area.bottom(), height: 1, ..area },
+            '↓',
+            entries.len().saturating_sub(first + in_sight),
+        );
         for (row, (at, entry)) in
             area.rows().step_by(height.into()).zip(entries.iter().enumerate().skip(first))
         {
             let width = usize::from(row.width);
             let note_room = match width.saturating_sub(entry.label.width() + 2) {
-                _ if !entry.is_note_optional() => width / 2,
+                left if !entry.is_note_optional() => left.max(width / 2),
                 left if left >= SHORTEST_NOTE => left,
                 _ => 0,
             };
@@ -173,20 +177,28 @@ impl Canvas<'_> {
 
     pub(super) fn choices_after_prefix(&mut self, body: Rect) {
         let keymap = &self.workspace.config().keymap;
+        // The last cell stays empty, to part a column from the next.
+        let width = usize::from((CHOICE_WIDTH - 1).min(body.width - 4));
         let choice = |&(command, _, meaning): &(Command, &str, &'static str)| {
             let chord = keymap
                 .keys(Scope::Prefixed, command)
                 .next()
                 .filter(|_| !matches!(command, Command::Tab(2..)))?;
             let key = chord.split_once(' ')?.1;
+            let (key, meaning) = match command {
+                Command::Tab(_) => (format!("{key}…"), "A tab by its number"),
+                _ => (key.into(), meaning),
+            };
             let key = self.span(format!("{key:>5}  "), Role::Accent);
-            // The last cell stays empty, to part it from the next column.
-            let meaning = text::one_line(meaning, usize::from(CHOICE_WIDTH).saturating_sub(key.width() + 1));
+            let meaning = text::one_line(meaning, width.saturating_sub(key.width()));
             Some(Line::from(vec![key, meaning.into()]))
         };
         let choices: Vec<_> = Command::TABLE.iter().filter_map(choice).collect();
         let rows = choices.len().div_ceil(usize::from((body.width - 4) / CHOICE_WIDTH).max(1));
         let inside = self.sheet(body, rows, "After the prefix", Role::Accent);
+        let hidden =
+            choices.chunks(rows.max(1)).map(|column| column.len().saturating_sub(inside.height.into()));
+        self.more(Rect { y: inside.bottom(), height: 1, ..inside }, '↓', hidden.sum());
         for (x, column) in
             (inside.x..inside.right()).step_by(CHOICE_WIDTH.into()).zip(choices.chunks(rows.max(1)))
         {

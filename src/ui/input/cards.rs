@@ -83,8 +83,8 @@ impl Handler<'_> {
             }
             (Choice::Deny, _) => {
                 let title = match card.is_plan() {
-                    true => "Keep planning: say what to change, or just press Enter",
-                    false => "Deny: tell the agent why, or just press Enter",
+                    true => "Keep planning: say what to change",
+                    false => "Deny: tell the agent why (optional)",
                 };
                 self.view.overlay = ask(title, Purpose::Deny { holder, card: id })
             }

@@ -3,7 +3,7 @@
 use super::Handler;
 use crate::api::{NewTab, Reply, TabRequest};
 use crate::config::Command;
-use crate::model::{Axis, Direction, Face, Layout, Mode, TabId};
+use crate::model::{Axis, Direction, Face, Layout, Mode, TabId, text};
 use crate::ui::geometry::Geometry;
 use crate::ui::overlay::{Body, Deed, Overlay};
 use crate::ui::{Chord, Wish};
@@ -185,12 +185,19 @@ impl Handler<'_> {
         self.view.arrangement.commander_open = false;
     }
 
-    /// Closes the focused pane's tab, after asking if it is busy.
+    /// Closes the focused pane's tab, after asking if it is busy or its agent has left something running.
     pub(super) fn close_tab(&mut self) {
         let Some(tab) = self.view.arrangement.focus().and_then(|tab| self.workspace.tab(tab)) else { return };
         let close = TabRequest::Close { tab: tab.id().into() };
-        if self.workspace.is_busy(tab) {
-            let text = format!("{} is busy. Close it, and end what it is running?", tab.title());
+        let left_running = tab.conversation().map(Conversation::background).unwrap_or_default();
+        let question = match left_running.as_slice() {
+            _ if self.workspace.is_busy(tab) => Some("is busy. Close it, and end what it is running?".into()),
+            [] => None,
+            [job] => Some(format!("has left {} running. Close it, and end that too?", text::quoted(job))),
+            jobs => Some(format!("has left {} jobs running. Close it, and end them too?", jobs.len())),
+        };
+        if let Some(question) = question {
+            let text = format!("{} {question}", tab.title());
             let body = Body::Confirmation { text, deed: Deed::Request(close) };
             self.view.overlay = Some(Overlay::new("Close the tab", body));
         } else {

@@ -19,7 +19,8 @@ use super::markdown::{Aids, Growing};
 use super::pictures::{Album, Gallery, Spot};
 use super::wrap::Row;
 use crate::config::Theme;
-use crate::model::{Item, Transcript, Voice};
+use crate::model::{Item, Job, ToolCall, ToolState, Transcript, Voice};
+use crate::toolkit::jobs;
 use crate::workspace::Conversation;
 
 /// How many items' rows are kept before all are dropped.
@@ -45,8 +46,8 @@ struct Cache {
 
 #[derive(Default)]
 struct Laid {
-    /// The item's revision, and whether it is open.
-    stamp: Option<(u32, bool)>,
+    /// The item's revision, whether it is open, and whether it runs on in the background.
+    stamp: Option<(u32, bool, bool)>,
     head: Vec<Row>,
     head_spots: Vec<Spot>,
     body: Growing,
@@ -71,6 +72,7 @@ impl Laid {
 pub struct Page<'a> {
     pub transcript: &'a Transcript,
     pub agent: &'a str,
+    pub jobs: &'a [Job],
     pub size: Size,
     pub theme: &'a Theme,
     pub highlighter: Option<&'a Highlighter>,
@@ -83,11 +85,18 @@ impl<'a> Page<'a> {
         Self {
             transcript,
             agent,
+            jobs: conversation.jobs(),
             size,
             theme: &look.theme,
             highlighter: Some(&look.highlighter),
             gallery: Some(&look.gallery),
         }
+    }
+
+    /// Whether an item is a command that has returned with no exit status, and is a job now.
+    fn runs_on(self, item: &Item) -> bool {
+        matches!(item, Item::Tool { call, state: ToolState::Cut, .. }
+            if call.name == ToolCall::RUN && self.jobs.iter().any(|job| jobs::is_from(job, &call.subject)))
     }
 
     fn album(self, item: usize) -> Option<Album<'a>> {
@@ -227,7 +236,7 @@ impl Reader {
         {
             *laid = Laid { arrivals, ..Laid::default() };
         }
-        let stamp = Some((page.transcript.revision(at), is_open));
+        let stamp = Some((page.transcript.revision(at), is_open, page.runs_on(&items[at])));
         if std::mem::replace(&mut laid.stamp, stamp) != stamp {
             let agent = page.transcript.former_agent(at).unwrap_or(page.agent);
             laid.head = rows::of(&items[at], items[..at].last(), is_open, Page { agent, ..page });
@@ -259,7 +268,15 @@ mod tests {
     }
 
     fn page<'a>(transcript: &'a Transcript, theme: &'a Theme) -> Page<'a> {
-        Page { transcript, agent: "Agent", size: Size::new(40, 10), theme, highlighter: None, gallery: None }
+        Page {
+            transcript,
+            agent: "Agent",
+            jobs: &[],
+            size: Size::new(40, 10),
+            theme,
+            highlighter: None,
+            gallery: None,
+        }
     }
 
     #[test]

@@ -57,7 +57,11 @@ pub(super) fn of(item: &Item, previous: Option<&Item>, is_open: bool, page: Page
             rows.extend(is_open.then(|| aside(text, style)).into_iter().flatten());
         }
         Item::Tool { call, state, output } => {
-            let (heading, is_whole) = tool(call, *state, page);
+            let (heading, is_whole) = if page.runs_on(item) {
+                tool(call, ("&", Role::Working), page)
+            } else {
+                tool(call, mark(*state), page)
+            };
             rows.push(heading);
             if is_open && !is_whole {
                 rows.extend(aside(&call.subject, theme[Role::Code]));
@@ -155,19 +159,23 @@ pub fn diff_rows<'a>(diff: &'a str, width: usize, theme: &'a Theme) -> impl Iter
     diff.lines().flat_map(move |line| wrap_text(line, style(line), width))
 }
 
-/// A tool's one row, and whether all of its subject fitted.
-fn tool(call: &ToolCall, state: ToolState, page: Page<'_>) -> (Row, bool) {
-    let theme = page.theme;
+fn mark(state: ToolState) -> (&'static str, Role) {
     let role = match state {
         ToolState::Running => Role::Working,
         ToolState::Done => Role::Success,
         ToolState::Failed => Role::Failure,
         ToolState::Cut => Role::Muted,
     };
+    (state.glyph(), role)
+}
+
+/// A tool's one row, and whether all of its subject fitted.
+fn tool(call: &ToolCall, (glyph, role): (&'static str, Role), page: Page<'_>) -> (Row, bool) {
+    let theme = page.theme;
     let indent = if call.nested { "    " } else { "  " };
     let mut row = Row::from(vec![
         indent.into(),
-        Span::styled(state.glyph(), theme[role]),
+        Span::styled(glyph, theme[role]),
         format!(" {} ", text::one_line(&call.name, 60)).into(),
     ]);
     row.extend(call.change().into_iter().flat_map(|change| tally(change, theme)));

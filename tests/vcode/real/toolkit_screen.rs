@@ -18,7 +18,7 @@ fn the_palette_opens_a_tab_in_a_worktree_whose_title_names_the_branch() {
     Running::start(&mut devbox.command(["sh", "-c", commit])).finish().ok();
     let terminal = devbox.attach("");
     terminal.prefixed(":").enter("in a worktree").sees("── (vcode/").loses("Making a worktree");
-    terminal.resize((32, 24)).loses("claude ·").sees(") · ask");
+    terminal.resize((32, 24)).loses("(vcode/").sees("── claude · ask");
 }
 
 #[test]
@@ -57,4 +57,16 @@ fn what_the_agent_left_running_is_stopped_from_its_list_after_a_question() {
     terminal.press(ENTER).sees("Stop this?").press("y").sees("Stopped.");
     eventually("its end", || !job.is_alive());
     terminal.enter("/terminals").sees("left no process running");
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn a_background_command_is_marked_while_it_runs_and_closing_its_tab_asks_first() {
+    let devbox = Devbox::with(&CLAUDE);
+    let tab = devbox.new_tab("--permission-mode full");
+    tab.send(r#"%% tool Bash {"command": "sleep 602", "run_in_background": true}"#).reply();
+    let terminal = devbox.attach("");
+    terminal.sees("& Run sleep 602").prefixed("&").sees("has left").press("n").loses("has left");
+    tab.run("jobs --stop").ok();
+    terminal.sees("■ Run sleep 602");
 }
