@@ -80,7 +80,7 @@ pub fn edit(
     root.object_value_or_create().and_then(change).ok_or_else(|| {
         format!("{} does not have the expected shape, so it is left as it is", path.display())
     })?;
-    files::replace(path, &root.to_string(), mode_if_new)
+    files::replace(path, root.to_string(), mode_if_new)
         .map_err(|error| format!("cannot change {}: {error}", path.display()))
 }
 
