@@ -40,7 +40,8 @@ fn accept_edits_frees_edits_and_yes_frees_commands_too() {
     let terminal = devbox.attach("--permission-mode acceptEdits");
     terminal.enter("%% write edited text").sees("done:").enter("%% run touch ran").sees("Allow once");
     assert_eq!([devbox.read("edited"), devbox.read("ran")], [Some("text".into()), None]);
-    devbox.attach("--yes").enter("%% run touch ran");
+    let second = devbox.attach("--yes");
+    second.enter("%% run touch ran");
     eventually("the command to run", || devbox.read("ran").is_some());
 }
 
