@@ -247,7 +247,7 @@ impl Agent {
     fn way(&self, face: Face) -> Result<Way, String> {
         let (way, what) = match face {
             Face::Transcript => (self.transcript, "runs only in its own terminal interface"),
-            Face::Terminal => (self.terminal, "has no terminal interface that VCode can run"),
+            Face::Terminal => (self.terminal, "runs only behind the transcript"),
         };
         way.ok_or_else(|| format!("{} {what}", self.label))
     }

@@ -172,7 +172,9 @@ impl Agent {
             let model = self.model().await?;
             history.hand_to(model.id())?;
             let tokens = counted.0 + tokens_in(history.messages().get(counted.1..).unwrap_or_default());
-            if tokens * 100 > self.context_tokens(&model) * FULL_PERCENT {
+            // Where our instructions nearly fill a tiny context, a summary would make no room.
+            let (room, said) = (self.context_tokens(&model), tokens_in(&history.messages()));
+            if tokens * 100 > room * FULL_PERCENT && said * 100 > room * (100 - FULL_PERCENT) / 2 {
                 self.compact(&model, history, "").await?;
             }
             let end = self.ask_model(&model, history, role).await?;
@@ -247,7 +249,7 @@ impl Agent {
                         && self.compact(model, history, "").await? => {}
                 Err(Failure::TooLong(why)) => {
                     let outcome = if drop_longest_unanswered(history)? {
-                        "A message does not fit this model even alone, and was left out."
+                        "A message does not fit this model even alone, beside the agent's instructions and tools, and was left out."
                     } else {
                         "Even a summary does not fit this model. /model chooses another."
                     };

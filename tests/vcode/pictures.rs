@@ -258,7 +258,7 @@ fn a_click_on_a_previews_link_or_a_video_asks_to_open_it() {
     terminal.click("the page").sees(refusal.trim_start_matches("vcode: ").get(..24).unwrap());
     let video = terminal.press("x").find("▶ demo.mp4");
     fs::remove_file(devbox.path("~/.v-code-shots/demo.mp4")).unwrap();
-    terminal.click_at(video).sees("cannot read");
+    terminal.click_at(video).sees("there is no such file");
 }
 
 #[test]

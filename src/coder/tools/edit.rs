@@ -102,6 +102,11 @@ impl Call<'_> {
 
     pub(super) async fn create(&self, Create { path, content }: Create) -> Result<String, String> {
         let path = self.path(&path);
+        if self.known_files.of(&path).is_none()
+            && path.metadata().is_ok_and(|old| old.is_file() && old.len() > 0)
+        {
+            return Err(format!("{} exists. Read it before you write over it.", path.display()));
+        }
         let real = self
             .clear_to_change(&path, Action::WriteFile { path: path.clone(), content: content.clone() })
             .await?;

@@ -62,6 +62,12 @@ impl Conversation {
         }
     }
 
+    /// When the command that made the last turn's proof ended, if that turn has one.
+    pub(in crate::workspace) fn proved_at(&self) -> Option<SystemTime> {
+        let run = self.runs.iter().rfind(|run| run.line.contains("code proof"))?;
+        run.ended.filter(|_| self.transcript.has_proof()).map(|(time, _)| time)
+    }
+
     pub(super) fn show_proof(&mut self) {
         self.proof.take().into_iter().for_each(|proof| self.record(Event::Proof(proof)));
     }

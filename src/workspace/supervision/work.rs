@@ -72,13 +72,18 @@ impl Workspace {
                     tab.folder.clone(),
                     tab.conversation().and_then(Conversation::job_search),
                 );
+                let proved = tab.conversation().and_then(Conversation::proved_at);
                 let review = move || {
                     let files = site.timeline().turn_ends().unwrap_or_default();
                     let is_ours = |file: &&PathBuf| {
                         site.place.folders.iter().any(|own| file.starts_with(own)) && proof::is_code(file)
                     };
-                    let unproven = files.iter().filter(is_ours).count()
-                        * usize::from(is_unproven && site.place.root.join(".git").exists());
+                    let is_newer = |file: &&PathBuf| {
+                        let changed = file.metadata().and_then(|file| file.modified());
+                        proved.is_none_or(|proved| changed.is_ok_and(|changed| changed > proved))
+                    };
+                    let is_due = proved.is_some() || (is_unproven && site.place.root.join(".git").exists());
+                    let unproven = files.iter().filter(|_| is_due).filter(is_ours).filter(is_newer).count();
                     (Changes::to(&files, &folder), unproven, search.map(|search| search.list()))
                 };
                 self.workers.run(Some(id), review, move |workspace, found| {
@@ -86,11 +91,16 @@ impl Workspace {
                     workspace.note_changes(id, changes);
                     workspace.note_jobs(id, jobs.unwrap_or_default());
                     if unproven > 0 {
-                        let notice = format!(
-                            "No proof for this turn, which changed {}. /diff shows them.",
-                            text::counted(unproven, "file")
-                        );
-                        workspace.converse(id, |conversation| conversation.record(Event::info(notice)));
+                        let files = text::counted(unproven, "file");
+                        let notice = match proved {
+                            Some(_) => Event::warning(format!(
+                                "This proof is stale: {files} changed after it was made."
+                            )),
+                            None => Event::info(format!(
+                                "No proof for this turn, which changed {files}. /diff shows them."
+                            )),
+                        };
+                        workspace.converse(id, |conversation| conversation.record(notice));
                     }
                 });
             }

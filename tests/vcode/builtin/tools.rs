@@ -120,6 +120,17 @@ fn a_line_typed_in_pieces_is_judged_whole() {
 }
 
 #[test]
+fn a_file_is_written_over_only_once_it_has_been_read() {
+    let devbox = Devbox::with(&ON_CHAT);
+    devbox.write("old", "mine");
+    let tab = unasking(&devbox);
+    tab.send("%% write old theirs").reply().has("Read it before");
+    assert_eq!(devbox.read("old").unwrap(), "mine");
+    tab.send("%% read old\n%% write old theirs").reply();
+    assert_eq!(devbox.read("old").unwrap(), "theirs");
+}
+
+#[test]
 fn a_deleted_file_comes_back_with_a_rewind() {
     let devbox = Devbox::with(&ON_CHAT);
     devbox.write("old", "text");

@@ -78,6 +78,10 @@ fn each_check_is_set_against_what_really_ran() {
         .lacks("No proof");
     tab.send("%% run echo three >> kept.rs").reply();
     tab.run("read --last 1").ok().has("No proof for this turn, which changed 1 file");
+    tab.send("%% run v-code proof --base main\n%% run git commit -qam Work").reply();
+    tab.read().lacks("proof is stale");
+    tab.send("%% run v-code proof --base main\n%% run echo four >> kept.rs").reply();
+    tab.run("read --last 1").ok().has("This proof is stale: 1 file changed after it");
     tab.send("%% run echo notes > README.md").reply();
     tab.run("read --last 1").ok().lacks("No proof");
 }
