@@ -73,6 +73,7 @@ pub fn all() -> Vec<Trial> {
             ],
             search,
         ),
+        crate::wide::trial(),
     ]
 }
 

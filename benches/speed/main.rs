@@ -13,6 +13,7 @@ mod table;
 mod terminal;
 mod trial;
 mod vendors;
+mod wide;
 mod workloads;
 
 // The tests' means of running agents, of which this needs a part.

@@ -31,10 +31,15 @@ pub(super) struct LogoutArgs {
     provider: Option<String>,
 }
 
-pub(super) fn login(args: Args, client: &Client) -> anyhow::Result<ExitCode> {
-    tell_server(client)?;
+fn settings_with_warnings(client: &Client) -> Settings {
     let Config { settings, problems, .. } = Config::load(client.paths());
     problems.iter().for_each(|problem| warn(problem));
+    settings
+}
+
+pub(super) fn login(args: Args, client: &Client) -> anyhow::Result<ExitCode> {
+    tell_server(client)?;
+    let settings = settings_with_warnings(client);
     let provider = match args.provider {
         Some(name) => named(&name, &settings)?,
         None => choose(&settings)?,
@@ -62,8 +67,7 @@ pub(super) fn login(args: Args, client: &Client) -> anyhow::Result<ExitCode> {
 
 pub(super) fn logout(args: LogoutArgs, client: &Client) -> anyhow::Result<ExitCode> {
     tell_server(client)?;
-    let (settings, wanted) =
-        (Config::load(client.paths()).settings, args.provider.map(|it| it.to_lowercase()));
+    let (settings, wanted) = (settings_with_warnings(client), args.provider.map(|it| it.to_lowercase()));
     let is_meant = |name: &String| wanted.as_ref().is_none_or(|wanted| wanted == name);
     let mut credentials = Credentials::lock(client.paths()).map_err(Error::msg)?;
     let leaving: Vec<_> = credentials
@@ -101,7 +105,7 @@ pub(super) fn whoami(client: &Client, out: Output) -> anyhow::Result<ExitCode> {
         provider: String,
         credential: Option<String>,
     }
-    let settings = Config::load(client.paths()).settings;
+    let settings = settings_with_warnings(client);
     let credentials = Credentials::load(client.paths()).map_err(Error::msg)?;
     let identities: Vec<_> = Provider::ready(&settings, &credentials)
         .into_iter()
@@ -192,7 +196,7 @@ fn checked_key(provider: &Provider) -> anyhow::Result<String> {
 
 /// A provider that needs no key is taken into use by naming one of its models.
 fn adopt(provider: &Provider, client: &Client) -> anyhow::Result<String> {
-    let settings = Config::load(client.paths()).settings;
+    let settings = settings_with_warnings(client);
     let listed = http::block_on(models::list(provider, client.paths())).flatten();
     let listed = listed.map_err(|why| anyhow::anyhow!("{why}; start it with `ollama serve`"))?;
     let newest = listed.first().context("Ollama has no models; fetch one with `ollama pull NAME`")?;

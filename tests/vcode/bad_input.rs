@@ -61,7 +61,9 @@ fn a_broken_config_is_named_by_file_and_line_and_the_rest_loads() {
     let terminal = devbox.attach("");
     terminal.sees("config.toml:2").sees("default.toml:2").sees("as soon as you save it");
     terminal.press(ENTER).prefixed("v").sees("1 $ sh");
-    devbox.vcode("tab new --shell").stderr.has("config.toml:2").has("yolo");
+    for command in ["tab new --shell", "config get mouse", "whoami"] {
+        devbox.vcode(command).stderr.has("config.toml:2").has("yolo");
+    }
 }
 
 #[test]

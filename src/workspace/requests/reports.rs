@@ -1,6 +1,8 @@
 //! Describing the workspace to callers.
 
-use crate::api::{BoxInfo, CardInfo, Reading, Refusal, Reply, Request, ServerInfo, TabInfo, TabRequest};
+use crate::api::{
+    BoxInfo, CardInfo, Reading, Refusal, Reply, Request, ServerInfo, SettingsRequest, TabInfo, TabRequest,
+};
 use crate::model::TabId;
 use crate::workspace::host::OUTDATED;
 use crate::workspace::{Conversation, Tab, Workspace};
@@ -73,7 +75,9 @@ impl Workspace {
     /// What may make the answer to this request other than its caller expects.
     pub fn warnings_for(&self, request: &Request) -> Vec<String> {
         match request {
-            Request::Tab(TabRequest::New(_)) => self.server_info().problems,
+            Request::Tab(TabRequest::New(_)) | Request::Settings(SettingsRequest::List {}) => {
+                self.server_info().problems
+            }
             Request::Tab(TabRequest::List {}) | Request::Feed(_) => {
                 let left_out = |down: BoxInfo| {
                     format!(
