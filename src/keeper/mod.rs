@@ -26,7 +26,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 use self::child::Child;
 pub use self::link::{Link, News, decline};
 use self::protocol::Report;
-pub use self::protocol::{ChildId, Exit, Keepsake, Order, Program};
+pub use self::protocol::{ChildId, Exit, Keepsake, Order, Page, Program};
 use self::succession::{End, Succession};
 use self::terminal::Tty;
 use crate::config::Paths;

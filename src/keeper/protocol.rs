@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -51,7 +52,7 @@ pub enum Order {
         #[serde(default)]
         kept: Range<usize>,
         #[serde(default)]
-        pages: Vec<String>,
+        pages: Vec<Page>,
     },
     /// Ends the child if it still runs, and forgets it.
     End { child: ChildId },
@@ -98,7 +99,26 @@ pub enum Report {
 pub struct Keepsake {
     pub memo: String,
     #[serde(default)]
-    pub pages: Vec<String>,
+    pub pages: Vec<Page>,
+}
+
+/// It travels as Base64, and is kept as the bytes that it stands for.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Page(pub Box<[u8]>);
+
+impl From<Page> for String {
+    fn from(page: Page) -> Self {
+        BASE64_STANDARD.encode(page.0)
+    }
+}
+
+impl TryFrom<String> for Page {
+    type Error = base64::DecodeError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        BASE64_STANDARD.decode(text).map(|bytes| Self(bytes.into()))
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

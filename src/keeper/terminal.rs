@@ -17,7 +17,7 @@ use rustix::termios::{InputModes, OptionalActions, tcgetattr, tcsetattr};
 use super::Event;
 use super::child::{Body, Child};
 use super::leash::Leash;
-use super::protocol::{ChildId, Exit, Keepsake, Program, shell_code};
+use super::protocol::{ChildId, Exit, Keepsake, Page, Program, shell_code};
 use super::typist::Typist;
 
 pub(super) struct Tty {
@@ -26,7 +26,7 @@ pub(super) struct Tty {
     pub leash: Option<Leash>,
     pty: OwnedFd,
     memo: String,
-    pages: BTreeMap<usize, String>,
+    pages: BTreeMap<usize, Page>,
     typist: Typist,
 }
 
@@ -35,7 +35,7 @@ impl Tty {
         Self { pid, leash, pty, memo: String::new(), pages: BTreeMap::new(), typist: Typist::default() }
     }
 
-    pub fn remember(&mut self, memo: String, kept: Range<usize>, pages: Vec<String>) {
+    pub fn remember(&mut self, memo: String, kept: Range<usize>, pages: Vec<Page>) {
         self.memo = memo;
         self.pages.retain(|number, _| kept.contains(number));
         self.pages.extend((kept.end..).zip(pages));

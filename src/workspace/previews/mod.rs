@@ -92,6 +92,9 @@ impl Workspace {
     ) -> Result<Carried, Refusal> {
         match request {
             PreviewRequest::Open { target } => self.open_preview(caller, &target),
+            PreviewRequest::List {} if self.previews.ports.is_empty() => {
+                Ok(Carried::Done(Reply::Preview(PreviewReply::List(Vec::new()))))
+            }
             PreviewRequest::List {} => {
                 let ports = Vec::from_iter(self.previews.ports.keys().copied());
                 Ok(Carried::after(

@@ -2,11 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use lz4_flex::block::{compress_prepend_size, decompress_size_prepended};
+use miniz_oxide::deflate::compress_to_vec;
+use miniz_oxide::inflate::decompress_to_vec;
 
-use crate::keeper::{ChildId, Keepsake, Order};
+use crate::keeper::{ChildId, Keepsake, Order, Page};
 use crate::term::{Archive, Terminal};
 
 /// With more new lines than this, a terminal is copied no more often than this.
@@ -28,14 +27,17 @@ impl Custody {
     }
 }
 
+/// Of Deflate's levels. Even this one packs tighter than the history's own LZ4, and a copy is seldom unpacked.
+const FASTEST: u8 = 1;
+
 pub(super) fn pack(child: ChildId, Archive { kept, pages, screen }: Archive) -> Order {
-    let pages = pages.iter().map(|page| BASE64_STANDARD.encode(compress_prepend_size(page.as_bytes())));
+    let pages = pages.iter().map(|page| Page(compress_to_vec(page.as_bytes(), FASTEST).into()));
     Order::Remember { child, memo: screen, kept, pages: pages.collect() }
 }
 
 /// The output that rebuilds the terminal.
 pub(super) fn unpack(Keepsake { memo, pages }: Keepsake) -> impl Iterator<Item = Vec<u8>> {
-    let unpacked = |page: String| decompress_size_prepended(&BASE64_STANDARD.decode(page).ok()?).ok();
+    let unpacked = |page: Page| decompress_to_vec(&page.0).ok();
     pages.into_iter().filter_map(unpacked).chain([memo.into_bytes()])
 }
 

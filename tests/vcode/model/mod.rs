@@ -36,7 +36,10 @@ pub struct Log {
 
 impl ScriptedModel {
     pub fn start() -> Self {
-        let server = Arc::new(Server::http("127.0.0.1:0").expect("a free port on loopback"));
+        let socket = std::net::TcpListener::bind("127.0.0.1:0").expect("a free port on loopback");
+        // Else each reply on a kept connection waits 40 ms for a late acknowledgement.
+        rustix::net::sockopt::set_tcp_nodelay(&socket, true).unwrap();
+        let server = Arc::new(Server::from_listener(socket, None).unwrap());
         let log = Arc::default();
         let listener = thread::spawn({
             let (server, log) = (Arc::clone(&server), Arc::clone(&log));

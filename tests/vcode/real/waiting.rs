@@ -9,7 +9,10 @@ fn the_exit_code_tells_how_the_turn_stands() {
     let devbox = Devbox::with(&CLAUDE);
     let tab = devbox.new_tab("");
     assert_eq!(tab.send("%% say Fine").run("wait").exits(0), "Fine");
-    assert_eq!(tab.send("%% run touch made").run("wait").exits(3), "! Run a command\ntouch made");
+    assert_eq!(
+        tab.send("%% run touch made").run("wait").exits(3),
+        "! Run a command\ntouch made\n--always allows run_command(touch made)"
+    );
     assert_eq!(tab.run("wait --through-cards --timeout 0.1").exits(124), "");
     tab.run("stop").ok();
     tab.run("wait").exits(4);

@@ -232,7 +232,9 @@ impl Devbox {
     #[track_caller]
     pub fn model_heard(&self, text: &str) -> String {
         // A request for a title quotes the prompt too, and is known by the form that it demands.
-        let turns = || self.model.requests().into_iter().filter(|body| body["text"]["format"].is_null());
+        let is_turn =
+            |body: &Value| ["text", "output_config"].iter().all(|field| body[field]["format"].is_null());
+        let turns = || self.model.requests().into_iter().filter(is_turn);
         let newest = || turns().map(|body| body.to_string()).rfind(|body| body.contains(text));
         found(&format!("the model to hear {text:?}"), newest)
     }
