@@ -90,7 +90,7 @@ fn a_change_is_made_only_at_the_place_that_the_gate_judged() {
 fn a_subagents_change_is_not_overwritten_unseen() {
     let devbox = Devbox::with(&ON_CHAT);
     devbox.write("notes", "first");
-    let (tab, task) = (unasking(&devbox), json!({ "task": "Go\n%% write notes second" }));
+    let (tab, task) = (unasking(&devbox), json!({ "task": "Go\n%% read notes\n%% write notes second" }));
     tab.send(&format!("%% read notes\n%% tool subagent {task}\n%% write notes third"))
         .reply()
         .has("has changed");
