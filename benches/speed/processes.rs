@@ -37,6 +37,11 @@ impl Processes {
         Ok(Self(found))
     }
 
+    pub fn without(mut self, others: &Self) -> Self {
+        self.0.retain(|pid| !others.0.contains(pid));
+        self
+    }
+
     pub fn cpu_time(&self) -> Duration {
         Duration::from_nanos(self.scheduler_total(0))
     }

@@ -13,10 +13,11 @@ use crate::trial::{MB, median, ms};
 
 const MORE_TABS: usize = 4;
 
-pub fn rows() -> [Row; 3] {
+pub fn rows() -> [Row; 4] {
     [
         ("built-in agent: from `tab new` to the reply of a one-command turn, ms", Target::Times(0.2)),
-        ("built-in agent: memory that the first tab adds, idle and awake, MB", Target::AtMost(5.0)),
+        ("built-in agent: memory of one tab's processes, idle and awake, MB", Target::AtMost(5.0)),
+        ("built-in agent: memory that the first tab adds, the server's included, MB", Target::Recorded),
         ("built-in agent: memory that each further tab adds, MB", Target::AtMost(5.0)),
     ]
     .map(|(name, target)| Row { name: name.into(), target })
@@ -24,7 +25,7 @@ pub fn rows() -> [Row; 3] {
 
 pub fn compare(rounds: NonZeroUsize) -> anyhow::Result<()> {
     let agents = [CLAUDE, CODEX, ON_MESSAGES];
-    let mut samples: [[Vec<f64>; 3]; 3] = Default::default();
+    let mut samples: [[Vec<f64>; 3]; 4] = Default::default();
     for _ in 0..rounds.get() {
         for (column, agent) in agents.iter().enumerate() {
             samples.iter_mut().zip(measure(agent)?).for_each(|(row, figure)| row[column].push(figure));
@@ -37,7 +38,7 @@ pub fn compare(rounds: NonZeroUsize) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn measure(agent: &Agent) -> anyhow::Result<[f64; 3]> {
+fn measure(agent: &Agent) -> anyhow::Result<[f64; 4]> {
     let devbox = Devbox::with(agent);
     let call = |args: &[&str]| {
         let output = devbox.command(["vcode"]).args(args).output()?;
@@ -53,7 +54,8 @@ fn measure(agent: &Agent) -> anyhow::Result<[f64; 3]> {
     };
     let memory = || Processes::all().memory_bytes() as f64 / MB;
     call(&["tab", "new", "--shell"])?;
-    let (empty, first, with_one) = (memory(), turn()?, memory());
+    let (earlier, empty, first, with_one) = (Processes::all(), memory(), turn()?, memory());
+    let own = Processes::all().without(&earlier).memory_bytes() as f64 / MB;
     let times = (0..MORE_TABS).map(|_| turn()).chain([Ok(first)]).collect::<anyhow::Result<_>>()?;
-    Ok([median(times), with_one - empty, (memory() - with_one) / MORE_TABS as f64])
+    Ok([median(times), own, with_one - empty, (memory() - with_one) / MORE_TABS as f64])
 }

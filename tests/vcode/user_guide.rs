@@ -114,7 +114,7 @@ fn plan_toggles_and_model_lists_and_switches() {
     assert_eq!(devbox.read("touched"), None);
     assert_eq!(tab.send("/plan").info()["mode"], "ask");
 
-    devbox.attach("-c").enter("/model").sees("│ deep").enter("deep");
+    devbox.attach("-c").enter("/model").sees("│ deep").enter("deep").sees("· deep");
     eventually("the model to change", || tab.info()["model"] == "scripted/deep");
     tab.send("which now").reply();
     devbox.model_heard("which now").has(r#""model":"deep""#);
