@@ -72,6 +72,8 @@ fn dump_of_everything() -> String {
     devbox.vcode("server stop").ok();
 
     let sql = devbox.sh(&format!("sqlite3 {DATABASE} .dump"));
+    // A preview's receipt names the process that serves it, which is this one.
+    let sql = sql.replace(&Vec::from_iter(std::env::args()).join(" "), "server");
     let version = devbox.sh(&format!("sqlite3 {DATABASE} 'PRAGMA user_version'"));
     format!("{}\nPRAGMA user_version = {version};\n", sql.replace(&scratch(&devbox), SCRATCH))
 }
