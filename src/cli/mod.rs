@@ -38,7 +38,6 @@ use clap::{Parser, Subcommand};
 use self::output::Output;
 use crate::api::{CallError, Client, LARGEST_REQUEST};
 use crate::config::Paths;
-use crate::model::text;
 
 const MISUSED: u8 = 2;
 const TIMED_OUT: u8 = 124;
@@ -205,7 +204,7 @@ pub fn run() -> ExitCode {
         if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        output::warn(&text::printable(&format!("{error:#}")));
+        output::warn(&format!("{error:#}"));
         if matches!(error.downcast_ref(), Some(CallError::TimedOut)) {
             TIMED_OUT.into()
         } else if error.is::<Misuse>() {

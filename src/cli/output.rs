@@ -37,7 +37,7 @@ impl Output {
 }
 
 pub(super) fn warn(text: &str) {
-    _ = writeln!(io::stderr(), "vcode: {}", crate::model::text::printable(text));
+    _ = writeln!(io::stderr(), "vcode: {}", text::printable(text));
 }
 
 /// `None` with no terminal to ask at.

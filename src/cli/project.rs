@@ -73,7 +73,7 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
                 [] => format!("{} has nothing that needs trust.", repository.display()),
                 _ => format!("Trusted in {}:\n  {}", repository.display(), trusted.join("\n  ")),
             })?;
-            reply.problems.iter().for_each(|problem| warn(&text::printable(problem)));
+            reply.problems.iter().for_each(|problem| warn(problem));
             Ok(if reply.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
         }
     }
