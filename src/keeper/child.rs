@@ -83,6 +83,7 @@ impl Child {
     }
 
     pub fn release(&mut self, number: u64) {
+        self.tty().map(Tty::release_typing);
         let Some(pipes) = self.pipes() else { return };
         while pipes.stored < number
             && let Some(line) = pipes.spool.pop_front()

@@ -144,6 +144,7 @@ impl Keeper {
             }
             Order::Write { child, number, line } => self.with(child, |child| child.write(number, line)),
             Order::Stored { child, number } => self.with(child, |child| child.release(number)),
+            Order::Hold { child } => self.at_tty(child, Tty::hold_typing),
             Order::Type { child, key, text } => self.at_tty(child, |tty| tty.type_once(key, text)),
             Order::Remember { child, memo, kept, pages } => {
                 self.at_tty(child, |tty| tty.remember(memo, kept, pages))

@@ -54,6 +54,8 @@ pub enum Order {
         #[serde(default)]
         pages: Vec<Page>,
     },
+    /// What is to be typed into this new terminal waits for a `Stored`, of any number.
+    Hold { child: ChildId },
     /// Ends the child if it still runs, and forgets it.
     End { child: ChildId },
     /// Once this server has gone, end every child and exit.

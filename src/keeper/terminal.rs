@@ -45,6 +45,14 @@ impl Tty {
         Keepsake { memo: self.memo.clone(), pages: self.pages.values().cloned().collect() }
     }
 
+    pub fn hold_typing(&mut self) {
+        self.typist.hold();
+    }
+
+    pub fn release_typing(&mut self) {
+        self.typist.release(&self.pty);
+    }
+
     pub fn type_once(&mut self, key: String, text: String) {
         self.typist.type_once(&self.pty, key, text);
     }

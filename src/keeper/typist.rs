@@ -15,17 +15,34 @@ const REMEMBERED_KEYS: usize = 256;
 #[derive(Default)]
 pub(super) struct Typist {
     keys: VecDeque<String>,
+    /// What waits for its terminal's tab to be stored.
+    held: Option<Vec<String>>,
     /// To a thread, since the program may be slow to read. It starts with the first text.
     texts: Option<Sender<String>>,
 }
 
 impl Typist {
+    pub fn hold(&mut self) {
+        self.held.get_or_insert_default();
+    }
+
+    pub fn release(&mut self, pty: &OwnedFd) {
+        self.held.take().into_iter().flatten().for_each(|text| self.type_now(pty, text));
+    }
+
     pub fn type_once(&mut self, pty: &OwnedFd, key: String, text: String) {
         if self.keys.contains(&key) {
             return;
         }
         self.keys.truncate(REMEMBERED_KEYS - 1);
         self.keys.push_front(key);
+        match &mut self.held {
+            Some(held) => held.push(text),
+            None => self.type_now(pty, text),
+        }
+    }
+
+    fn type_now(&mut self, pty: &OwnedFd, text: String) {
         self.texts = self.texts.take().or_else(|| {
             let (pty, (texts, inbox)) = (pty.try_clone().ok()?, mpsc::channel::<String>());
             thread::spawn(move || inbox.into_iter().try_for_each(|text| write_all(&pty, text.as_bytes())));

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FileDiff, Outcome, Proof, TabId};
+use super::{Bookmark, FileDiff, Outcome, Proof, TabId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -72,6 +72,8 @@ pub enum Event {
     },
     /// The conversation starts afresh.
     Cleared,
+    /// Reading can begin here. It shows as nothing.
+    Bookmark(Bookmark),
 }
 
 impl Event {
@@ -98,6 +100,7 @@ impl Event {
                 | ToolChanged { .. }
                 | ToolPrinted { .. }
                 | ToolEnded { .. }
+                | Self::Bookmark(_)
         )
     }
 }

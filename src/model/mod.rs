@@ -37,4 +37,4 @@ pub use project::Project;
 pub use proof::{Check, Claim, Evidence, Proof, ProvenFile};
 pub use rewind::{Change, Checkpoint, CheckpointKind, FileChange, FileDiff, Obstacle, Rewind, Span};
 pub use status::{Face, Outcome, Status, Usage};
-pub use transcript::{Item, TOOL_OUTPUT_BYTES, Transcript};
+pub use transcript::{Bookmark, Depth, Item, TOOL_OUTPUT_BYTES, Transcript, WINDOW};

@@ -9,18 +9,17 @@ use std::path::Path;
 
 use anyhow::{anyhow, bail};
 use rusqlite::{Connection, ErrorCode, params};
-use rusqlite_migration::{M, Migrations};
 use serde::de::DeserializeOwned;
 
 pub use self::search::Passage;
 pub use self::writer::{Job, Writer};
-use crate::model::{Event, Notice, Project, ProjectId, TabId, Transcript};
+use crate::model::{Depth, Event, Notice, Project, ProjectId, TabId, Transcript};
 
 /// Only ever added to: a released database must open in every later version.
-const MIGRATIONS: &[M<'_>] = &[
-    M::up(include_str!("migrations/1-first.sql")),
-    M::up(include_str!("migrations/2-feed-search-receipts.sql")),
-    M::up(include_str!("migrations/3-set-aside.sql")),
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/1-first.sql"),
+    include_str!("migrations/2-feed-search-receipts.sql"),
+    include_str!("migrations/3-set-aside.sql"),
 ];
 
 const TAB_REMOVAL: [&str; 6] = [
@@ -37,6 +36,8 @@ pub const RECEIPTS: usize = 2_000;
 
 pub struct Store {
     db: Connection,
+    /// The format that the file has, until a commit has made the newest one last.
+    outdated: Option<usize>,
     newly_set_aside: RefCell<Vec<String>>,
 }
 
@@ -81,8 +82,10 @@ pub fn explain(error: anyhow::Error) -> anyhow::Error {
 }
 
 impl Store {
+    /// An older format is migrated in a transaction that only the first [`Self::commit`] ends. Until then the
+    /// version that wrote the file can still open it.
     pub fn open(path: &Path) -> anyhow::Result<Self> {
-        let mut db = Connection::open(path)?;
+        let db = Connection::open(path)?;
         // One server at a time owns the file, which spares SQLite its shared-memory index.
         db.pragma_update(None, "locking_mode", "EXCLUSIVE")?;
         let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
@@ -92,8 +95,31 @@ impl Store {
         // A database that is only now being made holds nothing worth waiting for the disk over.
         db.pragma_update(None, "synchronous", if version == 0 { "OFF" } else { "NORMAL" })?;
         db.pragma_update(None, "journal_mode", "WAL")?;
-        Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
-        Ok(Self { db, newly_set_aside: RefCell::default() })
+        let outdated = Some(version as usize).filter(|format| *format < MIGRATIONS.len());
+        let mut store = Self { db, outdated, newly_set_aside: RefCell::default() };
+        store.migrate()?;
+        if version == 0 {
+            store.keep_format()?;
+        }
+        Ok(store)
+    }
+
+    /// It may be needed again, since SQLite rolls a transaction back when the disk is full.
+    fn migrate(&self) -> rusqlite::Result<()> {
+        let Some(format) = self.outdated.filter(|_| self.db.is_autocommit()) else { return Ok(()) };
+        let (steps, newest) = (MIGRATIONS[format..].concat(), MIGRATIONS.len());
+        self.db
+            .execute_batch(&format!("BEGIN; {steps} PRAGMA user_version = {newest};"))
+            .inspect_err(|_| _ = self.db.execute_batch("ROLLBACK"))
+    }
+
+    fn keep_format(&mut self) -> rusqlite::Result<()> {
+        if self.outdated.is_some() {
+            self.migrate()?;
+            self.db.execute_batch("COMMIT")?;
+            self.outdated = None;
+        }
+        Ok(())
     }
 
     pub fn projects(&self) -> anyhow::Result<Vec<Project>> {
@@ -113,17 +139,24 @@ impl Store {
         self.records("receipts", recent, [])
     }
 
-    pub fn transcript(&self, tab: TabId) -> anyhow::Result<Transcript> {
-        self.events(tab)
+    /// Reads back from the end, and no further than it must.
+    pub fn transcript(&self, tab: TabId, depth: Depth) -> anyhow::Result<Transcript> {
+        self.events(tab, |newest_first| depth.fold(newest_first))
     }
 
-    pub fn events<T: FromIterator<Event>>(&self, tab: TabId) -> anyhow::Result<T> {
+    /// Has `read` go through a tab's events, newest first.
+    pub fn events<T>(
+        &self,
+        tab: TabId,
+        read: impl FnOnce(&mut dyn Iterator<Item = anyhow::Result<Event>>) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
         let event = |row: &rusqlite::Row<'_>| -> anyhow::Result<Event> {
             let damaged = |_| Event::error("Part of this conversation is damaged, and cannot be shown.");
             Ok(serde_json::from_slice(row.get_ref(0)?.as_bytes()?).unwrap_or_else(damaged))
         };
-        let mut query = self.db.prepare_cached("SELECT event FROM events WHERE tab = ? ORDER BY number")?;
-        query.query_and_then([tab.to_string()], event)?.collect()
+        let mut query =
+            self.db.prepare_cached("SELECT event FROM events WHERE tab = ? ORDER BY number DESC")?;
+        read(&mut query.query_and_then([tab.to_string()], event)?)
     }
 
     pub fn fact<T: DeserializeOwned>(&self, name: &str) -> anyhow::Result<Option<T>> {
@@ -132,6 +165,7 @@ impl Store {
 
     /// Stores all of the changes or none.
     pub fn commit(&mut self, changes: &[Change], durability: Durability) -> anyhow::Result<()> {
+        self.keep_format()?;
         let synchronous = if durability == Durability::PowerLoss { "FULL" } else { "NORMAL" };
         self.db.pragma_update(None, "synchronous", synchronous)?;
         let transaction = self.db.transaction()?;
@@ -204,7 +238,7 @@ mod tests {
 
         let store = Store::open(&path).unwrap();
         assert_eq!(store.tabs::<u8>().unwrap(), [2]);
-        assert_eq!(store.transcript(tab).unwrap().answer(), "a'; --b");
+        assert_eq!(store.transcript(tab, Depth::WHOLE).unwrap().answer(), "a'; --b");
     }
 
     #[test]
@@ -215,7 +249,7 @@ mod tests {
             .commit(&[Change::Events(tab, vec![Event::info("a"), Event::info("b")])], Durability::Crash)
             .unwrap();
         store.db.execute("UPDATE events SET event = '{' WHERE number = 1", []).unwrap();
-        assert_eq!(store.transcript(tab).unwrap().items().len(), 2);
+        assert_eq!(store.transcript(tab, Depth::WHOLE).unwrap().held().len(), 2);
     }
 
     #[test]
@@ -234,6 +268,23 @@ mod tests {
         assert_eq!((store.tabs::<u8>().unwrap(), store.damage()), (vec![2], None));
         let kept = "SELECT group_concat(record ORDER BY rowid) FROM set_aside";
         assert_eq!(store.db.query_row(kept, [], |row| row.get::<_, String>(0)).unwrap(), "{,[");
+    }
+
+    #[test]
+    fn a_migration_lasts_only_from_the_first_commit_even_if_it_was_rolled_back_before() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("db");
+        let first = format!("{} PRAGMA user_version = 1;", MIGRATIONS[0]);
+        Connection::open(&path).unwrap().execute_batch(&first).unwrap();
+        assert!(Store::open(&path).unwrap().feed().unwrap().is_empty());
+
+        let mut store = Store::open(&path).unwrap();
+        assert_eq!(store.outdated, Some(1));
+        store.db.execute_batch("ROLLBACK").unwrap();
+        store.commit(&[Change::Receipt("key".into(), "1".into())], Durability::Crash).unwrap();
+        drop(store);
+        let store = Store::open(&path).unwrap();
+        assert_eq!((store.outdated, store.receipts().unwrap().len()), (None, 1));
     }
 
     #[test]

@@ -40,3 +40,32 @@ fn rotate() -> io::Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    const LOG: &str = "PANIC_LOG";
+
+    /// The hook and standard error are the whole process's, so the test runs again in a process of its own.
+    #[test]
+    fn a_panic_is_logged_with_its_place_and_without_the_text_that_caused_it() {
+        if let Some(log) = env::var_os(LOG) {
+            start(log.into());
+            let said = String::from("swordfish");
+            assert!(panic::catch_unwind(|| panic!("fixed words")).is_err());
+            return assert!(panic::catch_unwind(|| said.parse::<u8>().expect(&said)).is_err());
+        }
+        let log = tempfile::NamedTempFile::new().unwrap();
+        let mut again = Command::new(env::current_exe().unwrap());
+        again.arg("a_panic_is_logged_with_its_place").env_clear().env(LOG, log.path());
+        assert!(again.stderr(log.reopen().unwrap()).output().unwrap().status.success());
+
+        let log = fs::read_to_string(log.path()).unwrap();
+        let [fixed, formatted] = Vec::from_iter(log.lines())[..] else { panic!("{log}") };
+        assert!(fixed.contains("Z panicked at src/sys/log.rs:") && fixed.ends_with(": fixed words"), "{log}");
+        assert!(formatted.ends_with("RUST_BACKTRACE=1 shows why") && !log.contains("swordfish"), "{log}");
+    }
+}

@@ -4,6 +4,7 @@ pub mod binary;
 pub mod channel;
 pub mod files;
 pub mod log;
+pub mod memory;
 pub mod process;
 pub mod run;
 pub mod stream;

@@ -161,6 +161,10 @@ impl Composer {
         self.edit(|area| area.input(Input { key, ctrl, alt, shift }));
     }
 
+    pub fn recalled(&self) -> Option<usize> {
+        self.recalled
+    }
+
     /// Steps through `history`, newest first, if the box holds nothing of the user's own. Says whether it did.
     pub fn recall<'a>(&mut self, key: KeyCode, mut history: impl Iterator<Item = &'a str>) -> bool {
         let back = match (key, self.recalled) {

@@ -49,6 +49,7 @@ impl View {
         self.fit_dialog(workspace);
         self.mark_seen(workspace);
         self.follow_sought(workspace);
+        self.follow_past(workspace);
         if self.panes.values().any(|pane| pane.copying.is_some()) {
             for areas in Geometry::of(self, workspace).all() {
                 let copying = self.panes.get_mut(&areas.tab).and_then(|pane| pane.copying.as_mut());

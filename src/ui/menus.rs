@@ -46,7 +46,9 @@ impl View {
             Command::Help => Overlay::commands("Keys", keymap, &self.look),
             _ => return None,
         };
-        Some(Overlay { opened_by: Some(command), ..menu })
+        let is_partial =
+            matches!(command, Command::Copy | Command::Previews) && agent_tab()?.1.transcript().first() > 0;
+        Some(Overlay { opened_by: Some(command), is_partial, ..menu })
     }
 
     fn tab_menu(&self, workspace: &Workspace) -> Overlay {
@@ -199,7 +201,7 @@ fn copy_menu(conversation: &Conversation) -> Overlay {
     };
     Overlay::list(
         "Copy",
-        conversation.transcript().items().iter().rev().flat_map(rows).take(MOST_TO_COPY).collect(),
+        conversation.transcript().held().iter().rev().flat_map(rows).take(MOST_TO_COPY).collect(),
         0,
     )
 }

@@ -22,6 +22,7 @@ mod markdown;
 mod menus;
 mod opening;
 mod overlay;
+mod past;
 mod pictures;
 mod plan;
 mod preview;

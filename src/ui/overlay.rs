@@ -16,6 +16,8 @@ pub struct Overlay {
     pub title: String,
     pub body: Body,
     pub opened_by: Option<Command>,
+    /// It lists what a transcript has, and awaits the older part of that.
+    pub is_partial: bool,
 }
 
 pub enum Body {
@@ -68,7 +70,7 @@ pub enum Verdict {
 
 impl Overlay {
     pub fn new(title: &str, body: Body) -> Self {
-        Self { title: title.into(), body, opened_by: None }
+        Self { title: title.into(), body, opened_by: None, is_partial: false }
     }
 
     pub fn is_empty_list(&self) -> bool {

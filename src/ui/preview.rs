@@ -45,7 +45,7 @@ pub fn menu(conversation: &Conversation) -> Overlay {
     let mut seen = HashSet::new();
     let entries: Vec<_> = conversation
         .transcript()
-        .items()
+        .held()
         .iter()
         .flat_map(offered)
         .rev()

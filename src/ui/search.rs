@@ -6,7 +6,7 @@ use super::overlay::{Body, Deed, Entry};
 use super::transcript::Mark;
 use crate::api::{Hit, SearchRequest};
 use crate::model::text;
-use crate::workspace::Workspace;
+use crate::workspace::{Tab, Workspace};
 
 const MOST_HITS: usize = 50;
 
@@ -26,10 +26,20 @@ impl View {
         }
     }
 
+    /// The oldest item that it takes to show the hit that was chosen, if that is in this tab.
+    pub(super) fn sought_need(&self, tab: &Tab) -> Option<usize> {
+        self.sought.as_ref().filter(|(hit, _)| hit.address == tab.address())?.0.item.map(Mark::need)
+    }
+
     /// Marks the hit that was chosen once its tab is shown, which takes a moment if that was closed.
     pub(super) fn follow_sought(&mut self, workspace: &Workspace) {
         let Some(tab) = self.focus(workspace).and_then(|id| workspace.tab(id)) else { return };
-        let Some((hit, words)) = self.sought.take_if(|(hit, _)| hit.address == tab.address()) else { return };
+        let first = tab.conversation().map_or(0, |open| open.transcript().first());
+        let is_held = self.sought_need(tab).is_none_or(|item| item >= first);
+        let Some((hit, words)) = self.sought.take_if(|(hit, _)| is_held && hit.address == tab.address())
+        else {
+            return;
+        };
         let areas = Geometry::of(self, workspace)
             .pane(tab.id())
             .copied()

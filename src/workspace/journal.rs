@@ -33,6 +33,8 @@ pub(super) enum Urgency {
 
 pub(super) enum Sequel {
     Reply(Responder, Box<Reply>),
+    /// What the keeper holds for this shell may be typed.
+    Shell(ChildId),
     /// Lines up to `written` may go to the tab's agent, and its lines up to `read` are stored.
     Exchange {
         tab: TabId,
@@ -49,6 +51,8 @@ pub(super) struct Journal {
     tabs: BTreeMap<TabId, Vec<Event>>,
     facts: BTreeMap<&'static str, String>,
     others: Vec<Change>,
+    /// They follow the next commit.
+    reads: Vec<Job>,
     urgency: Option<Urgency>,
     timer_runs: bool,
     submitted: u64,
@@ -79,6 +83,7 @@ impl Journal {
             tabs: BTreeMap::new(),
             facts: BTreeMap::new(),
             others: Vec::new(),
+            reads: Vec::new(),
             urgency: None,
             timer_runs: false,
             submitted: 0,
@@ -88,7 +93,7 @@ impl Journal {
         }
     }
 
-    fn urge(&mut self, urgency: Urgency) {
+    pub fn urge(&mut self, urgency: Urgency) {
         self.urgency = self.urgency.max(Some(urgency));
     }
 
@@ -126,21 +131,22 @@ impl Journal {
     }
 
     pub fn reply_when_stored(&mut self, responder: Responder, reply: Reply) {
-        self.sequels.push_back((self.submitted + 1, Sequel::Reply(responder, Box::new(reply))));
+        self.when_stored(Sequel::Reply(responder, Box::new(reply)));
+    }
+
+    pub fn when_stored(&mut self, sequel: Sequel) {
+        self.sequels.push_back((self.submitted + 1, sequel));
         self.urge(Urgency::Now);
     }
 
     /// Reads on the store's thread, once all changes so far are in it.
     pub fn read<T: Send + 'static>(
         &mut self,
-        tabs: &Tabs,
         read: impl FnOnce(&Store) -> T + Send + 'static,
         then: impl FnOnce(&mut Workspace, T) + Send + 'static,
     ) {
-        self.hurry();
-        self.flush(tabs);
         let signals = self.signals.clone();
-        self.writer.submit(Job::Read(Box::new(move |store| {
+        self.reads.push(Job::Read(Box::new(move |store| {
             let found = read(store);
             _ = signals.send(Signal::then(move |workspace| then(workspace, found)));
         })));
@@ -155,7 +161,16 @@ impl Journal {
         self.hurry();
     }
 
+    /// Only this reaches the store, and only the loop calls it: a server that is not ready stores nothing.
     pub fn flush(&mut self, tabs: &Tabs) {
+        if !self.reads.is_empty() {
+            self.hurry();
+        }
+        self.commit(tabs);
+        self.reads.drain(..).for_each(|read| self.writer.submit(read));
+    }
+
+    fn commit(&mut self, tabs: &Tabs) {
         let durability = match self.urgency {
             None => return,
             Some(Urgency::Leisure) if std::mem::replace(&mut self.timer_runs, true) => return,
@@ -201,7 +216,7 @@ impl Journal {
                         format!("{trouble}; the request takes effect once it can, so do not repeat it");
                     _ = responder.send(Err(RefusalKind::Internal.because(pending)));
                 }
-                exchange => self.sequels.push_front((awaited, exchange)),
+                other => self.sequels.push_front((awaited, other)),
             }
         }
         Vec::new()

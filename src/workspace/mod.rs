@@ -8,10 +8,12 @@ mod host;
 mod journal;
 mod mentions;
 mod notices;
+mod past;
 mod previews;
 mod projects;
 mod requests;
 mod rights;
+mod screens;
 mod supervision;
 mod tab;
 mod tabs;
@@ -25,7 +27,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Context;
-use ratatui::layout::Size;
 use tokio::sync::{mpsc, oneshot};
 
 use self::boxes::Boxes;
@@ -45,7 +46,6 @@ pub use self::terminals::Pty;
 use self::terminals::Terminals;
 use self::waits::Waits;
 use self::workers::{Rest, Workers};
-use crate::agents::Sign;
 use crate::api::{Refusal, Reply};
 use crate::config::Config;
 use crate::keeper::{ChildId, News, Order};
@@ -128,6 +128,7 @@ pub struct Workspace {
     /// What is typed on a project's empty page.
     page_draft: String,
     waits: Waits,
+    past: past::Past,
     held: Vec<Held>,
     hook_calls: Vec<HookCall>,
     sleep_timers: HashMap<TabId, JoinHandle<()>>,
@@ -176,6 +177,7 @@ impl Workspace {
             rearranged: false,
             page_draft: store.fact(journal::PAGE_DRAFT)?.unwrap_or_default(),
             waits: Waits::default(),
+            past: Default::default(),
             held: Vec::new(),
             hook_calls: Vec::new(),
             sleep_timers: HashMap::new(),
@@ -203,8 +205,10 @@ impl Workspace {
     }
 
     /// Until it hears this, the keeper stands by to bring back the version that served before.
-    pub fn announce_readiness(&self) {
+    /// So the first commit comes after it, and makes a change of the database's format last.
+    pub fn announce_readiness(&mut self) {
         self.host.keeper.order(&Order::Ready);
+        self.journal.urge(Urgency::Now);
     }
 
     /// A tab whose project could not be read would be in no strip that anyone sees.
@@ -283,11 +287,6 @@ impl Workspace {
         &self.page_draft
     }
 
-    /// The tab's shell, its running `!` line, or its agent's own interface.
-    pub fn pty(&self, tab: TabId) -> Option<&Pty> {
-        self.terminals.get(self.tabs.get(tab)?.shown_terminal()?)
-    }
-
     /// Whether closing the tab would cut something short.
     pub fn is_busy(&self, tab: &Tab) -> bool {
         let shell = tab.shell.and_then(|child| self.terminals.get(child));
@@ -309,66 +308,6 @@ impl Workspace {
     /// The project of `folder`, made if need be. The home folder and `/` have none of their own.
     pub fn project_at(&mut self, folder: &Path) -> Option<ProjectId> {
         self.projects.at(folder, &mut self.journal)
-    }
-
-    /// Keystrokes go straight to the program: they are no request, and nothing records them.
-    pub fn type_into(&mut self, id: TabId, bytes: &[u8]) {
-        let Some(tab) = self.tabs.get(id) else { return };
-        if let Some(pty) = tab.shown_terminal().and_then(|child| self.terminals.get_mut(child)) {
-            pty.write(bytes);
-        }
-        if tab.users_terminals().all(|child| Some(child) != tab.shown_terminal()) {
-            self.inform(id, |conversation| conversation.notice(Sign::Typed(bytes)));
-            self.release_callers();
-        }
-    }
-
-    /// The text and background colours to tell programs that ask.
-    pub fn set_colours(&mut self, colours: [[u8; 3]; 2]) {
-        self.terminals.set_colours(colours);
-    }
-
-    pub fn resize_terminal(&mut self, tab: TabId, size: Size) {
-        if self
-            .tabs
-            .get(tab)
-            .and_then(Tab::shown_terminal)
-            .is_some_and(|child| self.terminals.resize(child, size))
-        {
-            self.changes.terminals.insert(tab);
-        }
-    }
-
-    pub fn read_terminal(&mut self, child: ChildId) {
-        if let Some(id) = self.terminals.read(child) {
-            self.note_output(id, child);
-        }
-    }
-
-    /// Takes the last output of a program that has exited.
-    fn drain_terminal(&mut self, id: TabId, child: ChildId) {
-        self.terminals.drain(child);
-        self.note_copy(id, child);
-    }
-
-    fn note_copy(&mut self, id: TabId, child: ChildId) {
-        if let Some(text) = self.terminals.get_mut(child).and_then(Pty::take_copy) {
-            self.changes.copied = Some((id, text));
-        }
-    }
-
-    fn note_output(&mut self, id: TabId, child: ChildId) {
-        self.note_copy(id, child);
-        let Some(pty) = self.terminals.get_mut(child) else { return };
-        let (bell, notification) = (pty.take_bell(), pty.take_notification());
-        self.changes.terminals.insert(id);
-        self.changes.bell |= bell;
-        if let Some(sign) = notification.as_deref().map(Sign::Notification).or(bell.then_some(Sign::Bell))
-            && self.tabs.get(id).is_some_and(|tab| tab.users_terminals().all(|own| own != child))
-        {
-            self.inform(id, |conversation| conversation.notice(sign));
-            self.release_callers();
-        }
     }
 
     pub fn reconfigure(&mut self, setup: Setup) {

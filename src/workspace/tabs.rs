@@ -23,7 +23,7 @@ impl Tabs {
         let mut tabs = Self::default();
         for mut tab in store.tabs::<Tab>()? {
             if let Some(conversation) = tab.conversation.as_mut().filter(|_| tab.closed.is_none()) {
-                conversation.restore(store.transcript(tab.id)?);
+                conversation.restore(store.transcript(tab.id, conversation.depth())?);
             }
             tabs.clock = tabs.clock.max(tab.opened).max(tab.used).max(tab.closed.unwrap_or(0));
             tabs.all.insert(tab.id, tab);

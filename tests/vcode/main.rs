@@ -24,6 +24,7 @@ mod inbox;
 mod installing;
 mod limits;
 mod login;
+mod long_transcripts;
 mod looks;
 mod mcp;
 mod memory;

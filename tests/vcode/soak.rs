@@ -2,7 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use serde_json::json;
+
 use crate::rig::builtin::ON_CHAT;
+use crate::rig::calls::{answer, post_with_key};
 use crate::rig::{Devbox, Footprint, Tab, Text, patiently};
 
 const TABS: usize = 50;
@@ -10,10 +13,21 @@ const TABS: usize = 50;
 const WARM_UP: usize = 3;
 const LEAST_ROUNDS: usize = 8;
 const WORDS: usize = 100;
-/// What an allocator's leftovers may come to.
-const SLACK_KB: usize = 3_000;
-/// What a turn may add to the server: its message and its reply stay in the transcript.
-const TURN_KB: usize = 1;
+/// More items than a tab holds in memory.
+const FULL_WINDOW: usize = 300;
+/// What an allocator's leftovers may come to, however long the run.
+const SLACK_KB: usize = 1_500;
+
+/// Fills all that has a bound: each transcript's window, the receipts, and the database's cache.
+fn fill_windows(devbox: &Devbox, agents: &[Tab]) {
+    for item in 0..FULL_WINDOW {
+        let call = |agent: &Tab| {
+            let status = json!({ "tab": agent.name, "text": "/status" });
+            post_with_key(devbox, "tab/send", &status, &format!("{}-{item}", agent.name))
+        };
+        Vec::from_iter(agents.iter().map(call)).into_iter().for_each(|call| _ = answer(call));
+    }
+}
 
 /// Every agent streams a reply, while shells flood, and clients, callers and tabs come and go.
 fn round(devbox: &Devbox, agents: &[Tab], number: usize, pace_ms: usize) {
@@ -40,13 +54,14 @@ fn round(devbox: &Devbox, agents: &[Tab], number: usize, pace_ms: usize) {
 #[ignore = "runs 50 agents, and needs /proc"]
 fn memory_and_descriptors_stay_flat_under_fifty_streaming_tabs() {
     let minutes = std::env::var("VCODE_SOAK_MINUTES").map_or(0, |minutes| minutes.parse().unwrap());
-    let (start, length) = (Instant::now(), Duration::from_mins(minutes));
     let devbox = Devbox::with(&ON_CHAT);
     let agents = Vec::from_iter((0..TABS).map(|_| devbox.new_tab("--agent vcode")));
     devbox.new_tab("--shell --title flood");
     let processes = [devbox.server(), devbox.keeper()];
     let measure = || processes.map(|process| process.footprint());
 
+    fill_windows(&devbox, &agents);
+    let (start, length) = (Instant::now(), Duration::from_mins(minutes));
     let (mut rounds, mut warm) = (0, measure());
     while rounds < LEAST_ROUNDS || start.elapsed() < length {
         round(&devbox, &agents, rounds, if minutes == 0 { 5 } else { 300 });
@@ -58,10 +73,9 @@ fn memory_and_descriptors_stay_flat_under_fifty_streaming_tabs() {
     }
 
     assert_eq!([devbox.server(), devbox.keeper()], processes);
-    let allowances = [SLACK_KB + (rounds - WARM_UP) * TABS * TURN_KB, SLACK_KB];
-    for ((process, warm), allowance) in processes.into_iter().zip(warm).zip(allowances) {
+    for (process, warm) in processes.into_iter().zip(warm) {
         let is_flat =
-            |now: &Footprint| now.descriptors <= warm.descriptors && now.heap_kb <= warm.heap_kb + allowance;
+            |now: &Footprint| now.descriptors <= warm.descriptors && now.heap_kb <= warm.heap_kb + SLACK_KB;
         let flat = patiently(|| Some(process.footprint()).filter(is_flat));
         assert!(flat.is_some(), "{warm:?} grew to {:?}", process.footprint());
     }

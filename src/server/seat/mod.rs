@@ -127,6 +127,10 @@ impl Seat {
         &self.terminal_sizes
     }
 
+    pub fn needs(&self, workspace: &Workspace) -> Vec<(TabId, usize)> {
+        self.view.needs(workspace)
+    }
+
     pub fn ssh_agent(&self) -> Option<(SeatId, &Path)> {
         Some((self.id, self.ssh_agent.as_deref()?))
     }

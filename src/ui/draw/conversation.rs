@@ -37,8 +37,8 @@ impl Canvas<'_> {
         if let Some(command) = tab.running_line() {
             self.boxed(areas.entry, &format!("! {command}"), Role::Working);
         } else if let Some(search) = &pane.search {
-            let is_lost = search.pattern().is_some() && search.found().is_none();
-            let inside = self.boxed(areas.entry, if is_lost { "Find: no match" } else { "Find" }, role);
+            let inside =
+                self.boxed(areas.entry, if search.is_lost() { "Find: no match" } else { "Find" }, role);
             self.typed(inside, &search.query, "", has_keys);
         } else {
             let inside = self.boxed(areas.entry, "", role);
@@ -68,11 +68,11 @@ impl Canvas<'_> {
                 );
                 self.mark_matches(hit.words.as_ref(), &row.to_string(), area, true);
             }
-            match &page.transcript.items()[place.0] {
-                Item::Message { from, .. } if is_label && *from != Sender::User => {
+            match page.transcript.item(place.0) {
+                Some(Item::Message { from, .. }) if is_label && *from != Sender::User => {
                     self.target(taken, Target::Sender(tab.id(), place.0))
                 }
-                Item::Prose { voice: Voice::Reply, .. } => {}
+                Some(Item::Prose { voice: Voice::Reply, .. }) => {}
                 _ => self.target(taken, Target::Item(tab.id(), place.0)),
             }
             pane.reader.spots(page, place).into_iter().for_each(|(spot, row)| self.spot(spot, row, area));

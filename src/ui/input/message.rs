@@ -8,7 +8,7 @@ use super::Handler;
 use crate::api::{NewTab, RewindRequest, TabRequest, ViewRequest};
 use crate::config::Command;
 use crate::model::slash::{self, Slash};
-use crate::model::{Item, Sender, TabId};
+use crate::model::{Sender, TabId};
 use crate::ui::composer::Composer;
 use crate::ui::{Wish, menus};
 use crate::workspace::{Conversation, Tab};
@@ -72,14 +72,7 @@ impl Handler<'_> {
     fn recall(&mut self, key: KeyCode) -> bool {
         let focus = self.view.focus(self.workspace);
         let conversation = focus.and_then(|id| self.workspace.tab(id)).and_then(Tab::conversation);
-        let own =
-            conversation.into_iter().flat_map(|open| open.transcript().items().iter().rev()).filter_map(
-                |item| match item {
-                    Item::Message { from: Sender::User, text }
-                    | Item::Unsent { from: Sender::User, text } => Some(text.as_str()),
-                    _ => None,
-                },
-            );
+        let own = conversation.into_iter().flat_map(|open| open.transcript().users_words(0));
         let mut seen = std::collections::HashSet::new();
         let latest = self.workspace.history().take(1).filter(|text| text.starts_with(['!', '/']));
         let history = latest.chain(own).chain(self.workspace.history()).filter(|text| seen.insert(*text));

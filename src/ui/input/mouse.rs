@@ -102,8 +102,7 @@ impl Handler<'_> {
 
     fn visit_sender(&mut self, tab: TabId, item: usize) {
         let conversation = self.workspace.tab(tab).and_then(Tab::conversation);
-        if let Some(Item::Message { from, .. }) =
-            conversation.and_then(|open| open.transcript().items().get(item))
+        if let Some(Item::Message { from, .. }) = conversation.and_then(|open| open.transcript().item(item))
             && let Some(address) = from.address()
         {
             self.visit(address.into());

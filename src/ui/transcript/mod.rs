@@ -19,17 +19,21 @@ use super::markdown::{Aids, Growing};
 use super::pictures::{Album, Gallery, Spot};
 use super::wrap::Row;
 use crate::config::Theme;
-use crate::model::{Item, Job, ToolCall, ToolState, Transcript, Voice};
+use crate::model::{Item, Job, ToolCall, ToolState, Transcript, Voice, WINDOW};
 use crate::toolkit::jobs;
 use crate::workspace::Conversation;
 
 /// How many items' rows are kept before all are dropped.
 const MOST_LAID_OUT: usize = 500;
+/// How many items above the top row are held, ready for the next scroll.
+const HEADROOM: usize = 64;
 
 #[derive(Default)]
 pub struct Reader {
     /// The top row, as an item and a row within it. `None` follows the end.
     top: Option<(usize, usize)>,
+    /// How many rows it was scrolled above what is held. It moves up by them when that has come.
+    owed: usize,
     /// The transcript's generation when `top` or `toggled` was last set.
     generation: u32,
     all_open: bool,
@@ -47,7 +51,7 @@ struct Cache {
 #[derive(Default)]
 struct Laid {
     /// The item's revision, whether it is open, and whether it runs on in the background.
-    stamp: Option<(u32, bool, bool)>,
+    stamp: Option<(Option<u32>, bool, bool)>,
     head: Vec<Row>,
     head_spots: Vec<Spot>,
     body: Growing,
@@ -93,6 +97,11 @@ impl<'a> Page<'a> {
         }
     }
 
+    /// The oldest item that can be laid out, which takes knowing the one before it.
+    fn floor(self) -> usize {
+        self.transcript.first() + usize::from(self.transcript.first() > 0)
+    }
+
     /// Whether an item is a command that has returned with no exit status, and is a job now.
     fn runs_on(self, item: &Item) -> bool {
         matches!(item, Item::Tool { call, state: ToolState::Cut, .. }
@@ -107,7 +116,32 @@ impl<'a> Page<'a> {
 
 impl Reader {
     fn top(&self, page: Page<'_>) -> Option<(usize, usize)> {
-        self.top.filter(|_| self.generation == page.transcript.generation())
+        Some(self.top_in(page.transcript)?.max((page.floor(), 0)))
+    }
+
+    fn top_in(&self, transcript: &Transcript) -> Option<(usize, usize)> {
+        self.top.filter(|_| self.generation == transcript.generation())
+    }
+
+    /// The oldest item that it needs, if the transcript's own window may not do. That doubles its
+    /// distance from the end at each step, so a long way up takes few reads.
+    pub fn need(&self, transcript: &Transcript, height: u16) -> Option<usize> {
+        let depth = match self.top_in(transcript) {
+            Some((top, _)) => transcript.end().saturating_sub(top) + self.owed + HEADROOM,
+            None => Some(usize::from(height) + 1).filter(|rows| *rows > WINDOW)?,
+        };
+        Some(transcript.end().saturating_sub(depth.next_power_of_two()))
+    }
+
+    /// Goes on with a scroll that had to wait for older items.
+    pub fn catch_up(&mut self, page: Page<'_>) {
+        if self.is_behind() {
+            self.scroll(page, 0);
+        }
+    }
+
+    pub fn is_behind(&self) -> bool {
+        self.owed > 0
     }
 
     pub fn is_scrolled(&self, page: Page<'_>) -> bool {
@@ -115,7 +149,7 @@ impl Reader {
     }
 
     pub fn follow_end(&mut self) {
-        self.top = None;
+        (self.top, self.owed) = (None, 0);
     }
 
     pub fn toggle_all(&mut self) {
@@ -135,9 +169,11 @@ impl Reader {
 
     /// Negative is up.
     pub fn scroll(&mut self, page: Page<'_>, rows: isize) {
+        let rows = rows - self.top(page).map_or(0, |_| self.owed.cast_signed());
         let from = if rows < 0 { self.top(page) } else { None };
-        let top = self.moved(page, from.unwrap_or_else(|| self.first_row(page)), rows);
+        let (top, short_by) = self.moved(page, from.unwrap_or_else(|| self.first_row(page)), rows);
         self.pin(page, top);
+        self.owed = if page.floor() > 0 { short_by } else { 0 };
         if top >= self.last_top(page) {
             self.follow_end();
         }
@@ -147,7 +183,7 @@ impl Reader {
         if std::mem::replace(&mut self.generation, page.transcript.generation()) != self.generation {
             self.toggled.clear();
         }
-        self.top = Some(top);
+        (self.top, self.owed) = (Some(top), 0);
     }
 
     /// Scrolls to a row within an item, unless it is in sight already.
@@ -162,7 +198,7 @@ impl Reader {
     pub fn rows(&self, page: Page<'_>) -> Vec<((usize, usize), Row)> {
         let (first, mut skipped) = self.first_row(page);
         let mut rows = Vec::new();
-        for item in first..page.transcript.items().len() {
+        for item in first..page.transcript.end() {
             let wanted = usize::from(page.size.height) - rows.len();
             if wanted == 0 {
                 break;
@@ -199,21 +235,22 @@ impl Reader {
 
     /// The top row when the end is in sight.
     fn last_top(&self, page: Page<'_>) -> (usize, usize) {
-        self.moved(page, (page.transcript.items().len(), 0), -(page.size.height as isize))
+        self.moved(page, (page.transcript.end(), 0), -(page.size.height as isize)).0
     }
 
-    fn moved(&self, page: Page<'_>, (mut item, row): (usize, usize), by: isize) -> (usize, usize) {
+    /// Where a row gets to, and by how many rows that falls short at the top.
+    fn moved(&self, page: Page<'_>, (mut item, row): (usize, usize), by: isize) -> ((usize, usize), usize) {
         let height = |item| self.laid(page, item, Laid::height).cast_signed();
         let mut row = row.cast_signed() + by;
-        while row < 0 && item > 0 {
+        while row < 0 && item > page.floor() {
             item -= 1;
             row += height(item);
         }
-        while item < page.transcript.items().len() && row >= height(item) {
+        while item < page.transcript.end() && row >= height(item) {
             row -= height(item);
             item += 1;
         }
-        (item, row.max(0).cast_unsigned())
+        ((item, row.max(0).cast_unsigned()), row.min(0).unsigned_abs())
     }
 
     fn laid<T>(&self, page: Page<'_>, at: usize, read: impl FnOnce(&Laid) -> T) -> T {
@@ -227,7 +264,7 @@ impl Reader {
                 items: HashMap::new(),
             };
         }
-        let items = page.transcript.items();
+        let Some(item) = page.transcript.item(at) else { return read(&Laid::default()) };
         let (is_open, laid) = (self.is_open(page, at), cache.items.entry(at).or_default());
         let arrivals = page.highlighter.map_or(0, Highlighter::arrivals);
         let version = |awaits| page.gallery.map_or(0, |gallery| gallery.version(awaits));
@@ -236,12 +273,13 @@ impl Reader {
         {
             *laid = Laid { arrivals, ..Laid::default() };
         }
-        let stamp = Some((page.transcript.revision(at), is_open, page.runs_on(&items[at])));
+        let stamp = Some((page.transcript.revision(at), is_open, page.runs_on(item)));
         if std::mem::replace(&mut laid.stamp, stamp) != stamp {
             let agent = page.transcript.former_agent(at).unwrap_or(page.agent);
-            laid.head = rows::of(&items[at], items[..at].last(), is_open, Page { agent, ..page });
+            let previous = at.checked_sub(1).and_then(|before| page.transcript.item(before));
+            laid.head = rows::of(item, previous, is_open, Page { agent, ..page });
             let album = page.album(at);
-            match &items[at] {
+            match item {
                 Item::Prose { voice: Voice::Reply, text } => {
                     let aids = Aids { highlighter: page.highlighter, album: album.as_ref() };
                     laid.body.extend(text, page.size.width.into(), page.theme, aids)
@@ -260,6 +298,8 @@ impl Reader {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
     use crate::model::Event;
 
@@ -290,6 +330,29 @@ mod tests {
         reader.scroll(page(&transcript, &theme), 1_000);
         assert!(!reader.is_scrolled(page(&transcript, &theme)));
         assert_eq!(reader.rows(page(&transcript, &theme)).last().unwrap().0.0, 59);
+    }
+
+    #[test]
+    fn scrolling_through_a_window_ends_where_it_would_in_the_whole() {
+        let (whole, theme) = (Transcript::from_iter(notes(0..1_500)), Theme::default());
+        proptest!(crate::seeded(40), |(moves in proptest::collection::vec((-700..300_isize, any::<bool>()), 1..12))| {
+            let (mut window, mut ours, mut theirs) = (Transcript::from_iter(notes(0..1_500)), Reader::default(), Reader::default());
+            // Past the very top, a scroll that is owed and one that was cut short differ.
+            let mut height = 0;
+            for (rows, is_answered) in moves {
+                let rows = rows.max(-2_900 - height);
+                height = (height + rows).min(0);
+                window.shed(ours.need(&window, 10).unwrap_or(usize::MAX));
+                ours.scroll(page(&window, &theme), rows);
+                theirs.scroll(page(&whole, &theme), rows);
+                if is_answered {
+                    window.take_in(Transcript::from_iter(notes(0..1_500)));
+                    window.shed(ours.need(&window, 10).unwrap_or(usize::MAX));
+                    ours.catch_up(page(&window, &theme));
+                    prop_assert_eq!(ours.rows(page(&window, &theme)), theirs.rows(page(&whole, &theme)));
+                }
+            }
+        });
     }
 
     #[test]

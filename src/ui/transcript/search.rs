@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::{Page, Reader};
-use crate::model::Item;
+use crate::model::{Item, WINDOW};
 use crate::ui::composer::Composer;
 use crate::ui::fuzzy;
 
@@ -13,6 +13,10 @@ pub struct Search {
     pattern: Option<Regex>,
     /// The item and the row within it of the match in hand.
     found: Option<(usize, usize)>,
+    /// It has run out of held items, and so needs all of them.
+    is_deep: bool,
+    /// The steps that wait for those.
+    owed: Vec<Towards>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,9 +33,14 @@ pub struct Mark {
 }
 
 impl Mark {
+    /// The oldest item that it takes to show this one in the middle of any pane.
+    pub fn need(item: usize) -> usize {
+        item.saturating_sub(WINDOW)
+    }
+
     /// Brings the item's first match into sight.
     pub fn place(item: usize, words: &str, reader: &mut Reader, page: Page<'_>) -> Option<Self> {
-        page.transcript.items().get(item)?;
+        page.transcript.item(item)?;
         let words = fuzzy::any_word(words);
         let row = words.as_ref().map_or(0, |words| matching_rows(words, reader, page, item)[0]);
         reader.bring_into_sight(page, (item, row));
@@ -55,18 +64,44 @@ impl Search {
     pub fn edit(&mut self, change: impl FnOnce(&mut Composer)) {
         change(&mut self.query);
         (self.pattern, self.found) = (fuzzy::exactly(self.query.text()), None);
+        self.owed.clear();
+    }
+
+    /// Whether it has looked everywhere in vain.
+    pub fn is_lost(&self) -> bool {
+        self.pattern.is_some() && self.found.is_none() && !self.is_behind()
+    }
+
+    pub fn is_behind(&self) -> bool {
+        !self.owed.is_empty()
+    }
+
+    /// The oldest item that it needs.
+    pub fn need(&self) -> Option<usize> {
+        if self.is_deep { Some(0) } else { self.found.map(|(item, _)| item.saturating_sub(1)) }
+    }
+
+    /// Takes the steps that had to wait for older items.
+    pub fn catch_up(&mut self, reader: &mut Reader, page: Page<'_>) {
+        if page.floor() == 0 {
+            std::mem::take(&mut self.owed).into_iter().for_each(|towards| self.step(towards, reader, page));
+        }
     }
 
     /// Brings the next match into sight. Past the last one, it stays where it is.
     pub fn step(&mut self, towards: Towards, reader: &mut Reader, page: Page<'_>) {
         let Some(pattern) = &self.pattern else { return };
-        let items = page.transcript.items();
-        let from = self.found.filter(|(item, _)| *item < items.len()).unwrap_or((items.len(), 0));
+        if self.is_behind() {
+            return self.owed.push(towards);
+        }
+        let end = page.transcript.end();
+        let from = self.found.filter(|(item, _)| *item < end).unwrap_or((end, 0));
         let order: Box<dyn Iterator<Item = usize>> = match towards {
-            Towards::Older => Box::new((0..items.len().min(from.0 + 1)).rev()),
-            Towards::Newer => Box::new(from.0..items.len()),
+            Towards::Older => Box::new((page.floor()..end.min(from.0 + 1)).rev()),
+            Towards::Newer => Box::new(from.0..end),
         };
-        for item in order.filter(|&item| texts(&items[item]).into_iter().any(|text| pattern.is_match(text))) {
+        let fits = |item: &Item| texts(item).into_iter().any(|text| pattern.is_match(text));
+        for item in order.filter(|&item| page.transcript.item(item).is_some_and(fits)) {
             let mut places = matching_rows(pattern, reader, page, item).into_iter().map(|row| (item, row));
             let next = match towards {
                 Towards::Older => places.rfind(|place| *place < from),
@@ -76,6 +111,10 @@ impl Search {
                 self.found = next;
                 return reader.bring_into_sight(page, place);
             }
+        }
+        if towards == Towards::Older && page.floor() > 0 {
+            self.is_deep = true;
+            self.owed.push(towards);
         }
     }
 }

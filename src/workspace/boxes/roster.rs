@@ -32,9 +32,11 @@ impl Workspace {
         }
     }
 
-    /// It is kept even if it is down, and the answer says so.
+    /// It is kept even if it is down, and the answer says so. It is stored long before that answer, so a
+    /// call that comes again after a crash finds it there, and only asks after it again.
     fn add_box(&mut self, record: BoxRecord) -> Result<Carried, Refusal> {
         let name = record.name.clone();
+        let is_known = self.boxes.peers.iter().any(|peer| peer.record.as_ref() == Some(&record));
         let objection = if name.is_empty() || name.len() > LONGEST_NAME || !name.chars().all(is_name_part) {
             Some("a box's name is made of letters, digits, `-`, `_` and `.`".into())
         } else if record.destination.starts_with('-')
@@ -43,13 +45,15 @@ impl Workspace {
         {
             Some("a destination is what `ssh` takes, such as me@host or ssh://host:2222; put options in ~/.ssh/config".into())
         } else {
-            (name == self.host.box_name || self.boxes.named(&name).is_ok())
+            (name == self.host.box_name || (self.boxes.named(&name).is_ok() && !is_known))
                 .then(|| format!("a box is called {name} already"))
         };
         objection.map_or(Ok(()), |why: String| Err(RefusalKind::Invalid.because(why)))?;
-        self.boxes.add(name.clone(), Some(record));
-        self.save_boxes();
-        Ok(Carried::Later(Box::new(move |workspace, responder| {
+        if !is_known {
+            self.boxes.add(name.clone(), Some(record));
+            self.save_boxes();
+        }
+        Ok(Carried::Working(Box::new(move |workspace, promise| {
             let probe = Call::new(Caller::User(None), ServerRequest::Status {});
             let (asked, answer) = tokio::sync::oneshot::channel();
             workspace.forward(&name, probe, asked);
@@ -58,7 +62,7 @@ impl Workspace {
                 _ = answer.await;
                 _ = signals.send(Signal::then(move |workspace| {
                     let added = workspace.boxes().into_iter().filter(|each| each.name == name).collect();
-                    workspace.respond(responder, Ok(Reply::Boxes(added)));
+                    workspace.fulfil(promise, Ok(Reply::Boxes(added)));
                 }));
             });
         })))

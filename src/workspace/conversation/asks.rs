@@ -84,11 +84,11 @@ impl Conversation {
     /// A vendor may ask twice about one call: with the same action, or with a confirmation in words of its own.
     fn has_passed(&self, origin: &Origin) -> bool {
         let Origin::Agent { call, action, insists: true, .. } = origin else { return false };
-        let sought = match action {
-            Action::Other { name, .. } if !name.starts_with("mcp__") => format!("{call} "),
-            _ => call_print(call, action),
-        };
-        !call.is_empty() && self.passed_calls.iter().any(|passed| passed.starts_with(&sought))
+        match action {
+            _ if call.is_empty() => false,
+            Action::Other { name, .. } if !name.starts_with("mcp__") => self.has_let_through(call),
+            _ => self.passed.contains(&Passed::new(call, action)),
+        }
     }
 
     pub(super) fn agent_asks(&mut self, id: String, call: String, action: Action, insists: bool) {
@@ -183,8 +183,8 @@ impl Conversation {
                 call: call.clone(),
                 footprint,
             }));
-            self.passed_calls.truncate(super::REMEMBERED_CALLS);
-            self.passed_calls.push_front(call_print(call, action));
+            self.passed.truncate(super::REMEMBERED_CALLS);
+            self.passed.push_front(Passed::new(call, action));
         }
         self.answer(id, answer);
     }
@@ -235,8 +235,18 @@ impl Conversation {
     }
 }
 
-fn call_print(call: &str, action: &Action) -> String {
-    format!("{call} {}", &blake3::hash(&serde_json::to_vec(action).unwrap_or_default()).to_hex()[..32])
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Passed {
+    pub call: String,
+    /// Stands for the action, which may hold a whole file.
+    hash: String,
+}
+
+impl Passed {
+    fn new(call: &str, action: &Action) -> Self {
+        let hash = blake3::hash(&serde_json::to_vec(action).unwrap_or_default());
+        Self { call: call.into(), hash: hash.to_hex()[..32].into() }
+    }
 }
 
 #[cfg(test)]

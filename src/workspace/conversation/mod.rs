@@ -20,7 +20,7 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use self::asks::Ask;
+use self::asks::{Ask, Passed};
 pub(super) use self::duties::Duty;
 use self::duties::Underway;
 use self::process::Process;
@@ -29,14 +29,15 @@ use self::survey::{Surveying, TrustCard};
 use crate::agents::Update;
 use crate::keeper::ChildId;
 use crate::model::{
-    CommandOffer, Event, Meter, ModelOffer, NoticeKind, Outcome, Proof, Sender, Status, Step, Transcript,
-    Usage, text,
+    CommandOffer, Depth, Event, Item, Meter, ModelOffer, NoticeKind, Outcome, Proof, Sender, Status, Step,
+    Transcript, Usage, text,
 };
 
 use crate::toolkit::proof::Run;
 
 const REMEMBERED_WARNINGS: usize = 200;
 const REMEMBERED_CALLS: usize = 32;
+const REMEMBERED_NEWS: usize = 8;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -63,9 +64,11 @@ pub struct Conversation {
     asks_ever: u64,
     underway: Vec<Underway>,
     /// The calls that were let through lately.
-    passed_calls: VecDeque<String>,
+    passed: VecDeque<Passed>,
     /// Those that were denied lately, perhaps at a second asking.
     denied_calls: VecDeque<String>,
+    /// The news of watches that a stop has lately taken out of the queue.
+    unsent_news: VecDeque<String>,
     /// Turns that are over but for their hooks and last checkpoint.
     closing: VecDeque<(u64, Settlement)>,
     /// The last action, and why it was allowed or refused.
@@ -242,7 +245,7 @@ impl Conversation {
     }
 
     fn has_let_through(&self, call: &str) -> bool {
-        self.passed_calls.iter().any(|passed| passed.rsplit_once(' ').is_some_and(|(id, _)| id == call))
+        self.passed.iter().any(|passed| passed.call == call)
     }
 
     pub(super) fn messages_taken(&self) -> u64 {
@@ -254,7 +257,20 @@ impl Conversation {
     }
 
     pub(super) fn restore(&mut self, transcript: Transcript) {
-        self.transcript = transcript;
+        self.transcript = transcript.in_generation(self.generation);
+    }
+
+    /// How much of its transcript it needs to go on.
+    pub(super) fn depth(&self) -> Depth {
+        Depth::to_item(self.indexed)
+    }
+
+    pub(super) fn take_in(&mut self, older: Transcript) -> bool {
+        self.transcript.take_in(older)
+    }
+
+    pub(super) fn shed(&mut self, needed: usize) -> Vec<Item> {
+        self.transcript.shed(needed.min(self.indexed))
     }
 
     pub(super) fn record(&mut self, event: Event) {
@@ -265,6 +281,7 @@ impl Conversation {
         self.transcript.apply(event.clone());
         self.effects.push(Effect::Record(event));
         self.index_finished_items();
+        self.transcript.due_bookmark().into_iter().for_each(|bookmark| self.record(bookmark));
     }
 
     /// Each is given once, however often it comes up.

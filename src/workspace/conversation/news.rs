@@ -52,7 +52,7 @@ impl Conversation {
     }
 
     pub(super) fn index_finished_items(&mut self) {
-        while let Some(item) = self.transcript.items().get(self.indexed)
+        while let Some(item) = self.transcript.item(self.indexed)
             && (self.turn.is_none() || !self.transcript.is_growing(self.indexed))
         {
             let (generation, number) = (self.generation, self.indexed as u32);

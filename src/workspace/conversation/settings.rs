@@ -101,13 +101,14 @@ impl Conversation {
     }
 
     /// Vendors cannot read each other's sessions, so the next agent is told the conversation in words.
+    /// The whole transcript must be held.
     pub(in crate::workspace) fn hand_off(&mut self, settings: Settings) {
         self.halt();
         let (from, to) = (self.settings.label.clone(), settings.label.clone());
         self.settings = settings;
         self.forget_session();
         (self.usage.context_tokens, self.usage.context_window) = (None, None);
-        self.briefing.extend(digest::of(self.transcript.items(), &from));
+        self.briefing.extend(digest::of(self.transcript.held(), &from));
         self.record(Event::HandedOff { from, to });
         self.wake_for_terminal();
     }

@@ -79,7 +79,7 @@ fn a_stop_keeps_the_queued_words_without_sending_them() {
     conversation.stop();
     assert_eq!(conversation.status(), Status::Stopped);
     assert!(
-        conversation.transcript().items().contains(&Item::Unsent { from: Sender::User, text: "two".into() })
+        conversation.transcript().held().contains(&Item::Unsent { from: Sender::User, text: "two".into() })
     );
     assert!(!typed(&mut conversation).contains("two"));
 }

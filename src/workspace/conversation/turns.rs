@@ -172,8 +172,16 @@ impl Conversation {
             self.settle_unanswered();
         }
         for Message { from, text, .. } in std::mem::take(&mut self.queue) {
+            if from == crate::model::Sender::Watch {
+                self.unsent_news.truncate(super::REMEMBERED_NEWS - 1);
+                self.unsent_news.push_front(text.clone());
+            }
             self.record(Event::Unsent { from, text });
         }
+    }
+
+    pub(in crate::workspace) fn has_set_aside(&self, news: &String) -> bool {
+        self.unsent_news.contains(news)
     }
 
     /// Ends the agent and whatever it was doing. The conversation can be resumed.

@@ -3,7 +3,7 @@
 use super::Promise;
 use crate::agents::Hook;
 use crate::api::{Refusal, RefusalKind, Reply};
-use crate::model::TabId;
+use crate::model::{Depth, TabId};
 use crate::store::Store;
 use crate::workspace::waits::Wait;
 use crate::workspace::{Responder, Workspace};
@@ -41,13 +41,33 @@ impl Carried {
         }))
     }
 
-    /// The same, for work on the store.
+    /// Carries on with `rest` while the tab's transcript is held that far back, which mostly it is already.
+    pub fn with_past(
+        workspace: &mut Workspace,
+        (id, depth): (TabId, Depth),
+        rest: impl FnOnce(&mut Workspace) -> Result<Reply, Refusal> + Send + 'static,
+    ) -> Result<Self, Refusal> {
+        if workspace.holds(id, depth) {
+            return rest(workspace).map(Self::Done);
+        }
+        Ok(Self::Working(Box::new(move |workspace, promise| {
+            workspace.recall(id, depth, move |workspace, recalled| {
+                match recalled.and_then(|()| rest(workspace)) {
+                    // It has changed nothing, so a full disk is no reason to keep it back.
+                    Ok(reading @ Reply::Reading(_)) => _ = promise.responder.send(Ok(reading)),
+                    answer => workspace.fulfil(promise, answer),
+                }
+            })
+        })))
+    }
+
+    /// Like [`Self::after`], for work on the store.
     pub fn after_reading<T: Send + 'static>(
         read: impl FnOnce(&Store) -> anyhow::Result<T> + Send + 'static,
         finish: impl FnOnce(&mut Workspace, T) -> Result<Reply, Refusal> + Send + 'static,
     ) -> Self {
         Self::Working(Box::new(move |workspace, promise| {
-            workspace.journal.read(&workspace.tabs, read, move |workspace, found| {
+            workspace.journal.read(read, move |workspace, found| {
                 let fault =
                     |error| RefusalKind::Internal.because(format!("cannot read what is stored: {error:#}"));
                 let answer = found.map_err(fault).and_then(|found| finish(workspace, found));

@@ -74,6 +74,9 @@ impl Workspace {
         self.restrip(id, |tabs| tabs.add(tab));
         let started = if new.shell { self.start_shell(id).map_err(invalid) } else { Ok(()) };
         let prompt = new.prompt.filter(|prompt| !prompt.trim().is_empty());
+        if prompt.is_some() {
+            self.hold_first_line(id);
+        }
         let sent =
             started.and_then(|()| prompt.map(|prompt| self.send(caller, id, prompt.into())).transpose());
         let sent = sent.map(|rest| rest.into_iter().for_each(|rest| self.complete_unasked(rest)));

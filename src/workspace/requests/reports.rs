@@ -1,9 +1,10 @@
 //! Describing the workspace to callers.
 
+use super::Carried;
 use crate::api::{
     BoxInfo, CardInfo, Reading, Refusal, Reply, Request, ServerInfo, SettingsRequest, TabInfo, TabRequest,
 };
-use crate::model::TabId;
+use crate::model::{Depth, TabId};
 use crate::workspace::host::OUTDATED;
 use crate::workspace::{Conversation, Tab, Workspace};
 
@@ -51,7 +52,15 @@ impl Workspace {
         }
     }
 
-    pub(super) fn reading(&self, tab: &Tab, last: Option<usize>) -> Reading {
+    pub(super) fn read(&mut self, id: TabId, last: Option<usize>) -> Result<Carried, Refusal> {
+        Carried::with_past(
+            self,
+            (id, Depth::over_messages(last.unwrap_or(USUAL_MESSAGES))),
+            move |workspace| Ok(Reply::Reading(workspace.reading(workspace.tabs.find(&id.into())?, last))),
+        )
+    }
+
+    fn reading(&self, tab: &Tab, last: Option<usize>) -> Reading {
         // An agent without our hooks tells us nothing, so its screen is all that there is to read.
         let Some(conversation) =
             tab.conversation().filter(|open| open.is_gated() || open.terminal().is_none())
@@ -63,10 +72,14 @@ impl Workspace {
                 .map(|pty| pty.terminal().text(last.unwrap_or(USUAL_LINES)));
             return Reading::Terminal { text: text.unwrap_or_default() };
         };
+        let transcript = conversation.transcript();
         Reading::Transcript {
             agent: conversation.agent_label().into(),
             status: conversation.status(),
-            items: conversation.transcript().last_messages(last.unwrap_or(USUAL_MESSAGES)).to_vec(),
+            items: transcript
+                .last_messages(last.unwrap_or(USUAL_MESSAGES))
+                .unwrap_or(transcript.held())
+                .to_vec(),
             queued: conversation.queue().iter().map(|message| message.text.clone()).collect(),
             card: conversation.card().map(|(id, question)| CardInfo { id, question: question.clone() }),
         }

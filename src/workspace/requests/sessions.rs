@@ -1,6 +1,7 @@
 //! Listing conversations, going back to them, and deleting them.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::time::UNIX_EPOCH;
 use std::{fs, io};
 
@@ -10,7 +11,7 @@ use super::Carried;
 use crate::api::session::{SessionInfo, SessionRequest};
 use crate::api::{Refusal, RefusalKind, Reply, TabName};
 use crate::model::{Event, ProjectId, TabId};
-use crate::store::Change;
+use crate::store::{Change, Store};
 use crate::workspace::journal::{self, Urgency};
 use crate::workspace::projects::resolve_folder;
 use crate::workspace::{Tab, Workspace};
@@ -86,27 +87,31 @@ impl Workspace {
                     let why = format!("tab {id} is closed, but not deleted: {error:#}");
                     return workspace.fulfil(promise, Err(RefusalKind::Internal.because(why)));
                 }
-                let forget = move |workspace: &mut Self, events: Vec<Event>| {
-                    workspace.forget(id, &events);
+                let forget = move |workspace: &mut Self, sent| {
+                    workspace.forget(id, &sent);
                     Ok(Reply::Done {})
                 };
-                workspace.complete(Carried::after_reading(move |store| store.events(id), forget), promise);
+                workspace.complete(Carried::after_reading(move |store| all_sent(store, id), forget), promise);
             })
         }))
     }
 
-    fn forget(&mut self, id: TabId, events: &[Event]) {
+    fn forget(&mut self, id: TabId, sent: &HashSet<String>) {
         // It may have been reopened while its files were being removed.
         self.close(id);
         self.tabs.forget(id);
         self.feed.retain(|notice| notice.address != TabName::from(id));
-        let was_sent = |line: &String| {
-            let is_it = |event: &Event| matches!(event, Event::Message { text, .. } | Event::Unsent { text, .. } if text == line);
-            events.iter().any(is_it)
-        };
-        self.history.retain(|line| !was_sent(line));
+        self.history.retain(|line| !sent.contains(line));
         self.journal.fact(journal::HISTORY, &self.history);
         self.journal.change(Change::TabRemoved(id));
         self.touch(id, Urgency::Durable);
     }
+}
+
+fn all_sent(store: &Store, id: TabId) -> anyhow::Result<HashSet<String>> {
+    let words = |event| match event {
+        Event::Message { text, .. } | Event::Unsent { text, .. } => Some(text),
+        _ => None,
+    };
+    store.events(id, |events| events.filter_map(|event| event.map(words).transpose()).collect())
 }

@@ -6,7 +6,7 @@ use crate::api::{Refusal, Reply};
 use crate::config::commands;
 use crate::doctor;
 use crate::model::slash::{self, Slash};
-use crate::model::{Event, Meter, Mode, Plan, TabId, text};
+use crate::model::{Depth, Event, Meter, Mode, Plan, TabId, text};
 use crate::policy::Place;
 use crate::workspace::{Caller, Conversation, Tab, Workspace};
 
@@ -22,6 +22,15 @@ impl Workspace {
         let report = match (command, argument) {
             (Slash::Compact | Slash::Init, _) => return Ok(None),
             (Slash::Diff, _) => return self.show_diff(id, argument).map(Some),
+            (Slash::Handoff, _) => {
+                let (agent, message) = argument.split_once(char::is_whitespace).unwrap_or((argument, ""));
+                let (agent, message) = (agent.to_owned(), message.to_owned());
+                let hand_off = move |workspace: &mut Self| {
+                    workspace.hand_off(id, &agent)?;
+                    workspace.send_on(id, &message).map(|()| Reply::Done {})
+                };
+                return Carried::with_past(self, (id, Depth::WHOLE), hand_off).map(Some);
+            }
             (Slash::Help | Slash::Permissions | Slash::Mcp | Slash::Doctor, _) => {
                 let server = self.server_info();
                 let (place, mode, last) =
@@ -85,11 +94,6 @@ impl Workspace {
                     conversation.clear();
                     fresh.into_iter().for_each(|settings| conversation.start_over_with(settings));
                 });
-            }
-            Slash::Handoff => {
-                let (agent, message) = argument.split_once(char::is_whitespace).unwrap_or((argument, ""));
-                self.hand_off(id, agent)?;
-                self.send_on(id, message)?;
             }
             Slash::Memory => self.edit_memory(id, argument)?,
             _ => {}

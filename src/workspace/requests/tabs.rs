@@ -19,9 +19,7 @@ impl Workspace {
                 return self.show_commander().and_then(|id| done(self.tab_reply(id)?));
             }
             TabRequest::List {} => return done(Reply::Tabs(self.tab_list())),
-            TabRequest::Read { tab, last } => {
-                return done(Reply::Reading(self.reading(self.tabs.find(&tab)?, last)));
-            }
+            TabRequest::Read { tab, last } => return self.read(self.tabs.find(&tab)?.id, last),
             TabRequest::Wait(wait) => return self.wait(caller, &wait).map(Carried::Waiting),
             TabRequest::Reopen { tab } => {
                 return Ok(self.reopen(self.tabs.find_closed(tab.as_ref())?, Self::present));

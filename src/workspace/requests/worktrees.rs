@@ -3,9 +3,9 @@
 use super::Carried;
 use super::opening::invalid;
 use crate::api::{NewTab, Refusal, Reply};
-use crate::model::{TabId, text};
+use crate::model::{Depth, TabId, text};
 use crate::toolkit::worktree::Worktree;
-use crate::workspace::{Caller, Tab, Workspace};
+use crate::workspace::{Caller, Conversation, Tab, Workspace};
 
 impl Workspace {
     pub(super) fn open_in_worktree(&mut self, caller: Caller, new: NewTab) -> Result<Carried, Refusal> {
@@ -67,9 +67,10 @@ impl Workspace {
                 workspace.fulfil(promise, answer);
             }));
         }
+        let depth = tab.conversation().map_or(Depth::WHOLE, Conversation::depth);
         let finish = move || {
             Carried::after_reading(
-                move |store| store.transcript(id),
+                move |store| store.transcript(id, depth),
                 move |workspace, transcript| {
                     workspace.finish_reopening(id, transcript);
                     then(workspace, id)

@@ -34,6 +34,7 @@ impl Workspace {
                 && !conversation.announce_need()
             {
                 let urgency = if conversation.has_outbox() { Urgency::Now } else { Urgency::Leisure };
+                self.shed(id);
                 return self.journal.touch(id, urgency);
             }
         }

@@ -81,6 +81,7 @@ impl Workspace {
             for child in tab.users_terminals().chain(agents) {
                 self.terminals.expect(child, id, self.host.config.settings.history_lines);
             }
+            tab.shell.map(Sequel::Shell).into_iter().for_each(|sequel| self.follow_commit(sequel));
             self.resume_shell(id);
             self.converse(id, |conversation| conversation.recover(alive));
             self.await_sleep(id);
@@ -90,6 +91,7 @@ impl Workspace {
     fn follow_commit(&mut self, sequel: Sequel) {
         match sequel {
             Sequel::Reply(responder, reply) => _ = responder.send(Ok(*reply)),
+            Sequel::Shell(child) => self.host.keeper.order(&Order::Stored { child, number: 0 }),
             Sequel::Exchange { tab, child, written, read } => {
                 let current =
                     self.conversation_mut(tab).filter(|conversation| conversation.child() == Some(child));
@@ -106,7 +108,7 @@ impl Workspace {
         }
     }
 
-    fn conversation_mut(&mut self, id: TabId) -> Option<&mut Conversation> {
+    pub(super) fn conversation_mut(&mut self, id: TabId) -> Option<&mut Conversation> {
         self.tabs.get_mut(id)?.conversation.as_mut()
     }
 }

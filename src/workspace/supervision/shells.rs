@@ -3,7 +3,7 @@
 use crate::agents::Sign;
 use crate::keeper::{ChildId, Exit, News, Program};
 use crate::model::{TOOL_OUTPUT_BYTES, TabId, text};
-use crate::workspace::journal::Urgency;
+use crate::workspace::journal::{Sequel, Urgency};
 use crate::workspace::tab::{LONGEST_TITLE, Sideline};
 use crate::workspace::{Conversation, Workspace};
 
@@ -24,6 +24,15 @@ impl Workspace {
             tab.shell = Some(child);
         }
         Ok(())
+    }
+
+    /// Until its tab is stored, a crash ends a new shell, and the call that opened it comes again. So its
+    /// first line waits in the keeper, for this server or the next to say that the tab is stored.
+    pub(in crate::workspace) fn hold_first_line(&mut self, id: TabId) {
+        if let Some(child) = self.tabs.get(id).and_then(|tab| tab.shell) {
+            self.terminals.hold_typing(child);
+            self.journal.when_stored(Sequel::Shell(child));
+        }
     }
 
     /// For a tab that has come back. One that has nothing but a shell closes if that cannot start.

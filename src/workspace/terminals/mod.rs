@@ -96,6 +96,11 @@ impl Terminals {
         self.untyped.push(Order::Type { child, key, text });
     }
 
+    /// Has the keeper type nothing into it until it hears that the tab is stored.
+    pub fn hold_typing(&mut self, child: ChildId) {
+        self.untyped.push(Order::Hold { child });
+    }
+
     pub fn launch(&mut self, keeper: &Link) {
         for (child, program, runs) in self.unlaunched.drain(..) {
             if let Some(Size { width: cols, height: rows }) =

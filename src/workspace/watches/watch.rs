@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 use crate::api::watch::WatchInfo;
-use crate::model::{Item, Sender, TabId, text};
+use crate::model::{TabId, text};
 use crate::toolkit::pull_request::{Address, Failure, Problem, details, summary};
 use crate::workspace::Conversation;
 
@@ -134,7 +134,7 @@ impl Watch {
     fn follow_message(&mut self, conversation: &Conversation) {
         let has_left = |queued: &mut Queued| conversation.queue().iter().all(|each| each.text != queued.text);
         let Some(Queued { text, keys }) = self.queued.take_if(has_left) else { return };
-        if conversation.transcript().items().contains(&Item::Unsent { from: Sender::Watch, text }) {
+        if conversation.has_set_aside(&text) {
             self.told.retain(|key| !keys.contains(key));
         }
     }

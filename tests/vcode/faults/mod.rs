@@ -4,7 +4,7 @@ mod crowd;
 mod hangs;
 mod kills;
 mod once;
-mod reboots;
+pub mod reboots;
 mod scrollback;
 mod upgrades;
 

@@ -8,7 +8,7 @@ use crate::rig::builtin::ON_CHAT;
 use crate::rig::{Devbox, FAKE, Process, Text, eventually};
 
 /// Nothing gets the chance to tidy up.
-fn cut_the_power(devbox: &Devbox) {
+pub fn cut_the_power(devbox: &Devbox) {
     let keeper = devbox.keeper();
     let children = keeper.children();
     let all =
@@ -18,7 +18,7 @@ fn cut_the_power(devbox: &Devbox) {
     all.iter().for_each(|process| process.ends());
 }
 
-fn kill_the_keeper(devbox: &Devbox) {
+pub fn kill_the_keeper(devbox: &Devbox) {
     let server = devbox.server();
     devbox.keeper().kill();
     server.ends();

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use rusqlite::Connection;
 use rustix::process::Signal;
 
 use crate::rig::builtin::ON_CHAT;
@@ -28,9 +29,13 @@ impl<'a> Installation<'a> {
 
     /// Restarts into a file that is no VCode, by way of the command that was there before it.
     fn upgrade_to(&self, content: &str) -> Ran {
+        self.start_upgrade_to(content).finish()
+    }
+
+    fn start_upgrade_to(&self, content: &str) -> Running {
         let line = r#"exec 3< ~/installed; printf %s "$0" > ~/new; chmod +x ~/new
             mv ~/new ~/installed; /proc/self/fd/3 server restart"#;
-        Running::start(&mut self.0.command(["sh", "-c", line, content])).finish()
+        Running::start(&mut self.0.command(["sh", "-c", line, content]))
     }
 }
 
@@ -63,6 +68,45 @@ fn a_new_binary_that_crashes_leaves_the_old_one_serving() {
 #[test]
 fn a_new_binary_that_cannot_be_run_leaves_the_old_one_serving() {
     the_old_version_serves_on_after("#!/no/such/loader", "cannot run");
+}
+
+/// No older binary is at hand. So while the new one is on trial the database is in the format before
+/// this one, and what the new one leaves of that is what an older one would find.
+#[test]
+fn a_new_binary_that_migrates_and_then_fails_leaves_the_database_to_the_old_one() {
+    let devbox = Devbox::with(&ON_CHAT);
+    let installation = Installation::serving(&devbox);
+    let tab = devbox.new_tab("--prompt '%% say Before'");
+    tab.reply();
+    let database = || Connection::open(devbox.path("~/.vcode/state/vcode.db")).unwrap();
+    let format = || database().pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).unwrap();
+    let pause = |name| format!("echo here > ~/{name}; until [ -e ~/{name}.over ]; do sleep 0.1; done");
+    let script = format!("#!/bin/sh\n{}\nvcode __server\n{}\nexit 1", pause("before"), pause("after"));
+    let upgrade = installation.start_upgrade_to(&script);
+
+    devbox.line_in("~/before");
+    let newest = format();
+    // The feed is loaded after the migration, and without it the server cannot start.
+    let older =
+        "ALTER TABLE set_aside RENAME TO later; ALTER TABLE feed RENAME TO hidden; PRAGMA user_version = 2";
+    database().execute_batch(older).unwrap();
+    devbox.write("~/before.over", "");
+    devbox.line_in("~/after");
+    assert_eq!(format(), 2);
+    let back =
+        "ALTER TABLE later RENAME TO set_aside; ALTER TABLE hidden RENAME TO feed; PRAGMA user_version";
+    database().execute_batch(&format!("{back} = {newest}")).unwrap();
+    devbox.write("~/after.over", "");
+
+    upgrade.finish().refused().has("the version before it serves on").has("no such table: feed");
+    assert_eq!(tab.send("%% say After").reply(), "After");
+    tab.read().has("Before");
+
+    devbox.vcode("server stop").ok();
+    database().execute_batch("DROP TABLE set_aside; PRAGMA user_version = 2").unwrap();
+    tab.read().has("Before").has("After");
+    devbox.vcode("server stop").ok();
+    assert_eq!(format(), newest);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::time::UNIX_EPOCH;
 use serde_json::Value;
 
 use self::github::{ENTERPRISE_HOST, Fault, GitHub, TOKEN, URL};
+use crate::faults::reboots::{cut_the_power, kill_the_keeper};
 use crate::rig::{Devbox, FAKE, Tab, Text};
 
 fn watching(devbox: &Devbox) -> (GitHub, Tab<'_>) {
@@ -70,6 +71,25 @@ fn each_event_wakes_the_agent_once_even_across_a_crash() {
         "has 1 change request",
     ];
     assert_eq!(feed(&devbox), lines);
+}
+
+#[test]
+#[ignore = "needs gh"]
+fn a_watch_returns_after_a_reboot_and_tells_only_what_is_new() {
+    for fault in [cut_the_power, kill_the_keeper] {
+        let devbox = Devbox::with(&FAKE);
+        let (github, tab) = watching(&devbox);
+        github.check("before", "FAILURE", "");
+        assert_eq!(wakings(&devbox, &tab).len(), 1);
+        // Its reply waits for the turn's end to be stored.
+        tab.run("rename Login").ok();
+
+        fault(&devbox);
+        github.check("meanwhile", "FAILURE", "");
+        let [_, news] = &wakings(&devbox, &tab)[..] else { panic!("two wakings") };
+        news.has("CI / meanwhile").has("round 2").lacks("CI / before");
+        assert_eq!(feed(&devbox), ["has 1 failed check"; 2]);
+    }
 }
 
 #[test]

@@ -51,6 +51,10 @@ while read -r line; do
     words=${line##*please-say:}
     printf '{"type":"assistant","message":{"id":"m","content":[{"type":"text","text":%s}]}}\n' "$(cat ~/"${words%%'"'*}")"
     ;;
+  *please-count:*)
+    count=${line##*please-count:} number=0 padding=$(cat ~/padding 2>/dev/null)
+    while [ $((number += 1)) -le "${count%%[!0-9]*}" ]; do say "Count $number.$padding"; done
+    ;;
   *please-delegate*) echo '{"type":"system","subtype":"background_tasks_changed","tasks":[{"task_id":"t","description":"Review it"}]}'; say Fine ;;
   *please-daemon*) (sleep 600 </dev/null >/dev/null 2>&1 & echo $! >daemon); say Fine ;;
   *) say Fine ;;

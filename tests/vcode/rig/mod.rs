@@ -2,6 +2,7 @@
 //! a [`Terminal`] or the command line. When a test fails, each of them prints what it knows.
 
 pub mod builtin;
+pub mod calls;
 mod devbox;
 pub mod issuer;
 pub mod keys;

@@ -123,6 +123,13 @@ impl Process {
         self.ends();
     }
 
+    /// Its writes to files fail from now on, provided that it ignores `SIGXFSZ`.
+    #[cfg(target_os = "linux")]
+    pub fn forbid_writing(self) {
+        use rustix::process::{Resource, Rlimit, prlimit};
+        prlimit(Some(self.0), Resource::Fsize, Rlimit { current: Some(0), maximum: Some(0) }).unwrap();
+    }
+
     pub fn is_alive(self) -> bool {
         // In a container, nobody may be there to reap an orphan.
         test_kill_process(self.0).is_ok() && !self.status().contains("\nState:\tZ")
