@@ -6,7 +6,7 @@ use crate::rig::{Devbox, FAKE, Tab, Text, eventually};
 
 /// A few words and a video's link, then several windows' worth of replies.
 fn long_conversation(devbox: &Devbox) -> Tab<'_> {
-    devbox.write("~/reply", r#""An aardvark: [its portrait](aardvark.mp4)""#);
+    devbox.write("~/reply", r#""An aardvark: ![its portrait](aardvark.mp4)""#);
     let tab = devbox.new_tab("--agent claude --title Long --prompt 'Where is the zeppelin kept'");
     tab.send("please-say:reply").send("please-count:900").send("please-count:600").reply();
     tab
