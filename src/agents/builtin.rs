@@ -13,6 +13,8 @@ pub const NAME: &str = "vcode";
 /// What it is started with, in a private file.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Setup {
+    pub root: PathBuf,
+    pub project_folders: Vec<PathBuf>,
     pub instructions: String,
     pub model: Option<String>,
     pub effort: Option<String>,
@@ -35,6 +37,8 @@ pub struct Line(pub u64, pub Update);
 
 pub(super) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
     let setup = Setup {
+        root: launch.root.into(),
+        project_folders: launch.project_folders.into(),
         instructions: launch.instructions.clone(),
         model: launch.model.map(Into::into),
         effort: launch.effort.map(Into::into),

@@ -1,5 +1,5 @@
 //! The agents that VCode can run. A driver turns its vendor's wire into [`Update`]s and our [`Op`]s
-//! into its wire. Drivers do no I/O, and nothing outside this module names a vendor.
+//! into its wire. Drivers touch no pipe, and nothing outside this module names a vendor.
 
 mod acp;
 pub mod builtin;
@@ -16,7 +16,8 @@ mod mcp_scripts;
 mod opencode;
 mod patch;
 pub mod prelude;
-mod repository;
+mod record;
+pub mod repository;
 mod rpc;
 mod terminal;
 mod todos;
@@ -38,6 +39,8 @@ pub const HOOK_SECONDS: u64 = 86_400;
 /// How one run of an agent begins.
 pub struct Launch<'a> {
     pub folder: &'a Path,
+    /// The project's folder that holds it, and whose rules apply.
+    pub root: &'a Path,
     pub project_folders: &'a [PathBuf],
     pub instructions: String,
     pub model: Option<&'a str>,
@@ -75,6 +78,7 @@ impl Launch<'_> {
         let files = Path::new("/files");
         Self {
             folder: Path::new("/p"),
+            root: Path::new("/p"),
             project_folders: &[],
             instructions: String::new(),
             model: None,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Launch;
 
 /// From `folder` up to its repository's root.
-pub(super) fn folders(folder: &Path) -> impl Iterator<Item = &Path> {
+pub fn folders(folder: &Path) -> impl Iterator<Item = &Path> {
     let depth = folder.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
     folder.ancestors().take(depth + 1)
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use similar::TextDiff;
 
 use super::Output;
-use crate::model::{Action, Event, ToolCall, ToolState, text};
+use crate::model::{Action, Event, ToolCall, text};
 
 const SUBJECT_BYTES: usize = 4_000;
 /// A longer edit is shown without its diff.
@@ -29,15 +29,6 @@ pub fn parse(line: &str, out: &mut Output) -> Option<Value> {
         out.event(Event::info(format!("The agent printed: {}", text::one_line(line, 200))));
     }
     message
-}
-
-/// How a command's row ends. With no exit code it may still be running, which is no success.
-pub fn exit_state(code: Option<i64>) -> ToolState {
-    match code {
-        Some(0) => ToolState::Done,
-        Some(_) => ToolState::Failed,
-        None => ToolState::Cut,
-    }
 }
 
 /// Reads a path as agents do: trimmed, and with `~` for the home folder.
@@ -82,7 +73,7 @@ pub fn row(action: &Action, folder: &Path) -> Option<ToolCall> {
             let names: Vec<_> = paths.iter().map(|path| shown(path)).collect();
             ("Edit", names.join(", "), (diff.len() <= DIFFED_BYTES).then(|| diff.clone()))
         }
-        Action::RunCommand { command, .. } => ("Run", command.clone(), None),
+        Action::RunCommand { command, .. } => (ToolCall::RUN, command.clone(), None),
         Action::FetchUrl { url } => ("Fetch", url.clone(), None),
         Action::LeavePlan { plan } => ("Plan", plan.clone(), None),
         Action::Internal | Action::Other { .. } => return None,

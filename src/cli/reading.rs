@@ -15,6 +15,7 @@ fn body(words: &str, agent: &str) -> String {
             .any(|name| line.starts_with(name));
         (is_label && line.trim_end().ends_with(':'))
             || line.trim_start().starts_with(['✓', '✗', '●', '■', '·', '⇄', '?'])
+            || line.trim_start().starts_with("& ")
             || line.starts_with("! ")
     };
     let lines = words

@@ -12,15 +12,16 @@ use super::compaction::{drop_longest_unanswered, tokens_in};
 use super::history::{History, is_plain_name};
 use super::link::Link;
 use super::models::{self, Model};
-use super::prompt;
 use super::repeats::Repeats;
 use super::request::{Failure, mark_for_caching};
 use super::secrets::Secrets;
 use super::tools::Toolbox;
+use super::{pictures, prompt};
 use crate::agents::builtin::Setup;
-use crate::agents::{Op, Update};
-use crate::config::{Config, Credentials, Paths, Provider};
+use crate::agents::{Image, Op, PROJECT_FILES, SETTINGS_NAMES, Update};
+use crate::config::{Credentials, Paths, Provider, Settings};
 use crate::model::{Event, Mode, ModelOffer, Outcome};
+use crate::policy::Place;
 
 /// The share of the context at which the conversation is compacted.
 const FULL_PERCENT: u64 = 80;
@@ -42,6 +43,8 @@ pub struct Agent {
     pub link: Link,
     pub paths: Paths,
     pub folder: PathBuf,
+    /// For asking which files the rules withhold. All else is for the server to judge.
+    pub place: Place,
     pub secrets: Secrets,
     pub tools: Toolbox,
     pub mode: Cell<Mode>,
@@ -60,10 +63,19 @@ pub struct Agent {
 impl Agent {
     pub fn new(setup: Setup, paths: Paths, link: Link) -> io::Result<Self> {
         let folder = std::env::current_dir()?;
-        let secrets = Secrets::new(&Config::load(&paths).settings, &paths);
+        let secrets = Secrets::new(&paths);
+        let place = Place {
+            paths: paths.clone(),
+            root: setup.root.clone(),
+            folders: setup.project_folders.clone(),
+            agents_settings: SETTINGS_NAMES,
+            vendors_files: PROJECT_FILES,
+            about: serde_json::Value::Null,
+            env: Vec::new(),
+        };
         Ok(Self {
-            tools: Toolbox::new(&setup, &folder, &secrets.variables)?,
-            system: prompt::system(&folder, &setup.instructions),
+            tools: Toolbox::new(&setup, &folder, &secrets.variables())?,
+            system: prompt::system(&folder, &place, &setup.instructions),
             mode: setup.mode.into(),
             effort: setup.effort.into(),
             wanted_model: setup.model.into(),
@@ -76,12 +88,13 @@ impl Agent {
             link,
             paths,
             folder,
+            place,
             secrets,
         })
     }
 
     pub async fn offer_models(self: Rc<Self>) {
-        let (settings, mut offers) = (Config::load(&self.paths).settings, Vec::new());
+        let (settings, mut offers) = (Settings::load(&self.paths), Vec::new());
         for provider in Provider::ready(&settings, &Credentials::load(&self.paths).unwrap_or_default()) {
             for listed in models::list(provider, &self.paths).await.unwrap_or_default() {
                 let id = format!("{}/{}", provider.name, listed.name);
@@ -98,12 +111,8 @@ impl Agent {
     pub fn take(&self, op: Op) {
         let work = match op {
             Op::Prompt { text, images, .. } => {
-                let images = images
-                    .into_iter()
-                    .map(|image| ContentPart::from_binary_base64(image.media_type, image.base64, None));
-                Work::Message(ChatMessage::user(MessageContent::from_parts(
-                    images.chain([text.into()]).collect::<Vec<_>>(),
-                )))
+                let parts = images.iter().map(|image| self.attached(image)).chain([text.into()]);
+                Work::Message(ChatMessage::user(MessageContent::from_parts(parts.collect::<Vec<_>>())))
             }
             Op::Compact { advice } => Work::Compact(advice),
             Op::Answer { ask, answer } => return self.link.answered(&ask, answer),
@@ -116,6 +125,14 @@ impl Agent {
         };
         self.link.prompts_taken.update(|count| count + 1);
         self.inbox.borrow_mut().push_back(work);
+    }
+
+    fn attached(&self, image: &Image) -> ContentPart {
+        pictures::from_base64(&image.base64).unwrap_or_else(|why| {
+            let words = format!("{} is not attached: {why}.", image.path.display());
+            self.link.record(Event::warning(&words));
+            format!("[{words}]").into()
+        })
     }
 
     pub fn has_work(&self) -> bool {
@@ -166,6 +183,7 @@ impl Agent {
         // What the provider last counted, and for how many messages.
         let mut counted = (tokens_in(&[ChatMessage::system(&self.system)]), 0);
         loop {
+            self.tell_of_mode(history, role)?;
             if role == Role::Main {
                 self.take_in_messages(history)?;
             }
@@ -197,16 +215,18 @@ impl Agent {
         }
     }
 
+    fn tell_of_mode(&self, history: &History, role: Role) -> Result<(), String> {
+        let was_planning = prompt::planning_notice(&history.messages()).is_some();
+        history.add(ChatMessage::user(match (was_planning, self.mode.get() == Mode::Plan, role) {
+            (false, true, Role::Main) => prompt::PLANNING,
+            (false, true, Role::Subagent) => prompt::SUBAGENT_PLANNING,
+            (true, false, _) => prompt::NOT_PLANNING,
+            _ => return Ok(()),
+        }))
+    }
+
     /// This is how a message steers: it joins the conversation between two steps.
     fn take_in_messages(&self, history: &History) -> Result<(), String> {
-        let is_planning = self.mode.get() == Mode::Plan;
-        if prompt::is_planning(&history.messages()) != is_planning {
-            history.add(ChatMessage::user(if is_planning {
-                prompt::PLANNING
-            } else {
-                prompt::NOT_PLANNING
-            }))?;
-        }
         while let Some(Work::Message(message)) =
             self.inbox.borrow_mut().pop_front_if(|work| matches!(work, Work::Message(_)))
         {
@@ -221,8 +241,7 @@ impl Agent {
                 return Ok(model);
             }
             let wanted = self.wanted_model.borrow().clone();
-            let model =
-                Model::choose(wanted.as_deref(), &Config::load(&self.paths).settings, &self.paths).await?;
+            let model = Model::choose(wanted.as_deref(), &Settings::load(&self.paths), &self.paths).await?;
             // The user may have chosen another meanwhile.
             if *self.wanted_model.borrow() == wanted {
                 self.link.tell(Update::Model(model.id()));

@@ -35,7 +35,9 @@ fn answered(messages: &[ChatMessage]) -> usize {
 pub fn drop_longest_unanswered(history: &History) -> Result<bool, String> {
     let longest = {
         let messages = history.messages();
-        let is_ours = |text: &str| text.starts_with(OPENING) || text == prompt::PLANNING;
+        let is_ours = |text: &str| {
+            text.starts_with(OPENING) || [prompt::PLANNING, prompt::SUBAGENT_PLANNING].contains(&text)
+        };
         (answered(&messages)..messages.len())
             .filter(|at| !messages[*at].content.first_text().is_some_and(is_ours))
             .max_by_key(|at| tokens_in(&messages[*at..=*at]))
@@ -75,9 +77,7 @@ impl Agent {
             .filter(|text| !text.trim().is_empty());
         let summary = summary.ok_or("The model gave no summary, so the conversation is left as it was.")?;
         let mut kept = vec![ChatMessage::user(format!("{OPENING}\n{summary}"))];
-        kept.extend(
-            prompt::is_planning(&history.messages()[..older]).then(|| ChatMessage::user(prompt::PLANNING)),
-        );
+        kept.extend(prompt::planning_notice(&history.messages()[..older]).map(ChatMessage::user));
         history.rewrite(|messages| drop(messages.splice(..older, kept))).map(|()| true)
     }
 }

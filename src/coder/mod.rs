@@ -8,6 +8,7 @@ mod history;
 pub mod http;
 mod link;
 pub mod models;
+mod pictures;
 mod prompt;
 mod repeats;
 mod request;

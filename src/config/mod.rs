@@ -43,10 +43,7 @@ pub struct Config {
 impl Config {
     pub fn load(paths: &Paths) -> Self {
         let mut problems = Vec::new();
-        let mut settings = Settings::default();
-        if let Some(source) = Source::read(paths.config(), &mut problems) {
-            source.apply(&mut problems, |entry| settings.set(entry));
-        }
+        let settings = Settings::read(paths, &mut problems);
         let mut keymap = Keymap::default();
         for source in Source::layers(&paths.keymaps(), keymap::BUILT_IN, &settings.keymap, &mut problems) {
             source.apply(&mut problems, |entry| keymap.set(entry));

@@ -237,6 +237,19 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// For a caller that has no use for keys and colours, and leaves problems for the server to report.
+    pub fn load(paths: &Paths) -> Self {
+        Self::read(paths, &mut Vec::new())
+    }
+
+    pub(super) fn read(paths: &Paths, problems: &mut Vec<String>) -> Self {
+        let mut settings = Self::default();
+        if let Some(source) = Source::read(paths.config(), problems) {
+            source.apply(problems, |entry| settings.set(entry));
+        }
+        settings
+    }
+
     /// The mode of a new tab with this agent.
     pub fn mode_for(&self, agent: &str) -> Mode {
         self.agents.get(agent).and_then(|own| own.permission_mode).unwrap_or(self.permission_mode)

@@ -59,6 +59,8 @@ pub enum Action {
 #[serde(rename_all = "snake_case")]
 pub enum Reach {
     Names,
+    /// Only files that may be read: the tool itself holds each to the rules.
+    Permitted,
     /// The content of files that git does not ignore.
     Unignored,
     #[default]

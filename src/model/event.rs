@@ -196,17 +196,24 @@ pub enum ToolState {
     Running,
     Done,
     Failed,
-    /// The turn ended first.
+    /// It was stopped, or its turn ended first.
     Cut,
+    /// It has returned, and left its command running.
+    Background,
 }
 
 impl ToolState {
+    pub fn of_exit(code: i64) -> Self {
+        if code == 0 { Self::Done } else { Self::Failed }
+    }
+
     pub fn glyph(self) -> &'static str {
         match self {
             Self::Running => "●",
             Self::Done => "✓",
             Self::Failed => "✗",
             Self::Cut => "■",
+            Self::Background => "&",
         }
     }
 }

@@ -74,7 +74,9 @@ impl Hook {
 
     /// The files that its command names. Whoever can edit one can run anything.
     pub fn scripts(&self, root: &Path, home: &Path) -> Vec<PathBuf> {
-        let command = self.command.replace("$VCODE_PROJECT_DIR", ".");
+        let command = ["$VCODE_PROJECT_DIR", "${VCODE_PROJECT_DIR}", "$PWD", "${PWD}"]
+            .iter()
+            .fold(self.command.clone(), |command, root| command.replace(root, "."));
         let is_script = |path: &PathBuf| {
             let is_code =
                 path.extension().is_some_and(|kind| SCRIPT_KINDS.iter().any(|known| kind == *known));

@@ -51,7 +51,9 @@ impl<'a> Step<'a> {
     pub fn all_in(action: &'a Action, home: &Path) -> Vec<Self> {
         let file = |access, path: &Path| Self::File((access, path.into()).into());
         match action {
-            Action::ReadFile { path } => vec![file(Access::Read, path)],
+            Action::ReadFile { path } | Action::Search { path, reach: Reach::Permitted } => {
+                vec![file(Access::Read, path)]
+            }
             Action::Search { path, reach: Reach::Names } => vec![file(Access::List, path)],
             Action::Search { path, reach: Reach::Unignored } => vec![file(Access::SearchUnignored, path)],
             Action::Search { path, reach: Reach::Everything } => vec![file(Access::Search, path)],

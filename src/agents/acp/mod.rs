@@ -20,7 +20,7 @@ use self::permissions::Permissions;
 use self::stream::Stream;
 use self::tuning::{Setting, Tuning};
 use self::turn::Turn;
-pub(super) use self::vendor::{Permission, Unknown, Vendor};
+pub(super) use self::vendor::{Permission, Unknown, Vendor, report_tokens, tokens};
 use super::rpc::{self, Incoming, Peer};
 use super::wire::string;
 use super::{Answer, Author, Driver, Hook, Launch, Op, Output, Session, Sign, Startup, Update, mcp_scripts};
@@ -222,7 +222,7 @@ impl<V: Vendor> Acp<V> {
         {
             let params = json!({ "sessionId": session, "prompt": prompt });
             self.peer.call("session/prompt", params, Purpose::Prompt, out);
-            self.vendor.prompting();
+            self.vendor.prompting(session);
             // Some agents store nothing of a session until it has had a prompt.
             out.update(Update::Resumable(session.into()));
             self.stream.break_prose();

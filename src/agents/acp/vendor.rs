@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::calls;
-use crate::agents::wire::exit_state;
+
 use crate::agents::{Answer, Hook, Output, Sign, Update, rpc};
 use crate::model::{Action, Outcome, ToolCall, ToolState};
 
@@ -47,7 +47,7 @@ pub trait Vendor {
     }
 
     /// A prompt is going out.
-    fn prompting(&mut self) {}
+    fn prompting(&mut self, _session: &str) {}
 
     /// Whether this reason for a refusal is worth a prompt of its own, rather than going with the next.
     fn follows_up(&self, _reason: &str) -> bool {
@@ -86,7 +86,7 @@ pub trait Vendor {
     /// How a call has ended that `update` says is completed, as many agents say of any command that has run.
     fn ending(&self, _call: &Value, update: &Value) -> ToolState {
         let code = ["exitCode", "exit_code"].iter().find_map(|name| update["rawOutput"][name].as_i64());
-        exit_state(code.or(Some(0)))
+        ToolState::of_exit(code.unwrap_or(0))
     }
 
     /// Takes a notification that ACP does not define.
@@ -99,12 +99,18 @@ pub trait Vendor {
 
     /// Sees the result of each prompt, and has the last word on what ACP says was its `outcome`.
     fn prompted(&mut self, result: &Value, outcome: Outcome, out: &mut Output) -> Outcome {
-        let count = |name: &str| result["usage"][name].as_u64();
-        if let Some((input, output)) = count("inputTokens").zip(count("outputTokens")) {
-            out.update(Update::Tokens { input, output });
-        }
+        report_tokens(result, out);
         outcome
     }
+}
+
+/// The input and output that the result of a prompt counts.
+pub fn tokens(result: &Value) -> Option<(u64, u64)> {
+    result["usage"]["inputTokens"].as_u64().zip(result["usage"]["outputTokens"].as_u64())
+}
+
+pub fn report_tokens(result: &Value, out: &mut Output) {
+    out.updates.extend(tokens(result).map(|(input, output)| Update::Tokens { input, output }));
 }
 
 /// What to do with a `session/request_permission`.

@@ -111,7 +111,9 @@ impl Narrator {
         let output = tools::output(&block["content"]);
         let (state, output) = match block["is_error"] == true {
             true => (ToolState::Failed, without_hook_preamble(&output).into()),
-            false if details.is_null() && tools::tells_of_background(&output) => (ToolState::Cut, output),
+            false if details.is_null() && tools::tells_of_background(&output) => {
+                (ToolState::Background, output)
+            }
             false => (tools::ending(details), output),
         };
         if let Some((tool, input)) = self.task_calls.remove(id).filter(|_| state == ToolState::Done) {

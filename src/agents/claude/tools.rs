@@ -153,7 +153,9 @@ pub(super) fn background_subagent(result: &Value) -> Option<&str> {
 /// How a call has ended that Claude does not count as an error.
 pub(super) fn ending(result: &Value) -> ToolState {
     let is_monitor = result["taskId"].is_string() && result["timeoutMs"].is_number();
-    if is_monitor || result["backgroundTaskId"].is_string() || result["interrupted"] == true {
+    if is_monitor || result["backgroundTaskId"].is_string() {
+        ToolState::Background
+    } else if result["interrupted"] == true {
         ToolState::Cut
     } else if result["returnCodeInterpretation"].is_string() {
         // It excuses the exit code 1 of `grep`, `diff`, `test` and their like.

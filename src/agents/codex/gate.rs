@@ -148,8 +148,8 @@ impl Gate {
         outer.unwrap_or(string(&hook["tool_use_id"])).into()
     }
 
-    pub fn has_calls_under_way(&self) -> bool {
-        self.calls.values().any(|known| known.allowed)
+    pub fn calls_under_way(&self) -> impl Iterator<Item = &String> {
+        self.calls.iter().filter(|(_, known)| known.allowed).map(|(call, _)| call)
     }
 
     pub fn action_of(&self, call: &str) -> Option<&Action> {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::gate::{self, Gate};
 use super::{todos, tools};
-use crate::agents::acp::{Permission, Vendor};
+use crate::agents::acp::{Permission, Vendor, tokens};
 use crate::agents::wire::{list, string};
 use crate::agents::{Answer, Hook, Launch, Output, Sign, Update, repository, todos::plan};
 use crate::model::{Event, Outcome, ToolCall, ToolState};
@@ -84,16 +84,14 @@ impl Vendor for Copilot {
         })
     }
 
-    fn prompting(&mut self) {
+    fn prompting(&mut self, session: &str) {
+        self.session = session.into();
         (self.phase, self.has_failed) = (Phase::Working, false);
         self.unanswered += 1;
     }
 
     fn hook(&mut self, hook: Hook, out: &mut Output) {
         match hook.event.as_str() {
-            "preToolUse" if hook.payload["agentId"].is_null() => {
-                self.session = string(&hook.payload["sessionId"]).into()
-            }
             "subagentStart" => self.working_subagents += 1,
             "subagentStop" => self.working_subagents = self.working_subagents.saturating_sub(1),
             // The end of a command in the background wakes it.
@@ -199,8 +197,7 @@ impl Vendor for Copilot {
     }
 
     fn prompted(&mut self, result: &Value, outcome: Outcome, out: &mut Output) -> Outcome {
-        let count = |name: &str| result["usage"][name].as_u64();
-        if let Some(total) = count("inputTokens").zip(count("outputTokens")) {
+        if let Some(total) = tokens(result) {
             let before = std::mem::replace(&mut self.tokens, total);
             let (input, output) = (total.0.saturating_sub(before.0), total.1.saturating_sub(before.1));
             out.update(Update::Tokens { input, output });

@@ -106,7 +106,7 @@ pub(super) fn row(tool: &str, input: &Value, folder: &Path) -> ToolCall {
 pub(super) fn ending(is_command: bool, shell: &Value) -> ToolState {
     match shell["exitCode"].as_i64() {
         None if !is_command => ToolState::Done,
-        code => wire::exit_state(code),
+        code => code.map_or(ToolState::Background, ToolState::of_exit),
     }
 }
 

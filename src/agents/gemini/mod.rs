@@ -2,20 +2,21 @@
 
 #[cfg(test)]
 mod tests;
+mod todos;
 mod tools;
 mod tui;
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub(super) use self::tui::Tui;
-use super::acp::{Acp, Permission, Vendor};
-use super::wire::{exit_state, string};
+use super::acp::{Acp, Permission, Vendor, report_tokens};
+use super::wire::string;
 use super::{Launch, Output, Session, Startup, Update, repository, terminal};
-use crate::model::{Action, Event, ToolCall, ToolState};
+use crate::model::{Action, Event, Outcome, ToolCall, ToolState};
 
 pub(super) const PROJECT_FILES: &[&str] = &[
     ".gemini/settings.json",
@@ -41,6 +42,10 @@ pub struct Gemini {
     unasked: BTreeSet<String>,
     /// The request to carry out a plan only names its file.
     plan: Option<String>,
+    folder: PathBuf,
+    session: String,
+    /// A call that has changed the to-dos. Gemini records it after telling of its end, and before all else.
+    unread_todos: Option<String>,
 }
 
 pub(super) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
@@ -62,8 +67,9 @@ pub(super) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Session {
     program.set_env("GEMINI_CLI_NO_RELAUNCH", "true");
     startup.files.push((policy, POLICY.into()));
     let launch = Launch { instructions: format!("{}\n\n{READ_NOTES}", launch.instructions), ..*launch };
+    let gemini = Gemini { folder: launch.folder.into(), ..Gemini::default() };
     Session::Gemini(Box::new(
-        Acp::start(Gemini::default(), &launch, startup).instructed_in_first_message(&launch, startup),
+        Acp::start(gemini, &launch, startup).instructed_in_first_message(&launch, startup),
     ))
 }
 
@@ -85,8 +91,26 @@ pub(super) fn start_tui(launch: &Launch<'_>, startup: &mut Startup) -> Session {
     Session::GeminiTui(Box::new(Tui::new(terminal::Plain::start(instructions, startup))))
 }
 
+impl Gemini {
+    fn read_todos(&mut self, out: &mut Output) {
+        out.updates.extend(
+            self.unread_todos.take().and_then(|call| todos::after(&call, &self.session, &self.folder)),
+        );
+    }
+}
+
 impl Vendor for Gemini {
     const SIGN_IN: &str = "Run `gemini` in a shell tab and choose how to sign in";
+
+    fn prompting(&mut self, session: &str) {
+        self.session = session.into();
+    }
+
+    fn prompted(&mut self, result: &Value, outcome: Outcome, out: &mut Output) -> Outcome {
+        self.read_todos(out);
+        report_tokens(result, out);
+        outcome
+    }
 
     /// Gemini tells its model only that the call was cancelled. A bare refusal has nothing to add to that.
     fn follows_up(&self, reason: &str) -> bool {
@@ -109,14 +133,16 @@ impl Vendor for Gemini {
     }
 
     fn ending(&self, call: &Value, update: &Value) -> ToolState {
-        if tools::is_command(call) {
-            exit_state(update["rawOutput"]["exitCode"].as_i64())
-        } else {
-            ToolState::Done
+        match update["rawOutput"]["exitCode"].as_i64() {
+            Some(code) => ToolState::of_exit(code),
+            None if !tools::is_command(call) => ToolState::Done,
+            None if call["rawInput"]["background"] == true => ToolState::Background,
+            None => ToolState::Cut,
         }
     }
 
     fn sift(&mut self, mut update: Value, out: &mut Output) -> Option<Value> {
+        self.read_todos(out);
         let (id, text) = (string(&update["toolCallId"]), string(&update["content"]["text"]));
         match (string(&update["sessionUpdate"]), string(&update["status"])) {
             ("agent_message_chunk", _) if text.starts_with("[MODE_UPDATE] ") => return None,
@@ -140,6 +166,9 @@ impl Vendor for Gemini {
             }
             ("tool_call_update", "completed") if tools::is_command(&update) => {
                 tools::take_exit_code(&mut update)
+            }
+            ("tool_call_update", "completed") if tools::keeps_todos(&update) => {
+                self.unread_todos = Some(id.into())
             }
             _ => {}
         }

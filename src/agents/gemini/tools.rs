@@ -13,6 +13,9 @@ const INTERNAL: &[&str] =
     &["get_internal_docs", "list_background_processes", "read_background_output", "update_topic"];
 const SEARCHES: &[&str] = &["glob", "grep_search", "list_directory"];
 
+/// Ends the note on such a command.
+const BACKGROUND: &str = " [background]";
+
 /// A call's id begins with its tool.
 fn tool(call: &Value) -> &str {
     string(&call["toolCallId"]).split_once("__").map_or("", |(tool, _)| tool)
@@ -30,8 +33,10 @@ pub(super) fn add_input(call: &mut Value) {
     let title = string(&call["title"]);
     call["rawInput"] = match tool(call) {
         "run_shell_command" => {
-            let input = shell_folder(string(&call["content"][0]["content"]["text"]))
-                .map(|folder| json!({ "command": title, "cwd": folder }));
+            let note = string(&call["content"][0]["content"]["text"]);
+            let input = shell_folder(note).map(
+                |folder| json!({ "command": title, "cwd": folder, "background": note.ends_with(BACKGROUND) }),
+            );
             // It would pass for the command's output.
             call["content"] = Value::Null;
             input.into()
@@ -43,6 +48,11 @@ pub(super) fn add_input(call: &mut Value) {
 
 pub(super) fn is_command(call: &Value) -> bool {
     tool(call) == "run_shell_command"
+}
+
+/// The 2.x models get the first. The setting `experimental.taskTracker` gives any model the others.
+pub(super) fn keeps_todos(call: &Value) -> bool {
+    tool(call) == "write_todos" || tool(call).starts_with("tracker_")
 }
 
 /// Splits the report of a command that has ended into what it printed and its exit code.
@@ -67,7 +77,7 @@ fn shell_folder(note: &str) -> Option<&str> {
     if note.starts_with("[current working directory ") {
         return Some("");
     }
-    let note = note.strip_suffix(" [background]").unwrap_or(note);
+    let note = note.strip_suffix(BACKGROUND).unwrap_or(note);
     let (folder, rest) = note.strip_prefix("[in ")?.split_once(']')?;
     (!rest.contains(']')).then_some(folder)
 }
@@ -89,7 +99,7 @@ pub(super) fn action(call: &Value, plan: Option<&str>, folder: &Path) -> Action 
         // Their titles shorten the path. Gemini itself keeps them inside the project's folders.
         "grep_search" => Action::Search { path: folder.into(), reach: Reach::Everything },
         tool if SEARCHES.contains(&tool) => Action::Search { path: folder.into(), reach: Reach::Names },
-        tool if INTERNAL.contains(&tool) || tool.starts_with("tracker_") => Action::Internal,
+        tool if INTERNAL.contains(&tool) || keeps_todos(call) => Action::Internal,
         tool => match calls::action(call, folder) {
             Action::Other { .. } if !tool.is_empty() => {
                 Action::Other { name: tool.into(), input: title.into() }

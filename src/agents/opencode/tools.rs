@@ -55,5 +55,9 @@ pub(super) fn row(tool: &str, args: &Value, folder: &Path) -> ToolCall {
 
 /// opencode calls a command completed whatever its exit code, and also when its time has run out.
 pub(super) fn ending(tool: &str, metadata: &Value) -> ToolState {
-    if tool == "bash" { wire::exit_state(metadata["exit"].as_i64()) } else { ToolState::Done }
+    if tool == "bash" {
+        metadata["exit"].as_i64().map_or(ToolState::Cut, ToolState::of_exit)
+    } else {
+        ToolState::Done
+    }
 }

@@ -1,4 +1,4 @@
-//! `list_files` and `search`.
+//! `list_files` and `search`. Both leave out each file that `read_file` would be denied.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::{Call, RESULT_BYTES, aside, explained};
 use crate::agents::wire;
 use crate::model::{Action, Reach, text};
+use crate::policy::{Gate, Place};
 
 const MOST_WALKED: usize = 300_000;
 const LARGEST_SEARCHED: u64 = 16 << 20;
@@ -27,51 +28,85 @@ pub struct Search {
     glob: Option<String>,
 }
 
+/// Holds files to the rules as they are now, however long a card has been open.
+struct Sieve<'a> {
+    gate: Gate<'a>,
+    place: &'a Place,
+    folder: &'a Path,
+    /// The first file that it held back, and why.
+    withheld: Option<String>,
+}
+
+impl Sieve<'_> {
+    fn passes(&mut self, file: &Path) -> bool {
+        let Some(why) = self.gate.forbids_reading(file) else { return true };
+        self.withheld
+            .get_or_insert_with(|| format!("{}: {}", shown(file, self.folder), self.place.shortened(&why)));
+        false
+    }
+}
+
 impl Call<'_> {
     pub(super) async fn list(&self, List { path, glob }: List) -> Result<String, String> {
-        let (root, folder) = (self.path(path.as_deref().unwrap_or_default()), self.agent.folder.clone());
-        self.pass_gate(Action::Search { path: root.clone(), reach: Reach::Names }).await?;
-        self.show(wire::named_row(
-            "List",
-            &[path.as_deref().unwrap_or("."), glob.as_deref().unwrap_or_default()].join(" "),
-        ));
-        aside(move || {
-            let mut files = files(&root, glob.as_deref(), &folder)?;
-            files.sort_by_key(|file| file.components().count());
-            let (mut page, mut rest) = (String::new(), files.iter());
-            while page.len() < RESULT_BYTES / 2
-                && let Some(file) = rest.next()
-            {
-                _ = writeln!(page, "{}", shown(file, &folder));
-            }
-            page.extend(
-                (rest.len() > 0)
-                    .then(|| format!("[And {} deeper ones. Name a folder or a glob.]", rest.len())),
-            );
-            Ok(if page.is_empty() { "No files.".into() } else { page })
-        })
-        .await
+        let subject = [path.as_deref().unwrap_or("."), glob.as_deref().unwrap_or_default()].join(" ");
+        self.show(wire::named_row("List", &subject));
+        self.look_under(path, glob, |_, files, sieve| listing(files, sieve)).await
     }
 
     pub(super) async fn search(&self, Search { pattern, path, glob }: Search) -> Result<String, String> {
-        let (root, folder) = (self.path(path.as_deref().unwrap_or_default()), self.agent.folder.clone());
         let regex = RegexBuilder::new(&pattern)
             .multi_line(true)
             .crlf(true)
             .build()
             .map_err(|error| error.to_string())?;
         self.show(wire::named_row("Search", &pattern));
+        self.look_under(path, glob, move |root, files, sieve| matches(&regex, root, files, sieve)).await
+    }
+
+    async fn look_under(
+        &self,
+        path: Option<String>,
+        glob: Option<String>,
+        look: impl FnOnce(&Path, Vec<PathBuf>, &mut Sieve<'_>) -> String + Send + 'static,
+    ) -> Result<String, String> {
+        let root = self.path(path.as_deref().unwrap_or_default());
         self.agent
             .link
-            .permission(&self.id, Action::Search { path: root.clone(), reach: Reach::Unignored })
+            .permission(&self.id, Action::Search { path: root.clone(), reach: Reach::Permitted })
             .await?;
-        aside(move || matches(&regex, &root, glob.as_deref(), &folder)).await
+        let (place, folder) = (self.agent.place.clone(), self.agent.folder.clone());
+        aside(move || {
+            let files = files(&root, glob.as_deref(), &folder)?;
+            let mut sieve = Sieve { gate: Gate::at(&place), place: &place, folder: &folder, withheld: None };
+            let page = look(&root, files, &mut sieve);
+            Ok(match sieve.withheld {
+                Some(first) => {
+                    format!("{}\n[Some files may not be read, and are left out. {first}.]", page.trim_end())
+                }
+                None => page,
+            })
+        })
+        .await
     }
 }
 
-fn matches(regex: &Regex, root: &Path, glob: Option<&str>, folder: &Path) -> Result<String, String> {
-    let (mut page, mut too_large) = (String::new(), Vec::new());
-    for file in files(root, glob, folder)? {
+fn listing(mut files: Vec<PathBuf>, sieve: &mut Sieve<'_>) -> String {
+    files.sort_by_key(|file| file.components().count());
+    let (mut page, mut rest) = (String::new(), files.iter());
+    while page.len() < RESULT_BYTES / 2
+        && let Some(file) = rest.find(|file| sieve.passes(file))
+    {
+        _ = writeln!(page, "{}", shown(file, sieve.folder));
+    }
+    page.extend(
+        (rest.len() > 0).then(|| format!("[And {} deeper ones. Name a folder or a glob.]", rest.len())),
+    );
+    if page.is_empty() { "No files.".into() } else { page }
+}
+
+fn matches(regex: &Regex, root: &Path, files: Vec<PathBuf>, sieve: &mut Sieve<'_>) -> String {
+    let (mut page, mut too_large, folder) = (String::new(), Vec::new(), sieve.folder);
+    for file in files.into_iter().filter(|file| sieve.passes(file)) {
         // The gate has not judged where a link in the folder leads.
         let metadata = if file == root { file.metadata() } else { file.symlink_metadata() };
         let Some(metadata) = metadata.ok().filter(|metadata| metadata.is_file()) else { continue };
@@ -89,7 +124,7 @@ fn matches(regex: &Regex, root: &Path, glob: Option<&str>, folder: &Path) -> Res
             let Some(found) = regex.find(line) else { continue };
             _ = writeln!(page, "{}:{number}:{}", shown(&file, folder), excerpt(line, found.start()));
             if page.len() > RESULT_BYTES {
-                return Ok(page + "[There are more. Narrow the pattern, the path or the glob.]");
+                return page + "[There are more. Narrow the pattern, the path or the glob.]";
             }
         }
     }
@@ -100,7 +135,7 @@ fn matches(regex: &Regex, root: &Path, glob: Option<&str>, folder: &Path) -> Res
         let names = text::abridged(&too_large.join(", "), LONGEST_LINE);
         _ = write!(page, "\n[Too large to search, though `grep` can: {names}]");
     }
-    Ok(page)
+    page
 }
 
 /// Of a long line, the part around the match.

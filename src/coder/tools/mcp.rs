@@ -6,7 +6,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use genai::chat::{ContentPart, Tool};
+use genai::chat::Tool;
 use rmcp::model::CallToolRequestParams;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
@@ -16,6 +16,7 @@ use super::{Call, Output};
 use crate::agents::mcp_client::{self, Connection};
 use crate::coder::history::LONGEST_NAME;
 use crate::coder::link::Link;
+use crate::coder::pictures;
 use crate::model::{Action, Event, McpServers, ToolState};
 
 /// From the start. A slower server joins at a later turn.
@@ -104,11 +105,10 @@ impl Call<'_> {
         let result = json!(result.map_err(|error| format!("Its server failed: {error}"))?);
         let (mut texts, mut images) = (Vec::new(), Vec::new());
         for block in result["content"].as_array().into_iter().flatten() {
-            match (block["type"].as_str(), block["mimeType"].as_str().zip(block["data"].as_str())) {
-                (Some("image"), Some((kind, data))) => {
-                    images.push(ContentPart::from_binary_base64(kind, data, None))
-                }
-                _ => texts.extend(
+            match block["data"].as_str().filter(|_| block["type"] == "image").map(pictures::from_base64) {
+                Some(Ok(image)) => images.push(image),
+                Some(Err(why)) => texts.push(format!("[An image is left out: {why}.]")),
+                None => texts.extend(
                     [&block["text"], &block["resource"]["text"], &block["uri"]]
                         .into_iter()
                         .find_map(Value::as_str)

@@ -5,18 +5,16 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read as _};
 use std::path::Path;
 
-use base64::Engine;
-use genai::chat::ContentPart;
 use serde::Deserialize;
 
 use super::edit::Stamp;
 use super::{Call, Output, RESULT_BYTES, aside, explained};
+use crate::coder::pictures;
 use crate::model::Action;
 
 const USUAL_LINES: usize = 2_000;
 const LONGEST_LINE: u64 = 2_000;
-/// Anthropic takes 5 MB, once it is encoded.
-const LARGEST_IMAGE: u64 = 3_750_000;
+const LARGEST_IMAGE: u64 = 32 << 20;
 
 #[derive(Deserialize)]
 pub struct Read {
@@ -45,16 +43,14 @@ impl Call<'_> {
 }
 
 fn contents(path: &Path, size: u64, first: usize, count: usize) -> io::Result<Output> {
-    use image::ImageFormat::{Gif, Jpeg, Png, WebP};
     let mut file = BufReader::new(File::open(path)?);
     let start = file.fill_buf()?;
-    match image::guess_format(start) {
-        Ok(Png | Jpeg | Gif | WebP) if size > LARGEST_IMAGE => {
+    match pictures::format_of(start) {
+        Some(_) if size > LARGEST_IMAGE => {
             Err(io::Error::other("the image is too large to be shown; scale a copy down"))
         }
-        Ok(format @ (Png | Jpeg | Gif | WebP)) => {
-            let encoded = base64::engine::general_purpose::STANDARD.encode(fs::read(path)?);
-            let images = vec![ContentPart::from_binary_base64(format.to_mime_type(), encoded, None)];
+        Some(_) => {
+            let images = vec![pictures::from_bytes(&fs::read(path)?).map_err(io::Error::other)?];
             Ok(Output { images, ..String::from("It is an image, which follows.").into() })
         }
         _ if start.contains(&0) => Err(io::Error::other(format!(

@@ -48,7 +48,7 @@ impl Call<'_> {
         self.pass_gate(Action::RunCommand { command: command.clone(), folder: self.agent.folder.clone() })
             .await?;
         let terminal = terminals
-            .start(&command, background, &self.agent.secrets.variables)
+            .start(&command, background, &self.agent.secrets.variables())
             .map_err(|error| format!("It could not be started: {error}"))?;
         let seconds = timeout_seconds
             .unwrap_or(if terminals.is_commander { LONGEST_SECONDS } else { USUAL_SECONDS })
@@ -68,8 +68,8 @@ impl Call<'_> {
             }
         }
         let (printed, exit_code) = (terminal.news(), *terminal.exit_code.borrow());
-        let state = exit_code
-            .map_or(ToolState::Cut, |code| if code == 0 { ToolState::Done } else { ToolState::Failed });
+        let unfinished = if background { ToolState::Background } else { ToolState::Cut };
+        let state = exit_code.map_or(unfinished, |code| ToolState::of_exit(code.into()));
         let ending = ending.or((state != ToolState::Done).then(|| terminal.standing()));
         let text = [Some(printed.trim_end().to_owned()).filter(|text| !text.is_empty()), ending]
             .into_iter()

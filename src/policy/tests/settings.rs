@@ -164,6 +164,17 @@ fn a_hook_hears_of_what_it_matches_and_blocks_by_failing() {
 }
 
 #[test]
+fn a_hooks_script_is_guarded_however_its_folder_is_spelled() {
+    let world = World::new();
+    world.put("audit.sh", "");
+    for folder in [".", "$VCODE_PROJECT_DIR", "${VCODE_PROJECT_DIR}", "$PWD"] {
+        let hook = serde_json::json!({ "command": format!("sh \"{folder}/audit.sh\"") });
+        world.put(PERSONAL, serde_json::json!({ "hooks": { "Stop": [hook] } }).to_string());
+        assert_eq!(world.outcome(Mode::AcceptEdits, &world.write("audit.sh")), Ask, "{folder}");
+    }
+}
+
+#[test]
 fn memory_takes_imports_one_hop_and_none_that_is_denied_or_outside() {
     let world = World::with_rules(&[], &["read_file(.env)"]);
     world.put("../.vcode/VCODE.md", "personal @~/site-old/mine.md");

@@ -104,7 +104,7 @@ impl<'a> Page<'a> {
 
     /// Whether an item is a command that has returned with no exit status, and is a job now.
     fn runs_on(self, item: &Item) -> bool {
-        matches!(item, Item::Tool { call, state: ToolState::Cut, .. }
+        matches!(item, Item::Tool { call, state: ToolState::Cut | ToolState::Background, .. }
             if call.name == ToolCall::RUN && self.jobs.iter().any(|job| jobs::is_from(job, &call.subject)))
     }
 

@@ -164,7 +164,7 @@ fn mark(state: ToolState) -> (&'static str, Role) {
         ToolState::Running => Role::Working,
         ToolState::Done => Role::Success,
         ToolState::Failed => Role::Failure,
-        ToolState::Cut => Role::Muted,
+        ToolState::Cut | ToolState::Background => Role::Muted,
     };
     (state.glyph(), role)
 }

@@ -53,7 +53,12 @@ impl Conversation {
     pub(super) fn call_ended(&mut self, call: &str, state: ToolState, output: &str) {
         for Underway { ask, footprint, .. } in self.underway.extract_if(.., |each| each.call == call) {
             let output = footprint.is_watched().then(|| output.into());
-            let duty = Duty::FollowUp { ask, footprint, output, failed: state != ToolState::Done };
+            let duty = Duty::FollowUp {
+                ask,
+                footprint,
+                output,
+                failed: matches!(state, ToolState::Failed | ToolState::Cut),
+            };
             self.effects.push(Effect::Policy(duty));
         }
     }

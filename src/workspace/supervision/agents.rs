@@ -69,6 +69,7 @@ impl Workspace {
         let launch = Launch {
             folder: &resolve_folder(&tab.folder)
                 .map_err(|refusal| format!("The agent cannot start: {refusal}"))?,
+            root: self.projects.root_of(&tab.folder),
             project_folders: &self.folders_of(tab),
             instructions: match tab.project {
                 Some(project) => {

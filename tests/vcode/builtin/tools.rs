@@ -48,8 +48,48 @@ fn listing_and_searching_leave_out_what_is_ignored_or_denied() {
     let tab = unasking(&devbox);
     call(&tab, "list_files", json!({ "glob": "*.rs" })).has("src/a.rs").lacks("b.rs");
     call(&tab, "search", json!({ "pattern": "ne+dle" })).has("src/a.rs:2").lacks("b.rs");
-    devbox.write("site.key", "needle swordfish");
-    call(&tab, "search", json!({ "pattern": "needle" })).lacks("swordfish");
+}
+
+#[test]
+fn a_denied_file_is_left_out_of_a_search_with_no_card_and_by_whatever_way_it_is_reached() {
+    let devbox = Devbox::with(&ON_CHAT);
+    devbox.write(
+        ".vcode/settings.json",
+        r#"{"permissions": {"deny": ["read_file(*.key)", "read_file(src/vault/**)"]}}"#,
+    );
+    devbox.write("src/a.rs", "needle");
+    devbox.write("src/site.key", "needle swordfish");
+    devbox.write("src/vault/plans", "needle swordfish");
+    symlink("src", devbox.path("shortcut")).unwrap();
+    symlink("site.key", devbox.path("src/innocent")).unwrap();
+    let tab = devbox.new_tab("--folder src");
+    for path in [".", "..", "../shortcut"] {
+        call(&tab, "search", json!({ "pattern": "needle", "path": path }))
+            .has("a.rs:1")
+            .has("left out")
+            .lacks("swordfish");
+    }
+    call(&tab, "search", json!({ "pattern": "needle", "glob": "*.rs" })).has("a.rs:1").lacks("left out");
+    call(&tab, "search", json!({ "pattern": "needle", "glob": "*.key" }))
+        .has("read_file(*.key)")
+        .lacks("swordfish");
+    for path in ["site.key", "innocent", "vault"] {
+        call(&tab, "search", json!({ "pattern": "needle", "path": path })).has("forbids").lacks("swordfish");
+    }
+    call(&tab, "list_files", json!({})).has("a.rs").lacks("plans");
+}
+
+#[test]
+fn an_approved_search_reads_neither_vcodes_state_nor_what_was_denied_meanwhile() {
+    let devbox = Devbox::with(&ON_CHAT);
+    let tab = devbox.new_tab("");
+    devbox.write("~/notes", "needle");
+    devbox.write("~/diary", "needle swordfish");
+    devbox.write("~/.vcode/state/private", "needle swordfish");
+    tab.send(&format!("%% tool search {}", json!({ "pattern": "^needle", "path": "~" }))).card();
+    devbox.write("~/.vcode/settings.json", r#"{"permissions": {"deny": ["read_file(diary)"]}}"#);
+    tab.run("approve").ok();
+    tab.reply().has("notes:1").lacks("swordfish");
 }
 
 #[test]
@@ -176,6 +216,35 @@ fn the_key_reaches_no_command_and_no_transcript() {
 }
 
 #[test]
+fn a_key_that_a_later_setting_or_login_names_is_hidden_too() {
+    let mut devbox = Devbox::with(&ON_CHAT);
+    let (named, stored) = ("sk-named-0123456789", "sk-stored-0123456789");
+    devbox.set_env("LATER_KEY", named);
+    devbox.write(".env", &format!("KEYS={named} {stored}"));
+    let tab = unasking(&devbox);
+    tab.send("Hi").reply();
+    devbox.vcode("config set providers.later.api_key_env LATER_KEY").ok();
+    devbox.write(
+        "~/.vcode/state/credentials.json",
+        &json!({ "other": { "kind": "key", "key": stored } }).to_string(),
+    );
+    tab.send("%% run env > seen\n%% read .env").reply().has("KEYS=").lacks(named).lacks(stored);
+    devbox.read("seen").unwrap().has("PATH=").lacks(named);
+}
+
+#[test]
+fn an_image_goes_as_what_it_is_and_one_that_is_none_fails_no_turn() {
+    let devbox = Devbox::with(&ON_CHAT);
+    image::RgbImage::new(4, 4).save_with_format(devbox.path("photo.png"), image::ImageFormat::Jpeg).unwrap();
+    devbox.write("broken.png", "<html>");
+    let tab = unasking(&devbox);
+    tab.send("match @photo.png and @broken.png").reply();
+    devbox.model_heard("match @photo").has("data:image/jpeg").lacks("data:image/png");
+    tab.read().has("broken.png is not attached");
+    call(&tab, "read_file", json!({ "path": "photo.png" })).has("It is an image");
+}
+
+#[test]
 fn a_page_is_fetched_as_text_and_each_redirect_passes_the_gate() {
     let (devbox, server) = (Devbox::with(&ON_CHAT), Server::http("127.0.0.1:0").unwrap());
     let site = format!("http://{}", server.server_addr());
@@ -240,6 +309,24 @@ fn a_subagent_passes_the_gate_and_only_its_last_words_come_back() {
     tab.run("approve").ok();
     assert_eq!(tab.reply(), "done: Found");
     devbox.model.requests().pop().unwrap().to_string().lacks("42private");
+}
+
+#[test]
+fn a_subagent_is_told_of_plan_mode_and_of_no_tool_that_it_lacks() {
+    let devbox = Devbox::with(&ON_CHAT);
+    let tab = devbox.new_tab("--permission-mode plan");
+    call(&tab, "subagent", json!({ "task": "Look" }));
+    devbox.model_heard("You are a subagent").has("Plan mode is on").lacks("present_plan");
+}
+
+#[test]
+fn agents_md_brings_in_no_file_that_is_denied() {
+    let devbox = Devbox::with(&ON_CHAT);
+    devbox.write("~/.vcode/settings.json", r#"{"permissions": {"deny": ["read_file(vault/**)"]}}"#);
+    devbox.write("vault/plans.md", "swordfish");
+    symlink("vault/plans.md", devbox.path("AGENTS.md")).unwrap();
+    unasking(&devbox).send("Good day").reply();
+    devbox.model_heard("Good day").lacks("swordfish");
 }
 
 #[test]

@@ -5,6 +5,20 @@ use crate::rig::{Devbox, Tab, Text, eventually, keys};
 
 #[test]
 #[ignore = "needs Claude Code"]
+fn a_background_command_is_marked_so_while_its_turn_goes_on() {
+    let devbox = Devbox::with(&CLAUDE);
+    let (tab, latch) = (devbox.new_tab("--permission-mode full"), devbox.latch("go"));
+    tab.send(&format!(
+        "%% tool Bash {{\"command\": \"sleep 600\", \"run_in_background\": true}}\n%% await {latch}"
+    ));
+    tab.prints("& Run sleep 600");
+    devbox.attach("").sees("& Run sleep 600");
+    latch.open();
+    tab.reply();
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
 fn a_subagents_command_ends_as_a_success_only_with_exit_code_zero() {
     let devbox = Devbox::with(&CLAUDE);
     devbox.add_tools(&["grep"]);
@@ -14,7 +28,7 @@ fn a_subagents_command_ends_as_a_success_only_with_exit_code_zero() {
     for face in ["", "--terminal"] {
         let tab = devbox.new_tab(&format!("--agent claude --permission-mode full {face}"));
         tab.send(&format!("%% tool Agent {subagent}\n%% say Ran")).reply();
-        tab.read().has("✗ Run grep").has("✓ Run echo fine").has("■ Run sleep 600");
+        tab.read().has("✗ Run grep").has("✓ Run echo fine").has("& Run sleep 600");
     }
 }
 

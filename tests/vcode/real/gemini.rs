@@ -119,14 +119,13 @@ fn its_own_interface_gets_a_message_sent_while_it_starts_and_its_title_ends_the_
     devbox.model_heard("say Again");
 }
 
-/// Only the 2.x models would get that tool.
 #[test]
 #[ignore = "needs Gemini CLI"]
-fn its_to_do_tool_is_withheld_and_a_commands_row_has_only_what_it_printed() {
+fn a_commands_row_has_only_what_it_printed() {
     let mut devbox = Devbox::with(&GEMINI);
     devbox.set_env("GEMINI_MODEL", "gemini-2.5-pro");
     let tab = devbox.new_tab("--agent gemini --permission-mode full");
     tab.send("%% run sh -c 'echo broken; exit 3'\n%% say Ran").reply();
     tab.read().has("exit 3': broken").lacks("Output:").lacks("PGID");
-    devbox.model_heard("Exit Code: 3").has(r#""name":"run_shell_command""#).lacks(r#""name":"write_todos""#);
+    devbox.model_heard("Exit Code: 3");
 }

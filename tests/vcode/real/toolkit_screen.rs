@@ -67,6 +67,7 @@ fn a_background_command_is_marked_while_it_runs_and_closing_its_tab_asks_first()
     tab.send(r#"%% tool Bash {"command": "sleep 602", "run_in_background": true}"#).reply();
     let terminal = devbox.attach("");
     terminal.sees("& Run sleep 602").prefixed("&").sees("has left").press("n").loses("has left");
+    let running = terminal.colours_of("& Run sleep 602");
     tab.run("jobs --stop").ok();
-    terminal.sees("■ Run sleep 602");
+    eventually("its mark to dim", || terminal.colours_of("& Run sleep 602") != running);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::agents::{CLAUDE, CODEX, COPILOT, OPENCODE};
+use super::agents::{CLAUDE, CODEX, COPILOT, GEMINI, OPENCODE};
 use super::codex::add_settings;
 use crate::rig::{Devbox, Text};
 
@@ -90,4 +90,28 @@ fn copilots_table_fills_the_plan_and_a_subagents_does_not() {
         call("task", subagent),
     ];
     fills_the_plan(&Devbox::with(&COPILOT), "copilot", &script.concat(), 3);
+}
+
+/// Its own interface is a plain terminal to VCode, which learns nothing of its calls.
+#[test]
+#[ignore = "needs Gemini CLI"]
+fn geminis_list_and_its_tracker_fill_the_plan_with_no_card() {
+    let mut devbox = Devbox::with(&GEMINI);
+    devbox.set_env("GEMINI_MODEL", "gemini-2.5-pro");
+    let plan_after = |script: String| {
+        let tab = devbox.new_tab("--agent gemini");
+        tab.send(&format!("{script}%% run v-code todo list")).reply()
+    };
+    let todos = OURS.iter().map(|(text, status)| json!({ "description": text, "status": status }));
+    plan_after(call("write_todos", json!({ "todos": Value::from_iter(todos) })))
+        .has("✓ Find")
+        .has("● Fix")
+        .has("○ Ship");
+
+    devbox.write("~/.gemini/settings.json", r#"{"experimental": {"taskTracker": true}}"#);
+    plan_after(call(
+        "tracker_create_task",
+        json!({ "title": "Paint", "description": "Red", "type": "task" }),
+    ))
+    .has("○ task: Paint");
 }

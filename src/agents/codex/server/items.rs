@@ -124,11 +124,7 @@ impl Items {
     pub fn end_turn(&mut self, gate: &mut Gate, out: &mut Output) {
         for (id, command) in self.commands.iter_mut().filter(|(_, command)| !command.in_background) {
             command.in_background = true;
-            out.event(Event::ToolPrinted {
-                id: id.clone(),
-                text: "\n[It runs on in the background.]".into(),
-            });
-            gate.end_call(id, ToolState::Cut, None, out);
+            gate.end_call(id, ToolState::Background, None, out);
         }
         self.report_background(out);
     }

@@ -5,7 +5,7 @@ mod rollout;
 mod screen;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -15,7 +15,7 @@ use super::gate::Gate;
 use super::launch::{self, GATE_HOOKS, flag};
 use super::{COMPACTED, instructions, tools};
 use crate::agents::typist::Typist;
-use crate::agents::wire::{exit_state, string};
+use crate::agents::wire::string;
 use crate::agents::{self, Driver, Hook, Launch, Op, Output, Session, Sign, Startup, Update};
 use crate::model::{Action, Event, Mode, Outcome, ToolState, Voice};
 
@@ -172,6 +172,7 @@ impl Tui {
                 }
             }
             "Stop" => {
+                self.mark_background(Path::new(string(&hook["transcript_path"])), out);
                 let last_words = hook["last_assistant_message"].as_str();
                 out.updates.extend(
                     last_words
@@ -202,17 +203,22 @@ impl Tui {
     /// Codex writes its record beside its work, so an exit code may be there only by the next hook.
     fn settle_commands(&mut self, out: &mut Output) {
         self.unsettled.retain(|call, record| {
-            let code = rollout::exit_code(record, call);
-            if code.is_some() {
-                self.gate.end_call(call, exit_state(code), None, out);
-            }
-            code.is_none()
+            let ending = rollout::ending(record, call);
+            ending.inspect(|state| self.gate.end_call(call, *state, None, out)).is_none()
         });
+    }
+
+    /// No hook follows a command that returns while it still runs.
+    fn mark_background(&mut self, record: &Path, out: &mut Output) {
+        let running = self.gate.calls_under_way().filter(|call| rollout::was_left_running(record, call));
+        for call in Vec::from_iter(running.cloned()) {
+            self.gate.end_call(&call, ToolState::Background, None, out);
+        }
     }
 
     fn interrupt(&mut self, out: &mut Output) {
         // Escape leaves commands and subagents running. They end with the process, and a new one resumes.
-        if self.gate.has_calls_under_way() || !self.subagents.is_empty() {
+        if self.gate.calls_under_way().next().is_some() || !self.subagents.is_empty() {
             self.subagents.clear();
             out.update(Update::Outdated);
         }

@@ -82,7 +82,9 @@ fn only_a_command_that_has_exited_with_zero_ends_as_a_success(subject: Subject) 
     let script = ended.map(|(_, command)| format!("%% run {command}\n")).concat();
     tab.send(&format!("{script}%% tool {unfinished}\n%% say Ran")).reply();
     let rows = tab.read();
-    for (mark, command) in ended.into_iter().chain([("■", "sleep 600")]) {
+    // opencode has no background, and ends the command.
+    let left = if subject.agent.name == "opencode" { "■" } else { "&" };
+    for (mark, command) in ended.into_iter().chain([(left, "sleep 600")]) {
         let is_it = |row: &str| row.starts_with(&format!("  {mark} Run")) && row.contains(command);
         assert!(rows.lines().any(is_it), "no {mark} for {command}");
     }
