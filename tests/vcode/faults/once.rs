@@ -76,7 +76,8 @@ fn a_shells_first_line_does_not_run_for_a_tab_that_a_crash_has_undone() {
 fn a_shells_first_line_runs_once_whenever_the_server_dies() {
     let (devbox, mut random) = (Devbox::new(), fastrand::Rng::with_seed(2027));
     let mut expected = String::new();
-    for number in 0..20 {
+    // After twenty short lives in a row the keeper would turn a caller away.
+    for number in 0..15 {
         assert!(devbox.titles().is_empty());
         let (server, key) = (devbox.server(), number.to_string());
         let new =
