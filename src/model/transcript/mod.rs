@@ -179,10 +179,6 @@ impl Transcript {
         }
     }
 
-    pub fn running_call(&self, id: &str) -> Option<&ToolCall> {
-        if let Item::Tool { call, .. } = self.item(*self.running_tools.get(id)?)? { Some(call) } else { None }
-    }
-
     /// Whether the newest turn has ended with a proof.
     pub fn has_proof(&self) -> bool {
         self.turn.has_proof

@@ -16,51 +16,63 @@ const ALL_BYTES: usize = 1 << 20;
 pub const TOO_LARGE: &str = "Too large to show here.";
 const NOT_TEXT: &str = "New, and not text.";
 
-pub fn from_merge_base(
+/// The files that differ from a commit.
+pub struct Listing {
+    pub fork: String,
+    /// Without their hunks.
+    tracked: Vec<ProvenFile>,
+    untracked: Vec<String>,
+}
+
+impl Listing {
+    pub fn from_merge_base(root: &Path, base: &str) -> Result<Self, String> {
+        let fork = git(root, &["merge-base", "--end-of-options", base, "HEAD"])
+            .map_err(|_| no_such_base(root, base))?;
+        let listing = Self::since(root, fork.trim())?;
+        if listing.paths().count() > MOST_FILES {
+            return Err(format!(
+                "over {MOST_FILES} files differ from {base}; name a closer --base, or add what is generated to .gitignore"
+            ));
+        }
+        Ok(listing)
+    }
+
+    pub fn since(root: &Path, fork: &str) -> Result<Self, String> {
+        let counted = |entry: &str| {
+            let mut fields = entry.splitn(3, '\t');
+            let mut count = || fields.next().map(|count| count.parse().unwrap_or(0));
+            let (added, removed) = (count()?, count()?);
+            Some(ProvenFile { path: fields.next()?.into(), added, removed, hunks: String::new() })
+        };
+        let counts = diff(root, fork, &["--numstat", "-z"])?;
+        let new = git(root, &["ls-files", "--others", "--exclude-standard", "-z"])?;
+        Ok(Self {
+            fork: fork.into(),
+            tracked: counts.split_terminator('\0').filter_map(counted).collect(),
+            untracked: new.split_terminator('\0').map(String::from).collect(),
+        })
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.tracked.iter().map(|file| &file.path).chain(&self.untracked).map(String::as_str)
+    }
+}
+
+fn diff(root: &Path, fork: &str, form: &[&str]) -> Result<String, String> {
+    let plain = ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--submodule=short"];
+    git(root, &[&plain, form, &[fork, "--"]].concat())
+}
+
+pub fn with_hunks(
     root: &Path,
-    base: &str,
+    listing: Listing,
     objection: &dyn Fn(&Path) -> Option<String>,
 ) -> Result<Vec<ProvenFile>, String> {
-    let fork =
-        git(root, &["merge-base", "--end-of-options", base, "HEAD"]).map_err(|_| no_such_base(root, base))?;
-    let diff = |form: &[&str]| {
-        git(
-            root,
-            &[
-                &[
-                    "diff",
-                    "--no-color",
-                    "--no-ext-diff",
-                    "--no-textconv",
-                    "--no-renames",
-                    "--submodule=short",
-                ],
-                form,
-                &[fork.trim(), "--"],
-            ]
-            .concat(),
-        )
-    };
-    let (counts, new) =
-        (diff(&["--numstat", "-z"])?, git(root, &["ls-files", "--others", "--exclude-standard", "-z"])?);
-    if counts.matches('\0').count() + new.matches('\0').count() > MOST_FILES {
-        return Err(format!(
-            "over {MOST_FILES} files differ from {base}; name a closer --base, or add what is generated to .gitignore"
-        ));
-    }
-    let patch = diff(&["--patch"])?;
-    let mut patches = patches(&patch).into_iter();
-    let tracked = counts.split_terminator('\0').filter_map(|entry| {
-        let mut fields = entry.splitn(3, '\t');
-        let mut count = || fields.next().map(|count| count.parse().unwrap_or(0));
-        let (added, removed) = (count()?, count()?);
-        Some(ProvenFile {
-            path: fields.next()?.into(),
-            added,
-            removed,
-            hunks: patches.next().unwrap_or_else(|| TOO_LARGE.into()),
-        })
-    });
+    let mut patches = patches(&diff(root, &listing.fork, &["--patch"])?).into_iter();
+    let tracked = listing
+        .tracked
+        .into_iter()
+        .map(|file| ProvenFile { hunks: patches.next().unwrap_or_else(|| TOO_LARGE.into()), ..file });
     let mut room = ALL_BYTES;
     let bounded = |mut file: ProvenFile| {
         match (
@@ -74,7 +86,7 @@ pub fn from_merge_base(
         file
     };
     let mut files: Vec<_> =
-        tracked.chain(new.split_terminator('\0').map(|path| untracked(root, path))).map(bounded).collect();
+        tracked.chain(listing.untracked.iter().map(|path| untracked(root, path))).map(bounded).collect();
     files.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(files)
 }

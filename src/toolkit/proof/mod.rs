@@ -1,5 +1,6 @@
 //! Making a proof: the diff, the shots, and each check set against what the tab really ran.
 
+mod basis;
 mod claims;
 mod diff;
 mod evidence;
@@ -9,6 +10,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+pub use self::basis::Basis;
+use self::diff::Listing;
 pub use self::diff::TOO_LARGE;
 pub use self::evidence::Run;
 use super::git;
@@ -34,7 +37,7 @@ pub struct Grounds<'a> {
     pub objection: &'a dyn Fn(&Path) -> Option<String>,
 }
 
-pub fn make(offer: &Offer, grounds: &Grounds<'_>) -> Result<Proof, String> {
+pub fn make(offer: &Offer, grounds: &Grounds<'_>) -> Result<(Proof, Basis), String> {
     if offer.checks.len() > MOST_CHECKS || offer.shots.len() > MOST_SHOTS {
         return Err(format!(
             "a proof takes at most {MOST_CHECKS} checks and {MOST_SHOTS} shots; give those that matter"
@@ -44,7 +47,9 @@ pub fn make(offer: &Offer, grounds: &Grounds<'_>) -> Result<Proof, String> {
     let root = git::root(grounds.folder).map_err(|why| {
         format!("{why}. A proof needs git: run it in the repository that holds the work, or else list your checks in your reply")
     })?;
-    let files = diff::from_merge_base(&root, &offer.base, grounds.objection)?;
+    let listing = Listing::from_merge_base(&root, &offer.base)?;
+    let basis = Basis::of(&root, &listing);
+    let files = diff::with_hunks(&root, listing, grounds.objection)?;
     let shots = offer.shots.iter().map(|shot| shots::keep(shot, grounds)).collect::<Result<_, _>>()?;
     let last_change = std::cell::LazyCell::new(|| diff::last_change(&root, &files));
     let judge = |(command, result): (&str, &str)| {
@@ -59,7 +64,7 @@ pub fn make(offer: &Offer, grounds: &Grounds<'_>) -> Result<Proof, String> {
         }
     };
     let checks = checks.into_iter().map(judge).collect();
-    Ok(Proof { base: text::one_line(&offer.base, 100), files, shots, checks })
+    Ok((Proof { base: text::one_line(&offer.base, 100), files, shots, checks }, basis))
 }
 
 pub fn is_code(path: &Path) -> bool {

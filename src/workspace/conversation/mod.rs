@@ -33,7 +33,7 @@ use crate::model::{
     Transcript, Usage, text,
 };
 
-use crate::toolkit::proof::Run;
+use crate::toolkit::proof::{Basis, Run};
 
 const REMEMBERED_WARNINGS: usize = 200;
 const REMEMBERED_CALLS: usize = 32;
@@ -83,8 +83,9 @@ pub struct Conversation {
     generation: u32,
     indexed: usize,
     runs: Vec<Run>,
-    /// It is shown when the turn ends.
+    /// It is shown once the turn has ended, and its basis has been checked.
     proof: Option<Box<Proof>>,
+    basis: Option<Basis>,
     #[serde(skip)]
     surveying: Surveying,
     /// The warnings given lately, which are not repeated.

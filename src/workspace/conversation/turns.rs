@@ -69,6 +69,7 @@ impl Conversation {
     }
 
     pub(super) fn begin_turn(&mut self) {
+        self.show_proof();
         self.turns += 1;
         self.outdate_survey();
         self.request(Duty::BeginTurn);
@@ -225,7 +226,6 @@ impl Conversation {
             let advice = if is_limited { " `/handoff` carries on with another agent." } else { "" };
             self.record(Event::info(format!("Failed after {}.{advice}", text::duration(elapsed))));
         }
-        self.show_proof();
         self.record(Event::TurnEnded { outcome });
         (self.outcome, self.unread) = (Some(outcome), outcome != Outcome::Stopped);
         let answered = self.queue.front().map_or(self.taken, |next| next.number - 1);

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use super::Conversation;
 use crate::model::{Event, Evidence, Job, Proof, ToolCall, ToolState, text};
 use crate::toolkit::jobs;
-use crate::toolkit::proof::Run;
+use crate::toolkit::proof::{Basis, Run};
 
 const MOST_RUNS: usize = 100;
 const LONGEST_RUN: usize = 2_000;
@@ -33,14 +33,6 @@ impl Conversation {
                 self.runs.retain(|run| !(was_refused && run.call == *id));
                 let open = self.runs.iter_mut().filter(|run| run.call == *id && run.ended.is_none());
                 open.for_each(|run| run.ended = Some((SystemTime::now(), *state)));
-                if *state == ToolState::Done
-                    && self.transcript.running_call(id).is_some_and(|call| call.diff.is_some())
-                {
-                    let checks = self.proof.iter_mut().flat_map(|proof| &mut proof.checks);
-                    checks
-                        .filter(|check| check.evidence == Evidence::Seen)
-                        .for_each(|check| check.evidence = Evidence::Stale);
-                }
             }
             Event::TurnEnded { .. } => self
                 .runs
@@ -55,20 +47,39 @@ impl Conversation {
     }
 
     /// It goes under the turn's reply, in place of any earlier one of this turn.
-    pub(in crate::workspace) fn prove(&mut self, proof: Proof) {
-        self.proof = Some(proof.into());
+    pub(in crate::workspace) fn prove(&mut self, proof: Proof, basis: Basis) {
+        (self.proof, self.basis) = (Some(proof.into()), Some(basis));
         if self.turn.is_none() {
             self.show_proof();
         }
     }
 
-    /// When the command that made the last turn's proof ended, if that turn has one.
-    pub(in crate::workspace) fn proved_at(&self) -> Option<SystemTime> {
-        let run = self.runs.iter().rfind(|run| run.line.contains("code proof"))?;
-        run.ended.filter(|_| self.transcript.has_proof()).map(|(time, _)| time)
+    pub(in crate::workspace) fn has_proof(&self) -> bool {
+        self.proof.is_some() || self.transcript.has_proof()
+    }
+
+    pub(in crate::workspace) fn is_proof_due(&self) -> bool {
+        self.proof.is_some() && self.turn.is_none()
+    }
+
+    /// Of the proof that has yet to be shown.
+    pub(in crate::workspace) fn basis(&self) -> Option<&Basis> {
+        self.basis.as_ref()
+    }
+
+    pub(in crate::workspace) fn basis_checked(&mut self, is_outdated: bool) {
+        // A turn that has begun since has shown that proof, and may have one of its own.
+        let Some(proof) = self.proof.as_mut().filter(|_| self.turn.is_none()) else { return };
+        let seen = proof.checks.iter_mut().filter(|check| is_outdated && check.evidence == Evidence::Seen);
+        seen.for_each(|check| check.evidence = Evidence::Stale);
+        self.show_proof();
+        if is_outdated {
+            self.record(Event::warning("This proof is stale: the code changed after it was made."));
+        }
     }
 
     pub(super) fn show_proof(&mut self) {
+        self.basis = None;
         self.proof.take().into_iter().for_each(|proof| self.record(Event::Proof(proof)));
     }
 

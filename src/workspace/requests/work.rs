@@ -45,8 +45,8 @@ impl Workspace {
             )
         };
         Ok(Carried::after(None, make, move |workspace, proof| {
-            let proof = proof.map_err(invalid)?;
-            workspace.converse(id, |conversation| conversation.prove(proof.clone()));
+            let (proof, basis) = proof.map_err(invalid)?;
+            workspace.converse(id, |conversation| conversation.prove(proof.clone(), basis));
             Ok(Reply::Proof(proof.into()))
         }))
     }

@@ -84,6 +84,7 @@ impl Workspace {
             tab.shell.map(Sequel::Shell).into_iter().for_each(|sequel| self.follow_commit(sequel));
             self.resume_shell(id);
             self.converse(id, |conversation| conversation.recover(alive));
+            self.check_proof(id);
             self.await_sleep(id);
         }
     }

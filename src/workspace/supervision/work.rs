@@ -63,49 +63,55 @@ impl Workspace {
                 );
             }
             Duty::EndTurn { stop, .. } => {
-                let is_unproven = matches!(stop, Some((Outcome::Done, _)))
-                    && tab.conversation().is_some_and(|open| !open.transcript().has_proof());
+                self.check_proof(id);
+                self.review_turn(id, matches!(stop, Some((Outcome::Done, _))));
                 self.check_pictures(id, stop.as_ref().map_or("", |(_, reply)| reply));
-                let Some(tab) = self.tabs.get(id) else { return };
-                let (site, folder, search) = (
-                    self.site(tab),
-                    tab.folder.clone(),
-                    tab.conversation().and_then(Conversation::job_search),
-                );
-                let proved = tab.conversation().and_then(Conversation::proved_at);
-                let review = move || {
-                    let files = site.timeline().turn_ends().unwrap_or_default();
-                    let is_ours = |file: &&PathBuf| {
-                        site.place.folders.iter().any(|own| file.starts_with(own)) && proof::is_code(file)
-                    };
-                    let is_newer = |file: &&PathBuf| {
-                        let changed = file.metadata().and_then(|file| file.modified());
-                        proved.is_none_or(|proved| changed.is_ok_and(|changed| changed > proved))
-                    };
-                    let is_due = proved.is_some() || (is_unproven && site.place.root.join(".git").exists());
-                    let unproven = files.iter().filter(|_| is_due).filter(is_ours).filter(is_newer).count();
-                    (Changes::to(&files, &folder), unproven, search.map(|search| search.list()))
-                };
-                self.workers.run(Some(id), review, move |workspace, found| {
-                    let Some((changes, unproven, jobs)) = found else { return };
-                    workspace.note_changes(id, changes);
-                    workspace.note_jobs(id, jobs.unwrap_or_default());
-                    if unproven > 0 {
-                        let files = text::counted(unproven, "file");
-                        let notice = match proved {
-                            Some(_) => Event::warning(format!(
-                                "This proof is stale: {files} changed after it was made."
-                            )),
-                            None => Event::info(format!(
-                                "No proof for this turn, which changed {files}. /diff shows them."
-                            )),
-                        };
-                        workspace.converse(id, |conversation| conversation.record(notice));
-                    }
-                });
             }
             _ => {}
         }
+    }
+
+    /// Shows the proof of a turn that has ended, once it is known whether the code has changed since.
+    pub(super) fn check_proof(&mut self, id: TabId) {
+        let Some(open) = self.tabs.get(id).and_then(Tab::conversation).filter(|open| open.is_proof_due())
+        else {
+            return;
+        };
+        let basis = open.basis().cloned();
+        self.workers.run(
+            Some(id),
+            move || basis.is_some_and(|basis| basis.is_outdated()),
+            move |workspace, is_outdated| {
+                workspace.converse(id, |conversation| conversation.basis_checked(is_outdated == Some(true)))
+            },
+        );
+    }
+
+    fn review_turn(&mut self, id: TabId, is_done: bool) {
+        let Some((tab, open)) = self.tabs.get(id).and_then(|tab| Some((tab, tab.conversation()?))) else {
+            return;
+        };
+        let (site, folder, search) = (self.site(tab), tab.folder.clone(), open.job_search());
+        let is_unproven = is_done && !open.has_proof();
+        let review = move || {
+            let files = site.timeline().turn_ends().unwrap_or_default();
+            let is_ours = |file: &&PathBuf| {
+                site.place.folders.iter().any(|own| file.starts_with(own)) && proof::is_code(file)
+            };
+            let is_due = is_unproven && site.place.root.join(".git").exists();
+            let unproven = files.iter().filter(|_| is_due).filter(is_ours).count();
+            (Changes::to(&files, &folder), unproven, search.map(|search| search.list()))
+        };
+        self.workers.run(Some(id), review, move |workspace, found| {
+            let Some((changes, unproven, jobs)) = found else { return };
+            workspace.note_changes(id, changes);
+            workspace.note_jobs(id, jobs.unwrap_or_default());
+            if unproven > 0 {
+                let files = text::counted(unproven, "file");
+                let notice = format!("No proof for this turn, which changed {files}. /diff shows them.");
+                workspace.converse(id, |conversation| conversation.record(Event::info(notice)));
+            }
+        });
     }
 
     /// The agent cannot see that a picture of its reply is not drawn.

@@ -1,7 +1,7 @@
 //! `v-code proof`.
 
 use super::agents::{CLAUDE, CODEX, COPILOT, GEMINI, ON_MESSAGES, OPENCODE};
-use crate::rig::{Devbox, FAKE, Text};
+use crate::rig::{Devbox, FAKE, Text, eventually};
 
 fn repository(agent: &crate::rig::Agent) -> Devbox {
     let devbox = Devbox::with(agent);
@@ -78,12 +78,44 @@ fn each_check_is_set_against_what_really_ran() {
         .lacks("No proof");
     tab.send("%% run echo three >> kept.rs").reply();
     tab.run("read --last 1").ok().has("No proof for this turn, which changed 1 file");
-    tab.send("%% run v-code proof --base main\n%% run git commit -qam Work").reply();
-    tab.read().lacks("proof is stale");
-    tab.send("%% run v-code proof --base main\n%% run echo four >> kept.rs").reply();
-    tab.run("read --last 1").ok().has("This proof is stale: 1 file changed after it");
     tab.send("%% run echo notes > README.md").reply();
     tab.run("read --last 1").ok().lacks("No proof");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_proof_goes_stale_when_the_code_changes_after_it_and_only_then() {
+    for (later, is_stale) in [
+        ("%% run echo three >> kept.rs", true),
+        ("%% run echo one > kept.rs", true),
+        ("%% run rm gone.rs", true),
+        ("%% run git rm -q gone.rs", true),
+        ("%% run rm new.rs", true),
+        ("%% write made.rs new", true),
+        ("%% run touch kept.rs; echo notes > README.md", false),
+        ("%% run git add -A && git commit -qm Work && git switch -q main && git merge -q work", false),
+    ] {
+        let devbox = repository(&ON_MESSAGES);
+        devbox.sh("git switch -qc work; echo two >> kept.rs; echo new > new.rs");
+        // No command of the tab's names the proof.
+        devbox.write("~/prove", "v-code proof --base main --check 'sh -c true: ok'");
+        let tab = devbox.new_tab("--agent vcode --permission-mode full");
+        tab.send(&format!("%% run sh -c true\n%% run sh ~/prove\n{later}")).reply();
+        let read = tab.read();
+        read.has(if is_stale { "? [stale] sh -c true" } else { "✓ [seen] sh -c true" }).lacks("No proof");
+        assert_eq!(read.contains("This proof is stale"), is_stale, "{read}");
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_turn_that_is_stopped_still_gets_its_proof_checked() {
+    let devbox = repository(&ON_MESSAGES);
+    let tab = devbox.new_tab("--agent vcode --permission-mode full");
+    tab.send("%% run v-code proof --base main\n%% run rm gone.rs; echo > ~/gone; sleep 600");
+    devbox.line_in("~/gone");
+    tab.run("stop").ok();
+    eventually("the proof", || tab.read().contains("This proof is stale"));
 }
 
 #[test]
