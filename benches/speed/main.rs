@@ -11,6 +11,7 @@ mod queries;
 mod session;
 mod table;
 mod terminal;
+mod toolkit;
 mod trial;
 mod vendors;
 mod wide;
@@ -21,11 +22,17 @@ mod workloads;
 #[path = "../../tests/vcode/real/agents.rs"]
 mod agents;
 #[allow(unused)]
+#[path = "../../tests/vcode/real/watches/github.rs"]
+mod github;
+#[allow(unused)]
 #[path = "../../tests/vcode/model/mod.rs"]
 mod model;
 #[allow(unused)]
 #[path = "../../tests/vcode/rig/mod.rs"]
 mod rig;
+#[allow(unused)]
+#[path = "../../tests/vcode/previews/web.rs"]
+mod web;
 
 use std::num::NonZeroUsize;
 
@@ -60,8 +67,10 @@ fn main() -> anyhow::Result<()> {
     let args = Args::parse();
     let [peers, loads] = [peers::all(), loads::all()].map(|trials| args.picked(trials));
     let has_vendors = vendors::rows().iter().any(|row| args.picks(row));
+    let mut cases = toolkit::all();
+    cases.retain(|case| case.rows.iter().any(|row| args.picks(row)));
     ensure!(
-        !peers.is_empty() || !loads.is_empty() || has_vendors,
+        !peers.is_empty() || !loads.is_empty() || !cases.is_empty() || has_vendors,
         "no row has such a name; docs/performance.md lists them"
     );
 
@@ -72,6 +81,9 @@ fn main() -> anyhow::Result<()> {
     }
     if !loads.is_empty() {
         args.hold(&loads, &Field::loads()?, &workloads);
+    }
+    if !cases.is_empty() {
+        toolkit::compare(&cases, args.rounds)?;
     }
     if has_vendors { vendors::compare(args.rounds) } else { Ok(()) }
 }

@@ -44,7 +44,7 @@ fn converse(mut socket: &TcpStream, port: u16) -> io::Result<()> {
             return io::copy(&mut input, &mut socket).map(drop);
         }
         socket.write_all(
-            format!("HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n{request}", request.len()).as_bytes(),
+            format!("HTTP/1.1 {status}\r\ncontent-length: {}\r\n\r\n{request}", request.len()).as_bytes(),
         )?;
     }
 }
