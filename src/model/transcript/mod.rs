@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 pub use self::item::Item;
 pub use self::window::{Bookmark, Depth, WINDOW};
-use super::{Event, Level, Outcome, Sender, ToolCall, ToolState, Voice};
+use super::{Event, Level, Outcome, Sender, ToolState, Voice};
 
 /// How much of a tool's output is kept.
 pub const TOOL_OUTPUT_BYTES: usize = 32 * 1024;
@@ -240,6 +240,7 @@ impl FromIterator<Event> for Transcript {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::ToolCall;
 
     fn message(text: &str) -> Event {
         Event::Message { from: Sender::User, text: text.into() }

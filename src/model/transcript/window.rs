@@ -186,7 +186,7 @@ mod tests {
     }
 
     fn facts(it: &Transcript) -> impl PartialEq + std::fmt::Debug {
-        let calls = CALLS.map(|id| it.running_call(id));
+        let calls = CALLS.map(|id| it.running_tools.get(id).and_then(|at| it.item(*at)));
         (
             it.end(),
             it.question(),
