@@ -48,6 +48,20 @@ pub(super) struct Args {
     solo: Option<String>,
 }
 
+impl Args {
+    /// Reads `-p --yes PROMPT`. The usual parser has no such word, so that a mistyped command is told as one.
+    pub(super) fn with_prompt_apart() -> Option<Self> {
+        #[derive(clap::Parser)]
+        struct Line {
+            #[command(flatten)]
+            args: Args,
+            words: String,
+        }
+        let Line { args, words } = clap::Parser::try_parse().ok()?;
+        (args.print == Some(None)).then_some(Self { print: Some(Some(words)), ..args })
+    }
+}
+
 pub(super) fn run(args: Args, paths: &Paths) -> anyhow::Result<ExitCode> {
     let Args { shell, resume, print, json, prompt, agent, model, permission_mode, yes, solo } = args;
     if let Some(tab) = solo {

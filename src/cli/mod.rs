@@ -168,7 +168,10 @@ fn folder_or_here(folder: Option<PathBuf>) -> anyhow::Result<PathBuf> {
 }
 
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| match attach::Args::with_prompt_apart() {
+        Some(attach) => Cli { attach, command: None },
+        None => error.exit(),
+    });
     let ran = Paths::from_env().map_err(Into::into).and_then(|paths| match cli.command {
         None => attach::run(cli.attach, &paths),
         Some(Command::Tab(group)) => group.run(paths, tab::run),

@@ -44,7 +44,8 @@ pub(super) fn inbox(client: &Client, out: Output) -> anyhow::Result<ExitCode> {
             .card
             .as_ref()
             .map(|card| format!("{}: {}", card.question.title, card.question.detail.text()));
-        let gist = text::one_line(card.as_ref().unwrap_or(&item.summary), 100);
+        let gist =
+            card.map_or_else(|| text::plain_line(&item.summary, 100), |card| text::one_line(&card, 100));
         [
             item.address.to_string(),
             item.status.name().into(),

@@ -44,6 +44,10 @@ pub struct Notice {
 }
 
 impl Notice {
+    pub fn gist_of_reply(markdown: &str) -> String {
+        text::plain_line(markdown, LONGEST_TEXT)
+    }
+
     pub fn gist(words: &str) -> String {
         text::one_line(words, LONGEST_TEXT).chars().take(LONGEST_TEXT).collect()
     }

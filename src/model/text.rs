@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
@@ -51,6 +52,23 @@ pub fn one_line(text: &str, width: usize) -> String {
     };
     let kept: String = line.graphemes(true).take_while(fits).collect();
     if width == 0 { kept } else { format!("{}…", kept.trim_end()) }
+}
+
+/// The same of Markdown, without its marks and its links' targets.
+pub fn plain_line(markdown: &str, width: usize) -> String {
+    let head = &markdown[..markdown.floor_char_boundary(width.saturating_mul(16).saturating_add(256))];
+    let mut words = String::new();
+    for event in Parser::new_ext(head, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
+        match event {
+            Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                words += &text
+            }
+            Event::Start(Tag::Emphasis | Tag::Strong | Tag::Link { .. })
+            | Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link) => {}
+            _ => words.push(' '),
+        }
+    }
+    one_line(&words, width)
 }
 
 /// A name as one part of a line whose parts are set off by `·` and brackets.
@@ -134,6 +152,12 @@ mod tests {
     #[test]
     fn a_commands_colours_and_progress_lines_leave_only_its_words() {
         assert_eq!(without_escapes("10%\r100%\r\n\x1b[32mok\x1b[m"), "100%\nok");
+    }
+
+    #[test]
+    fn a_line_of_markdown_keeps_only_its_words() {
+        let reply = "## Done\n**Fixed** `a_b`, see [the page](vcode://preview/80/).\n- one\n- Vec<T>\n\n![Shot](~/a.png)";
+        assert_eq!(plain_line(reply, 80), "Done Fixed a_b, see the page. one Vec<T> Shot");
     }
 
     #[test]

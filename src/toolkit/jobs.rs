@@ -59,7 +59,7 @@ impl Search {
                 .map(|pid| process::arguments(*pid))
                 .find(|words| !words.is_empty() && !is_shell(words));
             Job {
-                pid: root.as_raw_pid(),
+                pid: Some(root.as_raw_pid()),
                 command: text::one_line(&telling.unwrap_or_else(|| process::arguments(root)).join(" "), 200),
                 ports: BTreeSet::from_iter(listeners.iter().filter(is_ours).map(|each| each.socket.port()))
                     .into_iter()
@@ -120,7 +120,7 @@ mod tests {
 
     #[test]
     fn a_job_is_matched_to_its_line_by_whole_words() {
-        let job = |command: &str| Job { pid: 2, command: command.into(), ports: Vec::new(), memory_bytes: 0 };
+        let job = Job::told_of;
         assert!(is_from(&job("/usr/bin/node serve.js"), "cd web && node 'serve.js' >log"));
         assert!(is_from(&job("python3 /srv/serve.py 80"), "./serve.py 80"));
         assert!(!is_from(&job("sleep 600"), "sleep 6"));

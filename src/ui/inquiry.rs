@@ -8,27 +8,17 @@ use super::overlay::{Body, Deed, Entry, Overlay, Purpose};
 use super::{View, menus, preview};
 use crate::api::preview::{PreviewReply, PreviewRequest};
 use crate::api::{Refusal, Reply, Request, RewindRequest, TabRequest};
-use crate::model::{Checkpoint, Obstacle, Rewind, TabId, text};
+use crate::model::{Checkpoint, Obstacle, Rewind, text};
 use crate::workspace::Workspace;
 
 pub struct Inquiry {
     request: Request,
     answer: Receiver<Result<Reply, Refusal>>,
-    /// What to say if the answer is an empty list.
-    if_empty: Option<String>,
 }
 
 impl View {
     pub(super) fn inquire(&mut self, request: Request, workspace: &mut Workspace) {
-        self.inquiries.push(Inquiry { answer: workspace.inquire(request.clone()), request, if_empty: None });
-    }
-
-    /// `told` is what the agent says that it has running, which a subagent does with no process.
-    pub(super) fn inquire_for_jobs(&mut self, tab: TabId, told: &str, workspace: &mut Workspace) {
-        let request = Request::from(TabRequest::Jobs { tab: tab.into() });
-        let if_empty =
-            (!told.is_empty()).then(|| format!("Running inside the agent, with no process to stop: {told}"));
-        self.inquiries.push(Inquiry { answer: workspace.inquire(request.clone()), request, if_empty });
+        self.inquiries.push(Inquiry { answer: workspace.inquire(request.clone()), request });
     }
 
     pub(super) fn awaits_hits(&self) -> bool {
@@ -40,12 +30,6 @@ impl View {
         let awaited = self.inquiries.len();
         for mut inquiry in std::mem::take(&mut self.inquiries) {
             match inquiry.answer.try_recv() {
-                Ok(Ok(Reply::Jobs(jobs)))
-                    if jobs.is_empty()
-                        && let Some(words) = inquiry.if_empty.take() =>
-                {
-                    self.notify(words)
-                }
                 Ok(answer) => self.show_answer(inquiry.request, answer),
                 Err(TryRecvError::Empty) => self.inquiries.push(inquiry),
                 Err(TryRecvError::Closed) => {}
@@ -73,7 +57,7 @@ impl View {
                 }
             }
             (Request::Tab(TabRequest::Jobs { tab }), Ok(Reply::Jobs(jobs))) => match jobs[..] {
-                [] => self.notify("The agent has left no process running."),
+                [] => self.notify("The agent has left nothing running."),
                 _ => self.overlay = Some(menus::jobs_menu(&tab, &jobs)),
             },
             (Request::Tab(TabRequest::StopJobs { .. }), Ok(_)) => self.aside = Some("Stopped.".into()),

@@ -17,6 +17,8 @@ pub struct Look {
     pub palette: Palette,
     pub highlighter: Highlighter,
     pub gallery: Gallery,
+    /// How to open what is folded, such as `^O or click`.
+    pub opener: String,
 }
 
 impl Look {
@@ -27,6 +29,7 @@ impl Look {
             palette: Palette::default(),
             highlighter: Highlighter::new(wakeup.clone()),
             gallery: Gallery::new(paths, wakeup),
+            opener: String::new(),
         }
     }
 
@@ -46,6 +49,8 @@ impl Look {
         let text = self.theme[Role::Text];
         self.palette = Palette { depth, fg: text.fg.unwrap_or_default(), bg: text.bg.unwrap_or_default() };
         self.gallery.follow(self.medium(), screen);
+        let key = self.key(&config.keymap, Scope::Transcript, Command::ToggleDetails);
+        self.opener = key.map_or("click".into(), |key| key + " or click");
     }
 
     /// How pictures are drawn. Without colour they are not.

@@ -7,7 +7,7 @@ use super::overlay::{Body, Deed, Entry, Overlay, Purpose};
 use super::{markdown, preview, projects, settings};
 use crate::api::{NewTab, TabInfo, TabName, TabRequest};
 use crate::config::Command;
-use crate::model::{Item, Job, Mode, ModelOffer, Plan, Project, TabId, Voice, slash, text};
+use crate::model::{Face, Item, Job, Mode, ModelOffer, Plan, Project, TabId, Voice, slash, text};
 use crate::workspace::{Conversation, Tab, Workspace};
 
 /// How far back the list of things to copy goes.
@@ -108,9 +108,26 @@ fn plan_window(plan: &Plan) -> Overlay {
     )
 }
 
+/// For an own interface that has ended, and may well do so again.
+pub(super) fn faces_menu(tab: TabId) -> Overlay {
+    let entry =
+        |(label, face)| Entry::new(label, "", Deed::Request(TabRequest::Face { tab: tab.into(), face }));
+    let choices = [("Start it again", Face::Terminal), ("Go on in the transcript", Face::Transcript)];
+    Overlay::list("Its own UI is not running", choices.map(entry).into(), 0)
+}
+
 pub(super) fn jobs_menu(tab: &TabName, jobs: &[Job]) -> Overlay {
     let row = |job: &Job| {
-        let stop = TabRequest::StopJobs { tab: tab.clone(), pid: Some(job.pid) };
+        if job.pid.is_none() {
+            let (start, purpose) =
+                (format!("Stop your background task: {}", job.command), Purpose::Reply(tab.clone()));
+            return Entry::new(
+                &job.command,
+                job.note(),
+                Deed::Ask { title: "Ask the agent", start, purpose },
+            );
+        }
+        let stop = TabRequest::StopJobs { tab: tab.clone(), pid: job.pid };
         let text = format!("{}\n{}", text::one_line(&job.command, 200), job.note());
         let ask = Deed::Confirm { title: "Stop this?", text, deed: Deed::Inquire(stop.into()).into() };
         Entry::new(&job.command, job.note(), ask)

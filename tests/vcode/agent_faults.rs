@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::rig::{Devbox, FAKE, Text};
+use crate::rig::{Devbox, FAKE, Text, eventually};
 
 #[test]
 fn one_that_dies_mid_turn_fails_with_its_last_words_and_the_next_message_starts_it_again() {
@@ -109,4 +109,18 @@ fn one_that_dies_just_before_its_server_is_started_again_by_the_next() {
     server.kill();
     assert_eq!(tab.send("again").reply(), "Fine");
     assert_eq!(tab.read().matches("\nagain").count(), 1);
+}
+
+#[test]
+fn an_own_interface_that_keeps_failing_can_be_left_for_the_transcript() {
+    let devbox = Devbox::new();
+    let fake = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vcode/rig/fake_claude.sh");
+    devbox.install("claude", &format!("[ -t 0 ] && echo >> starts && exit 7; exec {fake}"));
+    let tab = devbox.new_tab("--terminal");
+    let terminal = devbox.attach("");
+    terminal.sees("exited with code 7").prefixed("t").sees("Start it again").enter("");
+    eventually("a second failure", || tab.read().matches("exited with code 7").count() == 2);
+    terminal.loses("Start it again").prefixed("t").sees("Go on in the transcript").enter("transcript");
+    terminal.loses("Start it again").enter("hello").sees("Fine");
+    assert_eq!(devbox.read("starts").unwrap(), "\n\n");
 }

@@ -18,6 +18,15 @@ fn the_feed_has_a_line_for_each_piece_of_news_and_outlasts_a_restart() {
 }
 
 #[test]
+fn a_replys_line_has_no_markdown_in_it() {
+    let devbox = Devbox::with(&FAKE);
+    devbox.write("~/words", r#""**Fixed** `login`; see [it](vcode://preview/80/)""#);
+    devbox.new_tab("--prompt please-say:words").reply();
+    devbox.vcode("feed").ok().has("done: Fixed login; see it");
+    devbox.vcode("inbox").ok().has("Fixed login; see it");
+}
+
+#[test]
 fn a_turn_that_fails_after_a_restart_gets_its_line() {
     let devbox = Devbox::with(&FAKE);
     let tab = devbox.new_tab("--prompt please-hang");

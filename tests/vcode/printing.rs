@@ -17,6 +17,14 @@ fn the_reply_is_printed_and_the_conversation_is_kept_with_no_open_tab() {
 }
 
 #[test]
+fn the_prompt_may_follow_other_options() {
+    let devbox = Devbox::with(&ON_CHAT);
+    assert_eq!(devbox.vcode("-p --yes '%% say Apart'").ok(), "Apart");
+    devbox.vcode("-p one two").exits(2);
+    devbox.vcode("--yes stray").exits(2);
+}
+
+#[test]
 fn piped_input_follows_the_prompt_and_is_only_text() {
     let devbox = Devbox::with(&ON_CHAT);
     devbox.write("secret.txt", "swordfish");

@@ -1,7 +1,7 @@
 //! Plans and cards on a narrow screen.
 
 use crate::rig::keys::{ENTER, PAGE_DOWN};
-use crate::rig::{Devbox, FAKE};
+use crate::rig::{Devbox, FAKE, eventually};
 
 const END: &str = "\x1b[F";
 
@@ -39,6 +39,18 @@ fn a_rule_parts_a_cards_choices_from_its_body() {
 #[test]
 fn a_task_with_no_process_is_named_where_the_mark_counts_it() {
     let devbox = Devbox::with(&FAKE);
-    devbox.new_tab("--prompt please-delegate").reply();
-    devbox.attach("").sees("& 1 running").enter("/terminals").sees("no process to stop: Review it");
+    let tab = devbox.new_tab("--prompt please-delegate");
+    tab.reply();
+    assert_eq!(tab.run("jobs").ok(), "Review it  inside the agent");
+    devbox
+        .attach("")
+        .sees("& 1 running")
+        .enter("/terminals")
+        .sees("inside the agent")
+        .enter("")
+        .sees("Ask the agent")
+        .enter("");
+    eventually("the message", || {
+        devbox.read("heard").unwrap().contains("Stop your background task: Review it")
+    });
 }

@@ -64,7 +64,10 @@ impl Canvas<'_> {
         let (sign, role) = sign(item.status);
         let title = text::one_line(&item.title, usize::from(row.width).saturating_sub(2));
         self.put(&mut row, Line::from(vec![self.span(sign, role), format!(" {title}  ").into()]), None);
-        let gist = item.card.as_ref().map_or(&item.summary, |card| &card.question.title);
-        self.line(row, self.span(text::one_line(gist, row.width.into()), Role::Muted));
+        let gist = match &item.card {
+            Some(card) => text::one_line(&card.question.title, row.width.into()),
+            None => text::plain_line(&item.summary, row.width.into()),
+        };
+        self.line(row, self.span(gist, Role::Muted));
     }
 }

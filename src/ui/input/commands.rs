@@ -6,7 +6,7 @@ use crate::config::Command;
 use crate::model::{Axis, Direction, Face, Layout, Mode, TabId, text};
 use crate::ui::geometry::Geometry;
 use crate::ui::overlay::{Body, Deed, Overlay};
-use crate::ui::{Chord, Wish};
+use crate::ui::{Chord, Wish, menus};
 use crate::workspace::{Conversation, Pty, Tab};
 
 impl Handler<'_> {
@@ -144,10 +144,7 @@ impl Handler<'_> {
 
     fn list_jobs(&mut self) {
         match self.focused_conversation() {
-            Some((tab, conversation)) => {
-                let told = conversation.tasks().join("; ");
-                self.view.inquire_for_jobs(tab, &told, self.workspace)
-            }
+            Some((tab, _)) => self.view.inquire(TabRequest::Jobs { tab: tab.into() }.into(), self.workspace),
             None => self.view.notify("That is for an agent's tab."),
         }
     }
@@ -251,8 +248,13 @@ impl Handler<'_> {
 
     fn switch_face(&mut self) {
         let Some((tab, open)) = self.focus().and_then(|tab| Some((tab, tab.conversation()?))) else { return };
-        // An own interface that has exited is brought back rather than left.
-        let is_on = open.face() == Face::Terminal && (tab.is_terminal() || open.is_busy());
+        let has_ended = open.face() == Face::Terminal && !tab.is_terminal() && !open.is_busy();
+        let agent = self.workspace.host().agents.named(open.agent());
+        if has_ended && agent.is_ok_and(|agent| agent.is_gated(Face::Transcript).is_ok()) {
+            self.view.overlay = Some(menus::faces_menu(tab.id()));
+            return;
+        }
+        let is_on = open.face() == Face::Terminal && !has_ended;
         let (face, waits) = (if is_on { Face::Transcript } else { Face::Terminal }, open.is_busy());
         if self.request(TabRequest::Face { tab: tab.id().into(), face }).is_some() && waits {
             self.view.notify("The switch waits for the end of this turn.");

@@ -79,6 +79,7 @@ pub struct Page<'a> {
     pub jobs: &'a [Job],
     pub size: Size,
     pub theme: &'a Theme,
+    pub opener: &'a str,
     pub highlighter: Option<&'a Highlighter>,
     pub gallery: Option<&'a Gallery>,
 }
@@ -92,6 +93,7 @@ impl<'a> Page<'a> {
             jobs: conversation.jobs(),
             size,
             theme: &look.theme,
+            opener: &look.opener,
             highlighter: Some(&look.highlighter),
             gallery: Some(&look.gallery),
         }
@@ -314,6 +316,7 @@ mod tests {
             jobs: &[],
             size: Size::new(40, 10),
             theme,
+            opener: "click",
             highlighter: None,
             gallery: None,
         }

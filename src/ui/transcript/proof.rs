@@ -38,8 +38,8 @@ pub(super) fn lay_out(
     }
     if !is_open && !proof.files.is_empty() {
         let hint = match proof.files.len().saturating_sub(listed) {
-            0 => "  … click to review the diff".into(),
-            more => format!("  … {more} more; click to review the diff"),
+            0 => format!("  … {} to review the diff", page.opener),
+            more => format!("  … {more} more; {} to review", page.opener),
         };
         rows.push(Span::styled(hint, theme[Role::Muted]).into());
     }

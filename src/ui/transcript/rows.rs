@@ -127,9 +127,9 @@ fn changes(files: &[FileDiff], mut room: usize, page: Page<'_>) -> Vec<Row> {
         room -= hunks.len();
         rows.extend(hunks);
     }
-    rows.extend(
-        (room == 0).then(|| Span::styled("  … click to open the rest", page.theme[Role::Muted]).into()),
-    );
+    rows.extend((room == 0).then(|| {
+        Span::styled(format!("  … {} to open the rest", page.opener), page.theme[Role::Muted]).into()
+    }));
     rows
 }
 
@@ -192,7 +192,7 @@ fn folded(text: &str, style: Style, width: usize, is_open: bool, page: Page<'_>)
         wrap_text(&text::abridged(text, if is_open { OPEN_BYTES } else { FOLDED_BYTES }), style, width);
     if !is_open && rows.len() > FOLDED_ROWS + 2 {
         let fold = Span::styled(
-            format!("… {} lines in all; click to open", text.lines().count()),
+            format!("… {} lines; {} to open", text.lines().count(), page.opener),
             page.theme[Role::Muted],
         );
         rows.splice(FOLDED_ROWS / 2..rows.len() - FOLDED_ROWS / 2, [fold.into()]);

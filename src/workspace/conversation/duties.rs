@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Conversation, Effect, Settlement};
-use crate::model::{Event, NoticeKind, Outcome, ToolState};
+use crate::model::{Event, Notice, NoticeKind, Outcome, ToolState};
 use crate::policy::checkpoints::Extent;
 use crate::policy::{Asking, Claim, Footprint};
 
@@ -93,7 +93,7 @@ impl Conversation {
     pub(super) fn settle_closing(&mut self, last_turn: u64) {
         while let Some((_, settlement)) = self.closing.pop_front_if(|(turn, _)| *turn <= last_turn) {
             match settlement.outcome {
-                Outcome::Done => self.announce(NoticeKind::Done, &settlement.reply),
+                Outcome::Done => self.announce(NoticeKind::Done, &Notice::gist_of_reply(&settlement.reply)),
                 Outcome::Failed => self.announce(NoticeKind::Failed, &settlement.reply),
                 Outcome::Stopped => {}
             }

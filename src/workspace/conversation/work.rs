@@ -85,7 +85,7 @@ impl Conversation {
 
     /// `None` if the agent can have left nothing running.
     pub(in crate::workspace) fn job_search(&self) -> Option<jobs::Search> {
-        let known = self.jobs().iter().map(|job| job.pid).collect();
+        let known = self.jobs().iter().filter_map(|job| job.pid).collect();
         Some(jobs::Search {
             warden: self.warden().filter(|_| !self.runs.is_empty())?,
             runs: self.runs.clone(),
@@ -102,8 +102,16 @@ impl Conversation {
     }
 
     /// What the agent itself says that it has running.
-    pub fn tasks(&self) -> &[String] {
+    fn tasks(&self) -> &[String] {
         self.process.as_ref().map_or(&[], |process| &process.background)
+    }
+
+    /// The processes, and after them what else the agent tells of, if it tells of more than there are.
+    pub(in crate::workspace) fn jobs_and_tasks(&self) -> Vec<Job> {
+        let (jobs, tasks) = (self.jobs(), self.tasks());
+        let is_other =
+            |task: &&String| jobs.len() < tasks.len() && !jobs.iter().any(|job| jobs::is_from(job, task));
+        jobs.iter().cloned().chain(tasks.iter().filter(is_other).map(|task| Job::told_of(task))).collect()
     }
 
     /// A line for each thing that runs on. The vendor's own list has its subagents too, and ours what it has lost sight of.

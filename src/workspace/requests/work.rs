@@ -65,7 +65,8 @@ impl Workspace {
             (was_there, search.map(|search| search.list()).unwrap_or_default())
         };
         Ok(Carried::after(None, look, move |workspace, (was_there, jobs): (_, Vec<Job>)| {
-            workspace.note_jobs(id, jobs.clone());
+            workspace.note_jobs(id, jobs);
+            let jobs = workspace.agent_tab(&id.into())?.1.jobs_and_tasks();
             if let Some(pid) = stop.flatten().filter(|_| !was_there) {
                 return Err(invalid(format!(
                     "{pid} is not one of that tab's jobs; `vcode tab jobs {id}` lists them"
@@ -77,10 +78,8 @@ impl Workspace {
                         .brief("The user has ended some of what you had left running in the background.");
                 }
                 if is_for_transcript {
-                    let own = jobs.iter().map(|job| format!("{} ({})", job.command, job.note()));
-                    let told =
-                        conversation.background().into_iter().filter(|_| jobs.is_empty()).map(String::from);
-                    conversation.record(Event::info(match own.chain(told).collect::<Vec<_>>().join("\n") {
+                    let lines = jobs.iter().map(|job| format!("{} ({})", job.command, job.note()));
+                    conversation.record(Event::info(match lines.collect::<Vec<_>>().join("\n") {
                         none if none.is_empty() => "Nothing of the agent's runs in the background.".into(),
                         some => format!("Running in the background:\n{some}"),
                     }));

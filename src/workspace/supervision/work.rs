@@ -184,7 +184,7 @@ impl Workspace {
 
     pub(in crate::workspace) fn note_jobs(&mut self, id: TabId, jobs: Vec<Job>) {
         let mut vigils = JoinSet::new();
-        for pid in jobs.iter().filter_map(|job| Pid::from_raw(job.pid)) {
+        for pid in jobs.iter().filter_map(|job| Pid::from_raw(job.pid?)) {
             let signals = self.host.signals.clone();
             vigils.spawn_local(async move {
                 if process::ended(pid).await.is_some() {

@@ -30,7 +30,7 @@ fn a_paste_of_a_thousand_lines_sends_nothing_and_then_arrives_intact() {
     let (tab, terminal) = (devbox.new_tab(""), devbox.attach(""));
     terminal.paste(&lines.join("\r")).sees("[Paste 1: 1000 lines]");
     assert_eq!(tab.read(), "");
-    terminal.press(ENTER).sees("1000 lines in all");
+    terminal.press(ENTER).sees("1000 lines; ^O or click");
     devbox.model_heard("line 1000").has(&serde_json::to_string(&lines.join("\n")).unwrap());
 }
 

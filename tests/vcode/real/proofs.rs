@@ -32,6 +32,8 @@ fn the_diff_is_from_the_merge_base_with_what_is_uncommitted_and_new() {
         .has(".v-code-shots/proof-")
         .lacks("theirs");
     tab.run("read --json").ok().has(r" one\n+two").has("+fresh").lacks("swordfish");
+    let terminal = devbox.attach("");
+    terminal.resize((40, 50)).sees("^O or click to review the diff").press("\x0f").sees("+fresh");
 }
 
 #[test]

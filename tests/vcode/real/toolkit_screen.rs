@@ -56,7 +56,7 @@ fn what_the_agent_left_running_is_stopped_from_its_list_after_a_question() {
     terminal.prefixed(":").enter("left running").sees("choose one to stop");
     terminal.press(ENTER).sees("Stop this?").press("y").sees("Stopped.");
     eventually("its end", || !job.is_alive());
-    terminal.enter("/terminals").sees("left no process running");
+    terminal.enter("/terminals").sees("left nothing running");
 }
 
 #[test]
