@@ -55,6 +55,7 @@ const fn ungated(start: Start) -> Option<Way> {
     Some(Way { start, gated: false })
 }
 
+#[derive(Default)]
 struct Preset {
     name: &'static str,
     label: &'static str,
@@ -169,15 +170,8 @@ impl Catalog {
                     problems.push(format!("config.toml: [agents.{name}] needs a command, and a protocol of \"acp\" or \"terminal\""));
                 }
                 None => {
-                    let blank = Preset {
-                        name: "",
-                        label: "",
-                        command: "",
-                        install: "",
-                        transcript: None,
-                        terminal: None,
-                    };
-                    let mut agent = Agent { name: name.clone(), label: name.clone(), ..Agent::from(&blank) };
+                    let mut agent =
+                        Agent { name: name.clone(), label: name.clone(), ..Agent::from(&Preset::default()) };
                     agent.adjust(settings);
                     agents.push(agent);
                 }

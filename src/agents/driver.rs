@@ -104,6 +104,15 @@ pub enum Answer {
     Chosen(Vec<Vec<String>>),
 }
 
+impl Answer {
+    /// The user's own refusal, on a card.
+    pub fn refusal(reason: Option<&str>) -> Self {
+        Self::Denied(reason.map_or(BARE_REFUSAL.into(), |reason| format!("The user denied this: {reason}")))
+    }
+}
+
+pub(super) const BARE_REFUSAL: &str = "The user denied this.";
+
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Update {
     /// The conversation records the prompts that it sends, and the end of each turn, by itself.
@@ -177,6 +186,16 @@ impl Output {
 
     pub(super) fn event(&mut self, event: Event) {
         self.update(Update::Event(event));
+    }
+
+    /// Fails the turn for this reason, and has the next message start another process.
+    pub(super) fn give_up(&mut self, why: impl Into<String>) {
+        self.event(Event::error(why));
+        self.update(Update::Spent);
+    }
+
+    pub(super) fn compacted(&mut self) {
+        self.event(Event::info("The conversation was compacted."));
     }
 
     pub(super) fn send(&mut self, message: &Value) {

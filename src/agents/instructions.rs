@@ -9,6 +9,8 @@ pub const INIT: &str = include_str!("init.md");
 const WORKTREES: &str = "The user wants each code change made in a git worktree of its own under `worktrees/`, on a new \
     branch. Add `worktrees/` to .gitignore unless it is ignored already. Once the branch is merged, remove the worktree and \
     the branch; never one that still holds unmerged or uncommitted work.";
+/// Goes ahead of new instructions, in a conversation that keeps its old ones.
+pub(super) const REPLACING: &str = "These instructions replace those that VCode gave you before.";
 const COMMANDER: &str = include_str!("commander.md");
 
 /// `users` is the user's own system prompt, which adds to ours and cannot replace it.

@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::wire::quoted;
 use super::{Launch, Startup};
 use crate::model::McpServer;
 
@@ -22,9 +23,8 @@ pub fn write<'a>(launch: &Launch<'a>, startup: &mut Startup) -> Vec<(&'a str, St
 }
 
 fn script(McpServer { command, args, env }: &McpServer) -> String {
-    let quoted = |word: &String| format!("'{}'", word.replace('\'', r"'\''"));
-    let export = |(name, value)| format!("export {}={}\n", quoted(name), quoted(value));
-    let words: Vec<_> = [command].into_iter().chain(args).map(quoted).collect();
+    let export = |(name, value): (&String, &String)| format!("export {}={}\n", quoted(name), quoted(value));
+    let words: Vec<_> = [command].into_iter().chain(args).map(|word| quoted(word)).collect();
     format!("{}exec {}\n", env.iter().map(export).collect::<String>(), words.join(" "))
 }
 

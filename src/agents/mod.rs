@@ -22,6 +22,7 @@ mod rpc;
 mod terminal;
 mod todos;
 mod typist;
+mod verdicts;
 pub mod wire;
 
 use std::path::{Path, PathBuf};
@@ -68,7 +69,7 @@ pub struct Launch<'a> {
 impl Launch<'_> {
     /// The shell line that passes a vendor's hook to [`Driver::hook`].
     fn hook_command(&self) -> String {
-        format!("'{}' __hook", self.vcode.to_string_lossy().replace('\'', r"'\''"))
+        format!("{} __hook", wire::quoted(&self.vcode.to_string_lossy()))
     }
 }
 

@@ -5,10 +5,31 @@ use std::path::{Path, PathBuf};
 
 use super::Launch;
 
+/// How many folders up its repository's root is.
+fn depth(folder: &Path) -> Option<usize> {
+    folder.ancestors().position(|folder| folder.join(".git").exists())
+}
+
 /// From `folder` up to its repository's root.
-pub fn folders(folder: &Path) -> impl Iterator<Item = &Path> {
-    let depth = folder.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
-    folder.ancestors().take(depth + 1)
+pub(super) fn folders(folder: &Path) -> impl Iterator<Item = &Path> {
+    folder.ancestors().take(depth(folder).unwrap_or(0) + 1)
+}
+
+fn root(folder: &Path) -> &Path {
+    folders(folder).last().unwrap_or(folder)
+}
+
+/// The notes of this name, from `folder` upward. They pass no gate, so a link counts only if it leads to
+/// other Markdown in the repository.
+pub fn notes(folder: &Path, name: &str) -> Vec<PathBuf> {
+    let root = root(folder);
+    let is_notes = |real: PathBuf| {
+        real.is_file() && real.starts_with(root) && real.extension().is_some_and(|kind| kind == "md")
+    };
+    folders(folder)
+        .map(|folder| folder.join(name))
+        .filter(|file| file.canonicalize().is_ok_and(is_notes))
+        .collect()
 }
 
 /// Whether the folder holds any of these. Those in the home folder are the user's, not a repository's.
@@ -19,15 +40,14 @@ pub(super) fn holds(folder: &Path, files: &[&str]) -> bool {
 /// Trust in a repository that has none of a vendor's `files` does not extend to what the vendor may find
 /// elsewhere in it, or later.
 pub(super) fn may_load(launch: &Launch<'_>, files: &[&str]) -> bool {
-    let root = folders(launch.folder).last().unwrap_or(launch.folder);
+    let root = root(launch.folder);
     launch.is_trusted && [root, launch.folder].iter().any(|folder| holds(folder, files))
 }
 
 /// The files and filled folders at these `paths`, for a vendor that looks in each folder up to the
 /// repository's root or, with no repository, up to `/`.
 pub(super) fn find<'a>(folder: &'a Path, paths: &'a [&str]) -> impl Iterator<Item = PathBuf> {
-    let root = folder.ancestors().position(|folder| folder.join(".git").exists());
-    (folder.ancestors().take(root.map_or(usize::MAX, |root| root + 1)))
+    (folder.ancestors().take(depth(folder).map_or(usize::MAX, |depth| depth + 1)))
         .filter(|folder| holds(folder, paths))
         .flat_map(|folder| paths.iter().map(|path| folder.join(path)))
         .filter(|path| path.is_file() || fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some()))
@@ -35,7 +55,7 @@ pub(super) fn find<'a>(folder: &'a Path, paths: &'a [&str]) -> impl Iterator<Ite
 
 /// As [`may_load`], for such a vendor: trust covers the root and the tab's folder, and no other.
 pub(super) fn may_load_all(launch: &Launch<'_>, files: &[&str]) -> bool {
-    let root = folders(launch.folder).last().unwrap_or(launch.folder);
+    let root = root(launch.folder);
     let is_covered = |found: PathBuf| {
         files.iter().any(|file| [root.join(file), launch.folder.join(file)].contains(&found))
     };
@@ -53,4 +73,24 @@ pub(super) fn refusal(agent: &str, source: &str) -> String {
         "{agent} would run this repository's own code, and cannot be told to leave it out: {source}\n\
          Run `vcode project trust` if you trust it, or use another agent here."
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn notes_that_are_a_link_count_only_if_they_are_the_repositorys_markdown() {
+        let scratch = tempfile::tempdir().unwrap();
+        let site = scratch.path().canonicalize().unwrap().join("site");
+        fs::create_dir_all(site.join(".git")).unwrap();
+        for (target, count) in [("README.md", 1), (".env", 0), ("../diary.md", 0)] {
+            fs::write(site.join(target), "").unwrap();
+            symlink(target, site.join("AGENTS.md")).unwrap();
+            assert_eq!(notes(&site, "AGENTS.md").len(), count, "{target}");
+            fs::remove_file(site.join("AGENTS.md")).unwrap();
+        }
+    }
 }

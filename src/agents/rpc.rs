@@ -66,6 +66,11 @@ impl<P> Peer<P> {
     }
 }
 
+/// How we introduce ourselves.
+pub fn client_info() -> Value {
+    json!({ "name": "vcode", "title": "VCode", "version": env!("CARGO_PKG_VERSION") })
+}
+
 pub fn notify(method: &str, params: Value, out: &mut Output) {
     out.send(&json!({ "jsonrpc": "2.0", "method": method, "params": params }));
 }

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{Output, Sign, Update};
 use crate::model::{Event, Outcome, Sender, text};
 
+/// In kitty's form, so that it cannot be taken for the start of the keys that follow.
+pub(super) const ESCAPE: &str = "\x1b[27u";
 const PASTE_START: &str = "\x1b[200~";
 const PASTE_END: &str = "\x1b[201~";
 /// How long the user's keys must rest before we type. By then a [`Sign::Drawn`] has shown what they did.

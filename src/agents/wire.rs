@@ -7,7 +7,7 @@ use serde_json::Value;
 use similar::TextDiff;
 
 use super::Output;
-use crate::model::{Action, Event, ToolCall, text};
+use crate::model::{Action, Event, Query, QueryOption, ToolCall, text};
 
 const SUBJECT_BYTES: usize = 4_000;
 /// A longer edit is shown without its diff.
@@ -87,4 +87,29 @@ pub fn named_row(name: &str, subject: &str) -> ToolCall {
         subject: text::abridged(subject, SUBJECT_BYTES),
         ..ToolCall::default()
     }
+}
+
+/// What a call of an unknown kind acts on: the first of its `telling` arguments that is text, or else any that is.
+pub fn subject<'a>(input: &'a Value, telling: &[&str]) -> &'a str {
+    let any = input.as_object().into_iter().flat_map(|fields| fields.values());
+    telling.iter().map(|name| &input[name]).chain(any).find_map(Value::as_str).unwrap_or_default()
+}
+
+/// Vendors' questions differ only in the names of their fields.
+pub fn queries(questions: &Value) -> Vec<Query> {
+    let option = |option: &Value| QueryOption {
+        label: string(&option["label"]).into(),
+        note: string(&option["description"]).into(),
+    };
+    let query = |question: &Value| Query {
+        text: question["question"].as_str().unwrap_or(string(&question["prompt"])).into(),
+        options: list(&question["options"]).iter().map(option).collect(),
+        multiple: ["multiple", "multiSelect", "allowMultiple"].iter().any(|name| question[name] == true),
+    };
+    list(questions).iter().map(query).collect()
+}
+
+/// A word that a shell takes as it is.
+pub(super) fn quoted(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
 }

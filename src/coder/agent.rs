@@ -74,7 +74,7 @@ impl Agent {
             env: Vec::new(),
         };
         Ok(Self {
-            tools: Toolbox::new(&setup, &folder, &secrets.variables())?,
+            tools: Toolbox::new(&setup, &folder, &secrets)?,
             system: prompt::system(&folder, &place, &setup.instructions),
             mode: setup.mode.into(),
             effort: setup.effort.into(),
@@ -159,7 +159,8 @@ impl Agent {
 
     pub async fn turn(&self, history: &History) -> Result<(), String> {
         history.answer_open_calls()?;
-        self.tools.await_servers(&self.link).await;
+        self.renew_provider();
+        self.tools.await_servers(&self.link, &self.secrets).await;
         while self.has_work() {
             let compaction = self.inbox.borrow_mut().pop_front_if(|work| matches!(work, Work::Compact(_)));
             if let Some(Work::Compact(advice)) = compaction {
@@ -233,6 +234,17 @@ impl Agent {
             history.add(message)?;
         }
         Ok(())
+    }
+
+    /// The user may have mended its address since the last turn. Choosing afresh could change the model.
+    fn renew_provider(&self) {
+        let renewed = |model: Model| {
+            Some(Model {
+                provider: Settings::load(&self.paths).providers.remove(&model.provider.name)?,
+                ..model
+            })
+        };
+        self.model.replace(self.model.take().and_then(renewed));
     }
 
     async fn model(&self) -> Result<Model, String> {

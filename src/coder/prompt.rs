@@ -1,7 +1,7 @@
 //! What the model is told before the conversation. It stays the same all along, so that it can be cached.
 
 use std::cell::LazyCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use genai::chat::{ChatMessage, ChatRole};
 
@@ -36,17 +36,11 @@ pub fn system(folder: &Path, place: &Place, instructions: &str) -> String {
 
 /// Each `AGENTS.md` from the repository's root down to the folder.
 fn agents_notes(folder: &Path, place: &Place) -> String {
-    let (folders, gate) = (Vec::from_iter(repository::folders(folder)), LazyCell::new(|| Gate::at(place)));
-    let read = |each: &&Path| {
-        let file = each.join("AGENTS.md");
-        // A link could lead anywhere.
-        let real = file.canonicalize().ok().filter(|real| {
-            folders.iter().any(|folder| real.starts_with(folder))
-                && real.extension().is_some_and(|kind| kind == "md")
-                && gate.forbids_reading(&file).is_none()
-        })?;
-        let notes = text::abridged(files::read_text(&real).ok()??.trim(), NOTES_BYTES);
+    let gate = LazyCell::new(|| Gate::at(place));
+    let read = |file: PathBuf| {
+        let notes = text::abridged(files::read_text(&file).ok()??.trim(), NOTES_BYTES);
         Some(format!("<notes file={file:?}>\n{notes}\n</notes>\n\n"))
     };
-    folders.iter().rev().filter_map(read).collect()
+    let files = repository::notes(folder, "AGENTS.md").into_iter().rev();
+    files.filter(|file| gate.forbids_reading(file).is_none()).filter_map(read).collect()
 }

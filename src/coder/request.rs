@@ -70,6 +70,8 @@ impl Agent {
             let why = status.map_or(format!("The request to {name} failed: {words}"), |status| {
                 format!("{name} answered {status}: {words}")
             });
+            // A limit for each minute is called a quota too, but says when to come back.
+            let is_spent = words.contains("quota") && pause.is_none();
             let pause = pause
                 .unwrap_or_else(|| Duration::from_millis(250 << tries).mul_f64(0.75 + fastrand::f64() / 2.0));
             match status {
@@ -80,7 +82,7 @@ impl Agent {
                 Some(400 | 413 | 422) | None if is_about_length(&words) || status == Some(413) => {
                     return Err(Failure::TooLong(why));
                 }
-                Some(429) if words.contains("quota") => return Err(Failure::Other(why)),
+                Some(429) if is_spent => return Err(Failure::Other(why)),
                 Some(408 | 409 | 429 | 500..) | None if tries < MOST_TRIES && pause <= LONGEST_PAUSE => {
                     let wait = text::duration(pause.as_secs_f64().ceil() as u64);
                     self.link.tell(Update::Retrying(

@@ -68,6 +68,11 @@ pub fn read(path: &Path, take: impl FnOnce(Node<'_>) -> Result<(), String>) -> R
     top.as_ref().map_or(Ok(()), |value| take(Node { value, path, line_ends: &line_ends }))
 }
 
+/// For another program's settings, whose faults are not ours to report.
+pub fn value(text: &str) -> Option<serde_json::Value> {
+    jsonc_parser::parse_to_serde_value(text, &ParseOptions::default()).ok()
+}
+
 /// Keeps the comments and the order. `change` gives `None` if it meets a value of the wrong kind.
 pub fn edit(
     path: &Path,

@@ -4,6 +4,7 @@ mod agent;
 mod command;
 pub mod commands;
 mod credentials;
+mod editing;
 mod file;
 pub mod jsonc;
 mod key;

@@ -48,10 +48,8 @@ fn paths(call: &Value, folder: &Path) -> Vec<PathBuf> {
 }
 
 pub fn row(call: &Value, action: &Action, folder: &Path) -> ToolCall {
-    wire::row(action, folder).unwrap_or_else(|| {
-        let mut arguments = call["rawInput"].as_object().into_iter().flat_map(|fields| fields.values());
-        wire::named_row(string(&call["title"]), arguments.find_map(Value::as_str).unwrap_or_default())
-    })
+    wire::row(action, folder)
+        .unwrap_or_else(|| wire::named_row(string(&call["title"]), wire::subject(&call["rawInput"], &[])))
 }
 
 pub(super) fn diffs(call: &Value) -> impl Iterator<Item = &Value> {

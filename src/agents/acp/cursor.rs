@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::{Acp, Vendor};
 use crate::agents::todos::Todos;
-use crate::agents::wire::{list, string};
+use crate::agents::wire::{list, queries, string};
 use crate::agents::{Answer, Launch, Output, Session, Startup, Update, rpc};
-use crate::model::{Action, Query, QueryOption};
+use crate::model::Action;
 
 /// Its documentation calls this a notification, yet gives it a response.
 const UPDATE_TODOS: &str = "cursor/update_todos";
@@ -35,10 +35,7 @@ impl Vendor for Cursor {
         match method {
             "cursor/ask_question" => {
                 let questions = list(&params["questions"]);
-                out.update(Update::Question {
-                    id: ask.clone(),
-                    queries: questions.iter().map(query).collect(),
-                });
+                out.update(Update::Question { id: ask.clone(), queries: queries(&params["questions"]) });
                 self.open.insert(ask, (id, Some(questions.into())));
             }
             "cursor/create_plan" => {
@@ -79,15 +76,6 @@ impl Vendor for Cursor {
 
 fn respond(id: &Value, outcome: Value, out: &mut Output) {
     rpc::respond(id, json!({ "outcome": outcome }), out);
-}
-
-fn query(question: &Value) -> Query {
-    let option = |option: &Value| QueryOption { label: string(&option["label"]).into(), note: String::new() };
-    Query {
-        text: string(&question["prompt"]).into(),
-        options: list(&question["options"]).iter().map(option).collect(),
-        multiple: question["allowMultiple"] == true,
-    }
 }
 
 /// An answer can hold only the ids of options, so the user's own words go as the reason for giving none.

@@ -21,6 +21,7 @@ use self::stream::Stream;
 use self::tuning::{Setting, Tuning};
 use self::turn::Turn;
 pub(super) use self::vendor::{Permission, Unknown, Vendor, report_tokens, tokens};
+use super::instructions::{REPLACING, as_block};
 use super::rpc::{self, Incoming, Peer};
 use super::wire::string;
 use super::{Answer, Author, Driver, Hook, Launch, Op, Output, Session, Sign, Startup, Update, mcp_scripts};
@@ -78,7 +79,7 @@ impl<V: Vendor> Acp<V> {
         let hello = json!({
             "protocolVersion": PROTOCOL_VERSION,
             "clientCapabilities": {},
-            "clientInfo": { "name": "vcode", "title": "VCode", "version": env!("CARGO_PKG_VERSION") },
+            "clientInfo": rpc::client_info(),
         });
         peer.call("initialize", hello, Purpose::Initialize, &mut startup.output);
         let scripts = if V::TAKES_SERVERS { mcp_scripts::write(launch, startup) } else { Vec::new() };
@@ -108,7 +109,7 @@ impl<V: Vendor> Acp<V> {
 
     /// For an agent that has no better way to be told.
     pub(super) fn instructed_in_first_message(self, launch: &Launch<'_>, startup: &mut Startup) -> Self {
-        let block = super::instructions::as_block(&launch.instructions);
+        let block = as_block(&launch.instructions);
         let record = launch.files.join("instructions.md");
         let has_news = std::fs::read_to_string(&record).is_ok_and(|earlier| earlier != block);
         startup.files.push((record, block.clone()));
@@ -129,7 +130,7 @@ impl<V: Vendor> Acp<V> {
             }
             (_, Err(error)) if error["code"] == AUTHENTICATION_REQUIRED => {
                 let (cause, remedy) = (complaint(&error), V::SIGN_IN);
-                give_up(&format!("{cause}\n{remedy}, then send the message again."), out);
+                out.give_up(format!("{cause}\n{remedy}, then send the message again."));
             }
             (Purpose::Prompt, Err(error)) => {
                 out.event(Event::error(complaint(&error)));
@@ -137,12 +138,9 @@ impl<V: Vendor> Acp<V> {
             }
             (Purpose::Open, Err(error)) if self.session.is_some() => {
                 let cause = complaint(&error);
-                give_up(
-                    &format!("The conversation cannot be resumed: {cause}\n/clear starts a new one."),
-                    out,
-                );
+                out.give_up(format!("The conversation cannot be resumed: {cause}\n/clear starts a new one."));
             }
-            (_, Err(error)) => give_up(&format!("The agent could not start: {}", complaint(&error)), out),
+            (_, Err(error)) => out.give_up(format!("The agent could not start: {}", complaint(&error))),
         }
         self.advance(out);
     }
@@ -163,9 +161,7 @@ impl<V: Vendor> Acp<V> {
             }
         };
         if let Some(block) = self.instructions.take().filter(|_| self.has_news) {
-            self.turn
-                .preface
-                .push(format!("These instructions replace those that VCode gave you before.\n{block}"));
+            self.turn.preface.push(format!("{REPLACING}\n{block}"));
         }
         self.opener = opener.into();
         match V::AUTHENTICATION {
@@ -194,7 +190,7 @@ impl<V: Vendor> Acp<V> {
 
     fn opened(&mut self, result: &Value, out: &mut Output) {
         if let Err(why) = self.vendor.check_gate() {
-            return give_up(&why, out);
+            return out.give_up(why);
         }
         self.session.get_or_insert_with(|| string(&result["sessionId"]).into());
         self.is_open = true;
@@ -351,11 +347,6 @@ impl<V: Vendor> Driver for Acp<V> {
             out.update(Update::Ended(outcome));
         }
     }
-}
-
-fn give_up(why: &str, out: &mut Output) {
-    out.event(Event::error(why));
-    out.update(Update::Spent);
 }
 
 /// A JSON-RPC error in words. The cause is often in its `data`, under a message that says nothing.

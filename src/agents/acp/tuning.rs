@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{complaint, give_up};
+use super::complaint;
 use crate::agents::wire::{list, string};
 use crate::agents::{Output, Update};
 use crate::model::{Event, Mode, ModelOffer};
@@ -94,7 +94,7 @@ impl Tuning {
             // Still waiting, so that no prompt goes to a model that was not asked for.
             (Setting::Model, Err(error)) => {
                 let cause = complaint(&error);
-                return give_up(&format!("The model was refused: {cause}\n/model chooses another."), out);
+                return out.give_up(format!("The model was refused: {cause}\n/model chooses another."));
             }
             (_, Err(error)) => {
                 out.event(Event::error(format!("A setting was refused: {}", complaint(&error))))

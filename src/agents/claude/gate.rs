@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::tools::{self, ASK_USER, LEAVE_PLAN};
-use crate::agents::wire::{list, string};
-use crate::agents::{Answer, Output, Update};
+use crate::agents::wire::{list, queries, string};
+use crate::agents::{Answer, Output, Update, verdicts};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Gate {
@@ -70,9 +70,9 @@ impl Gate {
             call: call.into(),
         };
         let (asked, update) = match tool {
-            _ if self.approved.contains(call) => return Some(json!({ "behavior": "allow" })),
+            _ if self.approved.contains(call) => return Some(verdicts::allow()),
             ASK_USER => {
-                let question = Update::Question { id: id.into(), queries: tools::queries(input) };
+                let question = Update::Question { id: id.into(), queries: queries(&input["questions"]) };
                 (Asked::Questions { input: input.clone() }, question)
             }
             LEAVE_PLAN => (Asked::LeavePlan { input: input.clone() }, ask(false)),
@@ -116,15 +116,13 @@ impl Gate {
                 if *answer == Answer::Approved && !call.is_empty() {
                     self.approved.insert(call);
                 }
-                let (decision, reason) = match answer {
-                    Answer::Denied(reason) => ("deny", reason.as_str()),
-                    _ => ("allow", "allowed by VCode"),
-                };
-                let verdict = json!({ "hookEventName": event, "permissionDecision": decision, "permissionDecisionReason": reason });
-                json!({ "hookSpecificOutput": verdict })
+                match answer {
+                    Answer::Denied(reason) => verdicts::on_call(&event, "deny", reason),
+                    _ => verdicts::on_call(&event, "allow", "allowed by VCode"),
+                }
             }
-            (_, Answer::Denied(reason)) => json!({ "behavior": "deny", "message": reason }),
-            (Asked::Permission, _) => json!({ "behavior": "allow" }),
+            (_, Answer::Denied(reason)) => verdicts::deny(reason),
+            (Asked::Permission, _) => verdicts::allow(),
             // Without `updatedInput`, Claude's own interface keeps its dialog up.
             (Asked::LeavePlan { input }, _) => {
                 let leave = json!({ "type": "setMode", "mode": "default", "destination": "session" });

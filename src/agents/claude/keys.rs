@@ -5,8 +5,7 @@ use crate::agents::{Author, Image};
 
 /// Ctrl+S puts a draft aside, and Claude brings it back once the next prompt is in.
 pub(super) const STASH: &str = "\x13";
-/// In kitty's form, so that it cannot be taken for the start of the keys that follow.
-pub(super) const ESCAPE: &str = "\x1b[27u";
+
 /// A longer paste, or one of several lines, would reach the model wrapped in tags.
 const PASTE_CHARS: usize = 500;
 

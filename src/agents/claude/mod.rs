@@ -27,5 +27,3 @@ pub(super) const PROJECT_FILES: &[&str] = &[
     ".claude/skills",
     ".mcp.json",
 ];
-
-const COMPACTED: &str = "The conversation was compacted.";

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::tasks::{self, Tasks};
-use super::{COMPACTED, offers, tools};
+use super::{offers, tools};
 use crate::agents::wire::{list, string};
 use crate::agents::{Output, Update};
 use crate::model::{Event, ToolState, Voice, text};
@@ -92,11 +92,8 @@ impl Narrator {
         } else {
             format!("Claude's sign-in was refused: {text}")
         };
-        out.event(Event::error(format!(
-            "{cause}\nRun `claude auth login` in a shell tab, then send the message again."
-        )));
         // It has read its credentials already, and would not notice new ones.
-        out.update(Update::Spent);
+        out.give_up(format!("{cause}\nRun `claude auth login` in a shell tab, then send the message again."));
     }
 
     pub fn tool_result(&mut self, message: &Value, block: &Value, folder: &Path, out: &mut Output) {
@@ -152,7 +149,7 @@ impl Narrator {
                 let facts = &message["compact_metadata"];
                 self.kept_messages =
                     list(&facts["preserved_messages"]["uuids"]).iter().map(|id| string(id).into()).collect();
-                out.event(Event::info(COMPACTED));
+                out.compacted();
                 if let Some(tokens) = facts["post_tokens"].as_u64() {
                     out.update(Update::Context { tokens });
                 }

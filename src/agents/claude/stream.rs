@@ -156,10 +156,9 @@ impl Claude {
             offers::handshake(answer, out);
             self.held_prompts.drain(..).for_each(|prompt| out.send(&prompt));
         } else {
-            out.event(Event::error(
+            out.give_up(
                 "Claude did not accept VCode's permission gate, so it got no prompt. Run `claude update`.",
-            ));
-            out.update(Update::Spent);
+            );
         }
     }
 

@@ -5,9 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::agents::wire::{self, glob_root, list, resolve, string};
-use crate::model::{
-    Action, Query, QueryOption, Reach, Replacement, TOOL_OUTPUT_BYTES, ToolCall, ToolState, text,
-};
+use crate::model::{Action, Reach, Replacement, TOOL_OUTPUT_BYTES, ToolCall, ToolState, text};
 
 pub(super) const ASK_USER: &str = "AskUserQuestion";
 pub(super) const LEAVE_PLAN: &str = "ExitPlanMode";
@@ -106,28 +104,13 @@ fn replacements(input: &Value) -> Vec<Replacement> {
     edits.iter().map(replacement).collect()
 }
 
-pub(super) fn queries(input: &Value) -> Vec<Query> {
-    let option = |option: &Value| QueryOption {
-        label: string(&option["label"]).into(),
-        note: string(&option["description"]).into(),
-    };
-    let query = |question: &Value| Query {
-        text: string(&question["question"]).into(),
-        options: list(&question["options"]).iter().map(option).collect(),
-        multiple: question["multiSelect"] == true,
-    };
-    list(&input["questions"]).iter().map(query).collect()
-}
-
 pub(super) fn row(tool: &str, input: &Value, nested: bool, folder: &Path) -> ToolCall {
     let usual = wire::row(&action(tool, input, folder), folder).filter(|_| input["pattern"].is_null());
     let call = usual.unwrap_or_else(|| {
         if tool == ASK_USER {
             return wire::named_row("Ask", string(&input["questions"][0]["question"]));
         }
-        let telling = ["pattern", "query", "skill", "description"].iter().map(|name| &input[name]);
-        let any = input.as_object().into_iter().flat_map(|fields| fields.values());
-        wire::named_row(tool, telling.chain(any).find_map(Value::as_str).unwrap_or_default())
+        wire::named_row(tool, wire::subject(input, &["pattern", "query", "skill", "description"]))
     });
     ToolCall { nested, ..call }
 }

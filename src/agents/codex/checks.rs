@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 
 use super::launch::GATE_HOOKS;
+use crate::agents::rpc;
 use crate::agents::wire::{list, string};
 use crate::model::text;
 
 /// The parameters of `initialize`.
 pub(super) fn hello() -> Value {
-    let client = json!({ "name": "vcode", "title": "VCode", "version": env!("CARGO_PKG_VERSION") });
-    json!({ "clientInfo": client, "capabilities": { "experimentalApi": true } })
+    json!({ "clientInfo": rpc::client_info(), "capabilities": { "experimentalApi": true } })
 }
 
 /// The parameters of a `command/exec`. Where the sandbox cannot start, threads do, and every command fails.

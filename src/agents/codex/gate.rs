@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::tools;
 use crate::agents::wire::{list, string};
-use crate::agents::{Answer, Hook, Launch, Output, Update, todos};
+use crate::agents::{Answer, Hook, Launch, Output, Update, todos, verdicts};
 use crate::model::{Action, Event, TOOL_OUTPUT_BYTES, ToolState, text};
 
 /// What a card calls leaving the sandbox. The hook before the call is not told that it will be asked for.
@@ -72,7 +72,7 @@ impl Gate {
                 self.leaving_sandbox(command, string(&payload["tool_input"]["description"]))
             }
             ("PermissionRequest", _) if self.calls.values().any(has_passed) => {
-                out.answer_hook(id, permission(None));
+                out.answer_hook(id, verdicts::on_request(verdicts::allow()));
                 return None;
             }
             ("PermissionRequest", _) => (call, action, true),
@@ -118,7 +118,8 @@ impl Gate {
         let Ask { thread, call } = self.asks.remove(id)?;
         let refusal = if let Answer::Denied(reason) = answer { Some(reason.as_str()) } else { None };
         match (call, refusal) {
-            (None, _) => out.answer_hook(id, permission(refusal)),
+            (None, _) => out
+                .answer_hook(id, verdicts::on_request(refusal.map_or_else(verdicts::allow, verdicts::deny))),
             // An explicit "allow" counts as a failure.
             (Some(call), None) => {
                 self.calls.entry(call).and_modify(|known| {
@@ -127,8 +128,7 @@ impl Gate {
                 out.answer_hook(id, Value::Null);
             }
             (Some(call), Some(reason)) => {
-                let verdict = json!({ "hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason });
-                out.answer_hook(id, json!({ "hookSpecificOutput": verdict }));
+                out.answer_hook(id, verdicts::on_call("PreToolUse", "deny", reason));
                 self.end_call(&call, ToolState::Failed, Some(reason), out);
             }
         }
@@ -172,14 +172,6 @@ impl Gate {
         self.calls.clear();
         threads
     }
-}
-
-fn permission(refusal: Option<&str>) -> Value {
-    let decision = match refusal {
-        Some(reason) => json!({ "behavior": "deny", "message": reason }),
-        None => json!({ "behavior": "allow" }),
-    };
-    json!({ "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": decision } })
 }
 
 /// A tool's result is plain text, or an MCP server's list of parts.

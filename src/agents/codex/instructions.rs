@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::launch::hides_agents_file;
+use crate::agents::instructions::REPLACING;
 use crate::agents::{Launch, Startup};
 
 /// These take the digest of the text, the file that has the digest of the last one told, and the news.
@@ -28,7 +29,7 @@ pub(super) fn hooks(launch: &Launch<'_>, startup: &mut Startup) -> Value {
     let text = text(launch);
     let digest = blake3::hash(text.as_bytes()).to_hex();
     let (told, news) = (launch.files.join("told"), launch.files.join("news.json"));
-    let context = format!("These instructions replace those that VCode gave you before.\n\n{text}");
+    let context = format!("{REPLACING}\n\n{text}");
     let output = json!({ "hookEventName": "SessionStart", "additionalContext": context });
     startup.files.push((news.clone(), json!({ "hookSpecificOutput": output }).to_string()));
 

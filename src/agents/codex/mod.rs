@@ -18,5 +18,3 @@ pub(super) use self::tui::{Prelude, Tui, start as start_tui};
 /// A subagent's role is a layer of settings, and `hooks` is where hooks' scripts usually lie.
 pub(super) const PROJECT_FILES: &[&str] =
     &[".codex/agents", ".codex/config.toml", ".codex/hooks", ".codex/hooks.json", ".codex/rules"];
-
-const COMPACTED: &str = "The conversation was compacted.";

@@ -68,11 +68,11 @@ fn sole_patch(command: &str) -> Option<&str> {
 
 pub(super) fn row(hook: &Value, action: &Action, folder: &Path) -> ToolCall {
     let call = wire::row(action, folder).unwrap_or_else(|| {
-        let input = &hook["tool_input"];
-        let telling =
-            [&input["message"], &input["questions"][0]["question"], &input["questions"][0]["title"]];
-        let any = input.as_object().into_iter().flat_map(|fields| fields.values());
-        let subject = telling.into_iter().chain(any).find_map(Value::as_str).unwrap_or_default();
+        let (input, first_question) = (&hook["tool_input"], &hook["tool_input"]["questions"][0]);
+        let subject = match first_question {
+            Value::Null => wire::subject(input, &["message"]),
+            question => wire::subject(question, &["question", "title"]),
+        };
         let name = match (name(hook), action) {
             ("spawn_agent", _) => "Agent",
             (QUESTION | "request_user_input_async", _) => "Ask",

@@ -65,10 +65,7 @@ impl Vendor for Copilot {
         }
         match gate::repository_hooks(&report).filter(|_| !self.is_trusted) {
             None => self.is_ready = true,
-            Some(source) => {
-                out.event(Event::error(repository::refusal("Copilot", &format!("the hooks in {source}"))));
-                out.update(Update::Spent);
-            }
+            Some(source) => out.give_up(repository::refusal("Copilot", &format!("the hooks in {source}"))),
         }
     }
 

@@ -51,7 +51,7 @@ pub(super) fn record(event: &Value, folder: &Path, commands: &mut BTreeSet<Strin
         }
         "session.model_change" => out.update(Update::Model(string(&data["newModel"]).into())),
         "session.compaction_complete" if data["success"] == true => {
-            out.event(Event::info("The conversation was compacted."));
+            out.compacted();
         }
         "session.info" if data["infoType"] == "model_retry" => {
             out.update(Update::Retrying(string(&data["message"]).into()));

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::tools;
 use crate::agents::mcp_scripts::ServerNames;
 use crate::agents::{Answer, Hook, Launch, Output, Update};
-use crate::model::{Action, Event};
+use crate::model::Action;
 
 pub(super) const PLUGIN: &str = "vcode";
 pub(super) const HOOKS: &[&str] = &["preToolUse", "permissionRequest"];
@@ -131,12 +131,11 @@ fn take_match(lone: &mut Vec<(String, Value)>, arguments: &Value) -> Option<Stri
 pub(super) fn is_loaded(report: &str, out: &mut Output) -> bool {
     let is_loaded = hook_sources(report, "- preToolUse: ").any(|source| source == PLUGIN);
     if !is_loaded {
-        out.event(Event::error(
+        out.give_up(
             "Copilot did not load VCode's permission gate, so it got no prompt. \
              `disableAllHooks` in a repository's settings turns it off, as can a managed setting. \
              Failing those, run `copilot update`.",
-        ));
-        out.update(Update::Spent);
+        );
     }
     is_loaded
 }

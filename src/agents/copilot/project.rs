@@ -1,14 +1,13 @@
 //! A repository's own hooks, extensions, settings and MCP servers: loaded if it is trusted, else kept out.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-
-use serde_json::Value;
 
 use super::PROJECT_FILES;
 use crate::agents::repository::{find, may_load_all, may_set, refusal};
 use crate::agents::{Launch, Startup};
+use crate::config::jsonc;
 use crate::model::Face;
+use crate::sys::files;
 
 const TRUST: &str = "COPILOT_ALLOW_ALL";
 const SERVERS: &[&str] = &[".mcp.json", ".github/mcp.json"];
@@ -54,9 +53,7 @@ fn unavoidable(face: Face, folder: &Path) -> Option<PathBuf> {
 
 /// Servers stand under `mcpServers`, or at the top. `None` if the file cannot be read.
 fn server_names(file: &Path) -> Option<Vec<String>> {
-    let text = fs::read_to_string(file).ok()?;
-    let text = text.trim_start_matches('\u{feff}');
-    let top: Value = jsonc_parser::parse_to_serde_value(text, &Default::default()).ok()?;
+    let top = jsonc::value(&files::read_text(file).ok()??)?;
     let servers = top["mcpServers"].as_object().or(top.as_object());
     Some(servers.into_iter().flat_map(|servers| servers.keys().cloned()).collect())
 }

@@ -95,11 +95,8 @@ pub(super) fn row(tool: &str, input: &Value, folder: &Path) -> ToolCall {
     if let Some(pattern) = input["pattern"].as_str() {
         return wire::named_row("Search", pattern);
     }
-    wire::row(&action(tool, input, folder), folder).unwrap_or_else(|| {
-        let any = input.as_object().into_iter().flat_map(|fields| fields.values());
-        let subject = [&input["description"]].into_iter().chain(any).find_map(Value::as_str);
-        wire::named_row(tool, subject.unwrap_or_default())
-    })
+    wire::row(&action(tool, input, folder), folder)
+        .unwrap_or_else(|| wire::named_row(tool, wire::subject(input, &["description"])))
 }
 
 /// To Copilot, a command has succeeded once it has started. `shell` tells of one that has exited.

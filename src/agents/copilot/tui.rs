@@ -85,10 +85,7 @@ impl Driver for Tui {
                     // This may have been a new server's alarm, which comes at any time.
                     return out.set_alarm(TIME_TO_JOIN);
                 }
-                out.event(Event::error(
-                    "Copilot did not load VCode's extension, so it was ended. Run `copilot update`.",
-                ));
-                out.update(Update::Spent);
+                out.give_up("Copilot did not load VCode's extension, so it was ended. Run `copilot update`.");
             }
             Sign::Alarm => self.gate.alarm(out),
             _ => {}

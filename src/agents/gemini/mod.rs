@@ -14,6 +14,7 @@ use serde_json::Value;
 
 pub(super) use self::tui::Tui;
 use super::acp::{Acp, Permission, Vendor, report_tokens};
+use super::driver::BARE_REFUSAL;
 use super::wire::string;
 use super::{Launch, Output, Session, Startup, Update, repository, terminal};
 use crate::model::{Action, Event, Outcome, ToolCall, ToolState};
@@ -114,7 +115,7 @@ impl Vendor for Gemini {
 
     /// Gemini tells its model only that the call was cancelled. A bare refusal has nothing to add to that.
     fn follows_up(&self, reason: &str) -> bool {
-        reason != "The user denied this."
+        reason != BARE_REFUSAL
     }
 
     fn permission(&mut self, call: &Value) -> Permission {
@@ -158,10 +159,9 @@ impl Vendor for Gemini {
             }
             // Gemini also skips the question for a call that it knows will fail.
             ("tool_call_update", status) if self.unasked.remove(id) && status == "completed" => {
-                out.event(Event::error(
+                out.give_up(
                     "Gemini made a call without asking VCode, so it was ended. An administrator's policy may allow it.",
-                ));
-                out.update(Update::Spent);
+                );
                 return None;
             }
             ("tool_call_update", "completed") if tools::is_command(&update) => {

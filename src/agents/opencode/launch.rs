@@ -9,6 +9,7 @@ use super::{Opencode, PROJECT_FILES, Tui};
 use crate::agents::acp::Acp;
 use crate::agents::mcp_scripts::{self, ServerNames};
 use crate::agents::{HOOK_SECONDS, Launch, Session, Startup, repository};
+use crate::config::jsonc;
 use crate::model::{Face, Mode, random_hex};
 
 const CONFIG: &str = "OPENCODE_CONFIG_CONTENT";
@@ -39,7 +40,7 @@ fn prepare(face: Face, launch: &Launch<'_>, startup: &mut Startup) -> Plugin {
 
     let (plugin, instructions) = (launch.files.join("vcode.js"), launch.files.join("vcode.md"));
     let options = json!({ "vcode": launch.vcode.to_string_lossy(), "isTerminal": face == Face::Terminal });
-    let users = std::env::var(CONFIG).ok().and_then(|text| serde_json::from_str(&text).ok());
+    let users = std::env::var(CONFIG).ok().and_then(|text| jsonc::value(&text));
     let mut config = users.filter(Value::is_object).unwrap_or_else(|| json!({}));
     append(&mut config["plugin"], json!([plugin.to_string_lossy(), options]));
     for file in [&instructions].into_iter().chain(&guides(launch.folder)) {
@@ -77,14 +78,8 @@ fn append(list: &mut Value, item: Value) {
 
 /// opencode drops these along with the repository's settings.
 fn guides(folder: &Path) -> Vec<PathBuf> {
-    let named = |name| {
-        repository::folders(folder).map(|folder| folder.join(name)).filter(|file| file.is_file()).collect()
-    };
-    ["AGENTS.md", "CLAUDE.md"]
-        .into_iter()
-        .map(named)
-        .find(|files: &Vec<_>| !files.is_empty())
-        .unwrap_or_default()
+    let mut named = ["AGENTS.md", "CLAUDE.md"].into_iter().map(|name| repository::notes(folder, name));
+    named.find(|files| !files.is_empty()).unwrap_or_default()
 }
 
 /// opencode has a second loader of plug-ins, which pays no heed to `OPENCODE_DISABLE_PROJECT_CONFIG`.

@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 
 use super::tools;
 use crate::agents::mcp_scripts::ServerNames;
-use crate::agents::wire::{list, string};
+use crate::agents::wire::{self, list, string};
 use crate::agents::{Answer, Hook, Output, Sign, Update, todos};
-use crate::model::{Action, Event, Face, Query, QueryOption, TOOL_OUTPUT_BYTES, ToolState, text};
+use crate::model::{Action, Event, Face, TOOL_OUTPUT_BYTES, ToolState, text};
 
 pub(super) const SLOW_START: Duration = Duration::from_secs(25);
 const STOPPED: &str = "The turn was stopped.";
@@ -115,7 +115,7 @@ impl Plugin {
                 (waiting, Update::Ask { id: hook.clone(), call: call.into(), action, insists: true })
             }
             "question.asked" => {
-                let queries = list(&facts["questions"]).iter().map(query).collect();
+                let queries = wire::queries(&facts["questions"]);
                 (waiting(Kind::Question, "id"), Update::Question { id: hook.clone(), queries })
             }
             _ => {
@@ -173,7 +173,7 @@ impl Plugin {
                 out.update(Update::Retrying(format!("The request failed ({cause}); retry {attempt}")));
             }
             ("session.status", ..) => _ = self.busy.insert(session.into()),
-            ("session.compacted", ..) => out.event(Event::info("The conversation was compacted.")),
+            ("session.compacted", ..) => out.compacted(),
             ("permission.replied" | "question.replied" | "question.rejected", ..) => {
                 self.withdraw(|waiting| facts["requestID"] == waiting.id, out);
             }
@@ -217,18 +217,6 @@ impl Waiting {
 fn requested_action(request: &Value) -> Action {
     let subjects: Vec<_> = list(&request["patterns"]).iter().map(string).collect();
     Action::Other { name: string(&request["permission"]).into(), input: subjects.join("\n") }
-}
-
-fn query(question: &Value) -> Query {
-    let option = |option: &Value| QueryOption {
-        label: string(&option["label"]).into(),
-        note: string(&option["description"]).into(),
-    };
-    Query {
-        text: string(&question["question"]).into(),
-        options: list(&question["options"]).iter().map(option).collect(),
-        multiple: question["multiple"] == true,
-    }
 }
 
 fn tool_ended(part: &Value) -> Event {

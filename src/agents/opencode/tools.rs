@@ -46,10 +46,8 @@ pub(super) fn row(tool: &str, args: &Value, folder: &Path) -> ToolCall {
         "grep" | "glob" => named("Search", "pattern"),
         "task" => named("Agent", "description"),
         "question" => wire::named_row("Question", string(&args["questions"][0]["question"])),
-        _ => wire::row(&action(tool, args, folder), folder).unwrap_or_else(|| {
-            let mut values = args.as_object().into_iter().flat_map(|fields| fields.values());
-            wire::named_row(tool, values.find_map(Value::as_str).unwrap_or_default())
-        }),
+        _ => wire::row(&action(tool, args, folder), folder)
+            .unwrap_or_else(|| wire::named_row(tool, wire::subject(args, &[]))),
     }
 }
 

@@ -86,8 +86,7 @@ impl Driver for Tui {
             Sign::Drawn { screen, .. } if screen.contains(BOX_EDGE) => {
                 self.has_shown_box = true;
                 if let Err(why) = self.plugin.check_loaded() {
-                    out.event(Event::error(why));
-                    return out.update(Update::Spent);
+                    return out.give_up(why);
                 }
             }
             _ => {}

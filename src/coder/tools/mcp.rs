@@ -1,8 +1,8 @@
 //! The tools of the user's MCP servers.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -17,7 +17,8 @@ use crate::agents::mcp_client::{self, Connection};
 use crate::coder::history::LONGEST_NAME;
 use crate::coder::link::Link;
 use crate::coder::pictures;
-use crate::model::{Action, Event, McpServers, ToolState};
+use crate::coder::secrets::Secrets;
+use crate::model::{Action, Event, McpServer, McpServers, ToolState};
 
 /// From the start. A slower server joins at a later turn.
 const TIME_TO_JOIN: Duration = Duration::from_secs(10);
@@ -26,34 +27,61 @@ const TIME_TO_ANSWER: Duration = Duration::from_secs(120);
 type Greeted = (String, Result<(Connection, Vec<rmcp::model::Tool>), String>);
 
 pub struct Servers {
-    starting: tokio::sync::Mutex<JoinSet<Greeted>>,
-    deadline: Instant,
+    wanted: McpServers,
+    folder: PathBuf,
+    starting: tokio::sync::Mutex<Starting>,
     /// By the name that the model is given.
     tools: RefCell<BTreeMap<String, Served>>,
 }
 
+struct Starting {
+    greetings: JoinSet<Greeted>,
+    deadline: Instant,
+}
+
 #[derive(Clone)]
 struct Served {
+    server: String,
     connection: Rc<Connection>,
     /// As rules know it.
     full_name: String,
     tool: rmcp::model::Tool,
 }
 
+impl Starting {
+    fn add(&mut self, name: &str, server: &McpServer, folder: &Path, secrets: &Secrets) {
+        let (name, mut server, folder) = (name.to_owned(), server.clone(), folder.to_owned());
+        secrets.variables().into_iter().for_each(|variable| _ = server.env.entry(variable).or_default());
+        self.greetings.spawn_local(async move { (name, mcp_client::connect(&server, &folder).await) });
+        self.deadline = Instant::now() + TIME_TO_JOIN;
+    }
+}
+
 impl Servers {
-    pub fn start(servers: &McpServers, folder: &Path, hidden_variables: &[String]) -> Self {
-        let mut starting = JoinSet::new();
-        for (name, mut server) in servers.clone() {
-            hidden_variables.iter().for_each(|variable| _ = server.env.entry(variable.clone()).or_default());
-            let folder = folder.to_owned();
-            starting.spawn_local(async move { (name, mcp_client::connect(&server, &folder).await) });
+    pub fn start(wanted: &McpServers, folder: &Path, secrets: &Secrets) -> Self {
+        let mut starting = Starting { greetings: JoinSet::new(), deadline: Instant::now() };
+        wanted.iter().for_each(|(name, server)| starting.add(name, server, folder, secrets));
+        Self {
+            wanted: wanted.clone(),
+            folder: folder.into(),
+            starting: starting.into(),
+            tools: RefCell::default(),
         }
-        Self { starting: starting.into(), deadline: Instant::now() + TIME_TO_JOIN, tools: RefCell::default() }
     }
 
-    pub async fn settle(&self, link: &Link) {
-        let mut starting = self.starting.lock().await;
-        while let Ok(Some(Ok((server, greeted)))) = timeout_at(self.deadline, starting.join_next()).await {
+    /// Starts again those that have died, and takes in those that have started.
+    pub async fn settle(&self, link: &Link, secrets: &Secrets) {
+        let starting = &mut *self.starting.lock().await;
+        let has_died = |_: &String, served: &mut Served| served.connection.is_transport_closed();
+        let dead: BTreeSet<_> =
+            self.tools.borrow_mut().extract_if(.., has_died).map(|(_, served)| served.server).collect();
+        for (name, server) in self.wanted.iter().filter(|(name, _)| dead.contains(*name)) {
+            link.record(Event::info(format!("The MCP server {name} has ended, and is started again.")));
+            starting.add(name, server, &self.folder, secrets);
+        }
+        while let Ok(Some(Ok((server, greeted)))) =
+            timeout_at(starting.deadline, starting.greetings.join_next()).await
+        {
             match greeted {
                 Ok((connection, tools)) => self.add(&server, connection.into(), tools),
                 Err(why) => {
@@ -61,7 +89,7 @@ impl Servers {
                 }
             }
         }
-        if !starting.is_empty() {
+        if !starting.greetings.is_empty() {
             link.record(Event::warning(
                 "An MCP server is slow to start, so this turn goes without it. /mcp shows which.",
             ));
@@ -76,7 +104,10 @@ impl Servers {
                 name.truncate(LONGEST_NAME - 6);
                 name += &blake3::hash(full_name.as_bytes()).to_hex()[..6];
             }
-            self.tools.borrow_mut().insert(name, Served { connection: connection.clone(), full_name, tool });
+            self.tools.borrow_mut().insert(
+                name,
+                Served { server: server.into(), connection: connection.clone(), full_name, tool },
+            );
         }
     }
 

@@ -21,6 +21,7 @@ use super::agent::{Agent, Role};
 use super::history::History;
 use super::link::Link;
 use super::prompt;
+use super::secrets::Secrets;
 use crate::agents::builtin::Setup;
 use crate::agents::wire;
 use crate::model::{Action, Event, Query, QueryOption, ToolState, text};
@@ -160,15 +161,15 @@ impl Call<'_> {
 }
 
 impl Toolbox {
-    pub fn new(setup: &Setup, folder: &Path, hidden_variables: &[String]) -> io::Result<Self> {
+    pub fn new(setup: &Setup, folder: &Path, secrets: &Secrets) -> io::Result<Self> {
         Ok(Self {
             terminals: terminals::Terminals::new(setup)?,
-            servers: mcp::Servers::start(&setup.mcp_servers, folder, hidden_variables),
+            servers: mcp::Servers::start(&setup.mcp_servers, folder, secrets),
         })
     }
 
-    pub async fn await_servers(&self, link: &Link) {
-        self.servers.settle(link).await;
+    pub async fn await_servers(&self, link: &Link, secrets: &Secrets) {
+        self.servers.settle(link, secrets).await;
     }
 
     pub fn offered(&self, role: Role) -> Vec<Tool> {
@@ -224,11 +225,9 @@ impl Agent {
             id: crate::model::random_hex::<6>(),
             is_nested: role == Role::Subagent,
         };
-        let subject =
-            request.fn_arguments.as_object().and_then(|fields| fields.values().find_map(Value::as_str));
         let row = crate::model::ToolCall {
             nested: call.is_nested,
-            ..wire::named_row(&request.fn_name, subject.unwrap_or_default())
+            ..wire::named_row(&request.fn_name, wire::subject(&request.fn_arguments, &[]))
         };
         self.link.record(Event::ToolStarted { id: call.id.clone(), call: row });
         let mut output = call

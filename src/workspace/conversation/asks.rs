@@ -203,7 +203,7 @@ impl Conversation {
             Decision::Deny { reason } => {
                 let why = reason.as_ref().map_or(".".into(), |reason| format!(": {reason}"));
                 self.last_ruling = format!("{label}\ndenied on its card{why}");
-                return self.answer(card, Answer::Denied(format!("The user denied this{why}")));
+                return self.answer(card, Answer::refusal(reason.as_deref()));
             }
             Decision::Always if !rules.is_empty() => self.request(Duty::AllowAlways(rules)),
             Decision::Once | Decision::Always | Decision::Edits => {}

@@ -130,6 +130,23 @@ fn a_busy_provider_is_asked_again_when_it_says() {
 }
 
 #[test]
+fn a_quota_that_says_when_it_is_back_is_waited_for() {
+    let devbox = Devbox::with(&ON_CHAT);
+    devbox.model.suffer(Mishap::Refuse(429, "Over the quota for this minute", Some("0")));
+    assert_eq!(unasking(&devbox).send("%% say Through").reply(), "Through");
+}
+
+#[test]
+fn an_open_tab_takes_up_a_mended_address() {
+    let devbox = Devbox::with(&ON_CHAT);
+    let tab = devbox.new_tab("--model later/plain");
+    devbox.vcode("config set providers.later.api chat").ok();
+    tab.send("Hi").failure().has("needs a base_url");
+    devbox.vcode(["config", "set", "providers.later.base_url", &devbox.model.url()]).ok();
+    assert_eq!(tab.send("%% say Reached").reply(), "Reached");
+}
+
+#[test]
 fn what_waiting_cannot_mend_fails_at_once_with_its_cause() {
     in_each_dialect(|devbox| {
         let tab = unasking(devbox);

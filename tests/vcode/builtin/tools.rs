@@ -340,12 +340,13 @@ fn it_reads_agents_md_and_can_be_the_commander() {
     devbox.model_heard(r"the Agent Commander]\nFetch");
 }
 
-/// Enough of an MCP server for one tool, which never answers if it is asked to hang.
+/// Enough of an MCP server for one tool, which can be asked to hang or to leave.
 const SERVER: &str = r#"while read -r line; do
     id=${line#*\"id\":}; id=${id%%[!0-9]*}
     case $line in
     *'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"s","version":"1"}}';;
     *tools/list*) result='{"tools":[{"name":"ping","inputSchema":{"type":"object"}}]}';;
+    *leave*) exit;;
     *hang*) echo $$ > hung; continue;;
     *tools/call*) result='{"content":[{"type":"text","text":"pong"}]}';;
     *'"id"'*) echo "{\"jsonrpc\":\"2.0\",\"id\":$id,\"error\":{\"code\":-32601,\"message\":\"No\"}}"; continue;;
@@ -370,4 +371,15 @@ fn an_mcp_server_that_hangs_holds_up_neither_the_others_nor_a_stop() {
     tab.run("stop").ok();
     tab.failure();
     assert_eq!(call(&tab, "mcp__good__ping", json!({})), "pong");
+}
+
+#[test]
+fn an_mcp_server_that_has_died_is_back_for_the_next_turn() {
+    let devbox = Devbox::with(&ON_CHAT);
+    devbox.install("server", SERVER);
+    devbox.write("~/.vcode/mcp.json", r#"{"mcpServers": {"frail": {"command": "server"}}}"#);
+    let tab = unasking(&devbox);
+    call(&tab, "mcp__frail__ping", json!({ "please": "leave" })).has("Its server failed");
+    assert_eq!(call(&tab, "mcp__frail__ping", json!({})), "pong");
+    tab.read().has("frail has ended");
 }

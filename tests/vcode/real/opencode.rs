@@ -171,3 +171,12 @@ fn a_card_outlives_the_server_and_then_an_image_is_seen_and_usage_is_counted() {
         tab.run("close").ok();
     }
 }
+
+#[test]
+#[ignore = "needs opencode"]
+fn the_users_settings_in_the_environment_apply_though_they_have_comments() {
+    let mut devbox = Devbox::with(&OPENCODE);
+    devbox.set_env("OPENCODE_CONFIG_CONTENT", r#"{ /* mine */ "model": "scripted/deep", }"#);
+    devbox.new_tab("--agent opencode").send("%% say Which").reply();
+    devbox.model_heard("say Which").has(r#""model":"deep""#);
+}

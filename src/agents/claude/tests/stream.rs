@@ -214,7 +214,7 @@ fn what_a_compaction_sends_again_is_not_shown_again() {
     ]);
     assert_eq!(
         out.updates,
-        [Update::Event(Event::info(super::super::COMPACTED)), Update::Context { tokens: 29 }]
+        [Update::Event(Event::info("The conversation was compacted.")), Update::Context { tokens: 29 }]
     );
 }
 

@@ -2,12 +2,12 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Tui, resumable};
 use crate::agents::claude::tools;
 use crate::agents::wire::string;
-use crate::agents::{Answer, Output};
+use crate::agents::{Answer, Output, verdicts};
 use crate::model::{Event, ToolState};
 
 impl Tui {
@@ -54,7 +54,7 @@ impl Tui {
         if answer.is_none() {
             self.requests.insert(id.into(), call.into());
         }
-        answer.map(permission)
+        answer.map(verdicts::on_request)
     }
 
     pub(super) fn withdraw_requests(&mut self, is_over: impl Fn(&str) -> bool, out: &mut Output) {
@@ -75,13 +75,9 @@ impl Tui {
             _ => self.is_planning &= !self.gate.is_about_plan(id),
         }
         if let Some(answer) = self.gate.answer(id, answer) {
-            out.answer_hook(id, if request.is_some() { permission(answer) } else { answer });
+            out.answer_hook(id, if request.is_some() { verdicts::on_request(answer) } else { answer });
         }
     }
-}
-
-fn permission(decision: Value) -> Value {
-    json!({ "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": decision } })
 }
 
 fn digest(hook: &Value) -> u64 {

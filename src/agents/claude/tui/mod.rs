@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::gate::Gate;
 use super::tasks::Tasks;
 use super::{keys, tools};
-use crate::agents::typist::{Courtesy, Typist};
+use crate::agents::typist::{Courtesy, ESCAPE, Typist};
 use crate::agents::wire::{list, string};
 use crate::agents::{Driver, Hook, Launch, Op, Output, Sign, Update};
 use crate::model::{Event, Mode, Outcome, ToolState, Voice};
@@ -64,7 +64,7 @@ impl Driver for Tui {
                 self.typist.submit(&text, keys::submitting(&text, &[]), out);
             }
             Op::Interrupt => {
-                self.typist.interrupt(keys::ESCAPE, out);
+                self.typist.interrupt(ESCAPE, out);
                 // Escape leaves subagents at work.
                 if !self.subagents.is_empty() {
                     out.update(Update::Spent);
@@ -105,10 +105,9 @@ impl Driver for Tui {
             }
             Sign::Drawn { screen, .. } if !screen.trim().is_empty() => self.drawn(screen, out),
             Sign::Alarm if !self.is_gated && self.shows_box => {
-                out.event(Event::error(
+                return out.give_up(
                     "Claude did not run VCode's hooks, so it was ended. A managed setting may forbid them.",
-                ));
-                return out.update(Update::Spent);
+                );
             }
             _ => {}
         }
@@ -198,7 +197,7 @@ impl Tui {
             }
             "PreCompact" if hook["trigger"] == "manual" => self.typist.assume_confirmed(out),
             "PostCompact" => {
-                out.event(Event::info(super::COMPACTED));
+                out.compacted();
                 if hook["trigger"] == "manual" {
                     self.end(Outcome::Done, out);
                 }

@@ -52,10 +52,7 @@ impl AppServer {
         match self.step_after(step, result, out) {
             Ok(Some((next, method, params))) => self.peer.call(method, params, Purpose::Handshake(next), out),
             Ok(None) => self.send_held(out),
-            Err(why) => {
-                out.event(Event::error(why));
-                out.update(Update::Spent);
-            }
+            Err(why) => out.give_up(why),
         }
     }
 

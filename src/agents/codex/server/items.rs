@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::agents::codex::COMPACTED;
 use crate::agents::codex::gate::{Gate, result_text};
 use crate::agents::wire::{self, list, string};
 use crate::agents::{Output, Update};
@@ -108,7 +107,7 @@ impl Items {
                 out.event(Event::ToolStarted { id: id.into(), call });
                 gate.end_call(id, ToolState::Done, None, out);
             }
-            "contextCompaction" if ours => out.event(Event::info(COMPACTED)),
+            "contextCompaction" if ours => out.compacted(),
             _ => {}
         }
     }

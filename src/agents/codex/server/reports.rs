@@ -69,9 +69,8 @@ pub(super) fn failure(error: &Value, out: &mut Output) {
     let info = &error["codexErrorInfo"];
     let status = info.as_object().and_then(|kinds| kinds.values().next()?["httpStatusCode"].as_u64());
     if status == Some(401) || info == "unauthorized" {
-        out.event(Event::error(format!("Codex's sign-in was refused: {}\n{SIGN_IN}", cause(error))));
         // It has read its credentials already, and would not notice new ones.
-        out.update(Update::Spent);
+        out.give_up(format!("Codex's sign-in was refused: {}\n{SIGN_IN}", cause(error)));
     } else {
         out.event(Event::error(format!("Codex's request failed: {}", cause(error))));
     }

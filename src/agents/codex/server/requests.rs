@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::agents::wire::{list, string};
+use crate::agents::wire::{self, list, string};
 use crate::agents::{Answer, Output, Update, rpc};
-use crate::model::{Action, Event, Query, QueryOption, text};
+use crate::model::{Action, Event, text};
 
 /// By the request's id, as JSON.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ impl Requests {
                 let questions = list(&params["questions"]);
                 let ids = questions.iter().map(|question| string(&question["id"]).into()).collect();
                 self.0.insert(id.to_string(), Asked::Questions(ids));
-                let queries = questions.iter().map(query).collect();
+                let queries = wire::queries(&params["questions"]);
                 return out.update(Update::Question { id: id.to_string(), queries });
             }
             "item/permissions/requestApproval" => (
@@ -89,13 +89,4 @@ impl Requests {
             out.update(Update::Withdrawn(id.to_string()));
         }
     }
-}
-
-fn query(question: &Value) -> Query {
-    let option = |option: &Value| QueryOption {
-        label: string(&option["label"]).into(),
-        note: string(&option["description"]).into(),
-    };
-    let options = list(&question["options"]).iter().map(option).collect();
-    Query { text: string(&question["question"]).into(), options, multiple: false }
 }

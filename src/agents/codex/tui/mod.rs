@@ -13,8 +13,8 @@ use serde_json::Value;
 pub(in crate::agents) use self::prelude::Prelude;
 use super::gate::Gate;
 use super::launch::{self, GATE_HOOKS, flag};
-use super::{COMPACTED, instructions, tools};
-use crate::agents::typist::Typist;
+use super::{instructions, tools};
+use crate::agents::typist::{ESCAPE, Typist};
 use crate::agents::wire::string;
 use crate::agents::{self, Driver, Hook, Launch, Op, Output, Session, Sign, Startup, Update};
 use crate::model::{Action, Event, Mode, Outcome, ToolState, Voice};
@@ -166,7 +166,7 @@ impl Tui {
                 self.typist.assume_confirmed(out);
             }
             "PostCompact" => {
-                out.event(Event::info(COMPACTED));
+                out.compacted();
                 if is_manual {
                     self.end(Outcome::Done, out);
                 }
@@ -224,7 +224,7 @@ impl Tui {
         }
         match self.outcome {
             Some(_) => self.finish(out),
-            None => self.typist.interrupt(screen::ESCAPE, out),
+            None => self.typist.interrupt(ESCAPE, out),
         }
     }
 

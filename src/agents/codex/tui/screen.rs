@@ -3,8 +3,6 @@
 use crate::agents::typist::pasted;
 use crate::agents::{Author, Image};
 
-/// In kitty's form, so that it cannot be taken for the start of the keys that follow.
-pub(super) const ESCAPE: &str = "\x1b[27u";
 /// What the title is made of, as `tui.terminal_title` takes it.
 pub(super) const TITLE: [&str; 2] = ["activity", "status"];
 
