@@ -86,6 +86,7 @@ struct Server {
 /// Runs a server for the keeper that is on standard input.
 pub fn run(paths: &Paths) -> ExitCode {
     crate::sys::log::start(paths.log());
+    crate::sys::memory::limit_hoarding();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(64).build();
     match runtime.map_err(anyhow::Error::from).and_then(|runtime| {
         let served = LocalSet::new().block_on(&runtime, serve(paths));

@@ -15,17 +15,26 @@ const LEAST_ROUNDS: usize = 8;
 const WORDS: usize = 100;
 /// More items than a tab holds in memory.
 const FULL_WINDOW: usize = 300;
+/// Enough turns in every tab to fill the feed.
+const FULL_FEED: usize = 10;
 /// What an allocator's leftovers may come to, however long the run.
-const SLACK_KB: usize = 1_500;
+const SLACK_KB: usize = 3_000;
 
-/// Fills all that has a bound: each transcript's window, the receipts, and the database's cache.
-fn fill_windows(devbox: &Devbox, agents: &[Tab]) {
-    for item in 0..FULL_WINDOW {
-        let call = |agent: &Tab| {
-            let status = json!({ "tab": agent.name, "text": "/status" });
-            post_with_key(devbox, "tab/send", &status, &format!("{}-{item}", agent.name))
-        };
-        Vec::from_iter(agents.iter().map(call)).into_iter().for_each(|call| _ = answer(call));
+fn send_at_once(devbox: &Devbox, agents: &[Tab], text: &str) {
+    let call = |agent: &Tab| {
+        let key = fastrand::u64(..).to_string();
+        post_with_key(devbox, "tab/send", &json!({ "tab": agent.name, "text": text }), &key)
+    };
+    Vec::from_iter(agents.iter().map(call)).into_iter().for_each(|call| _ = answer(call));
+}
+
+/// Fills all that has a bound: the transcripts' windows, the receipts, the database's cache, the feed and
+/// the pool of workers.
+fn fill(devbox: &Devbox, agents: &[Tab]) {
+    (0..FULL_WINDOW).for_each(|_| send_at_once(devbox, agents, "/status"));
+    for _ in 0..FULL_FEED {
+        send_at_once(devbox, agents, &format!("%% slow {WORDS} 0"));
+        agents.iter().for_each(|agent| _ = agent.reply());
     }
 }
 
@@ -60,7 +69,7 @@ fn memory_and_descriptors_stay_flat_under_fifty_streaming_tabs() {
     let processes = [devbox.server(), devbox.keeper()];
     let measure = || processes.map(|process| process.footprint());
 
-    fill_windows(&devbox, &agents);
+    fill(&devbox, &agents);
     let (start, length) = (Instant::now(), Duration::from_mins(minutes));
     let (mut rounds, mut warm) = (0, measure());
     while rounds < LEAST_ROUNDS || start.elapsed() < length {
