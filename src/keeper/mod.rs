@@ -118,8 +118,7 @@ impl Keeper {
 
     /// Turns away those who are waiting, so that they read why, and tries again for the next.
     fn await_knock(&self) -> io::Result<()> {
-        self.unix.set_nonblocking(true)?;
-        while self.unix.accept().is_ok() {}
+        turn_away(&self.unix)?;
         let (listener, events) = (self.unix.try_clone()?, self.events.clone());
         thread::spawn(move || {
             _ = poll(&mut [PollFd::new(&listener, PollFlags::IN)], None);
@@ -192,6 +191,35 @@ impl Keeper {
     fn report(&self, report: &Report, fds: &[BorrowedFd<'_>]) {
         if let Some(server) = &self.server {
             _ = channel::send(server, report, fds);
+        }
+    }
+}
+
+/// None is let go until all are taken. A caller tries again at once, and would use up its tries here.
+fn turn_away(listener: &UnixListener) -> io::Result<()> {
+    listener.set_nonblocking(true)?;
+    drop(Vec::from_iter(listener.incoming().map_while(Result::ok)));
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+
+    #[test]
+    fn a_caller_who_comes_straight_back_is_turned_away_only_once() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("socket");
+        let listener = UnixListener::bind(&path).unwrap();
+        for _ in 0..50 {
+            let mut waiting = Vec::from_iter((0..100).map(|_| UnixStream::connect(&path).unwrap()));
+            thread::scope(|scope| {
+                scope.spawn(|| waiting[0].read(&mut [0]).and_then(|_| UnixStream::connect(&path)).unwrap());
+                turn_away(&listener).unwrap();
+            });
+            assert_eq!(listener.incoming().map_while(Result::ok).count(), 1);
         }
     }
 }

@@ -92,7 +92,7 @@ impl Order<'_> {
 impl Drop for Tab<'_> {
     fn drop(&mut self) {
         if std::thread::panicking()
-            && let Some(read) = self.devbox.start(["tab", "read", &self.name]).try_finish()
+            && let Some(read) = self.devbox.start(["tab", "read", &self.name, "--last", "8"]).try_finish()
         {
             eprintln!("--- tab {}\n{}{}", self.name, read.stdout, read.stderr);
         }
