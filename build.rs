@@ -20,9 +20,11 @@ fn link() -> Result<(), Box<dyn Error>> {
     if !has("CARGO_CFG_TARGET_OS", "linux") {
         return Ok(());
     }
-    // At a fixed address nothing is relocated, which halves the page faults of a start.
     if has("CARGO_CFG_TARGET_ENV", "gnu") && !has("CARGO_CFG_TARGET_FEATURE", "crt-static") {
+        // At a fixed address nothing is relocated, which halves the page faults of a start.
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // With the unwinder built in, and `sys::math`, libc is the only library to load.
+        println!("cargo::rustc-link-lib=static:-bundle,+whole-archive=gcc_eh");
     }
     // A linker of the user's choice, such as mold, may take no script.
     let has_own_linker = var("RUSTC_LINKER").is_ok()

@@ -1,5 +1,6 @@
 //! One HTTP request on the Unix socket or through a mailbox, with no runtime to start.
 
+use std::cell::Cell;
 use std::fmt;
 use std::io::{self, Read, Write};
 use std::os::unix::net::UnixStream;
@@ -25,6 +26,8 @@ pub struct Client {
     paths: Paths,
     deadline: Option<Instant>,
     outwaits_hangs: bool,
+    /// For the first call.
+    dialled: Cell<Option<UnixStream>>,
 }
 
 #[derive(Debug)]
@@ -49,7 +52,13 @@ pub fn check_alive(paths: &Paths) -> Result<(), CallError> {
 
 impl Client {
     pub fn new(paths: Paths) -> Self {
-        Self { paths, deadline: None, outwaits_hangs: false }
+        Self { paths, deadline: None, outwaits_hangs: false, dialled: Cell::default() }
+    }
+
+    /// Connects ahead, so that the server wakes and learns who is calling while the request is being made.
+    pub fn dialled(self) -> Self {
+        let socket = if self.is_sandboxed() { None } else { super::connect(&self.paths).ok().flatten() };
+        Self { dialled: socket.into(), ..self }
     }
 
     pub fn paths(&self) -> &Paths {
@@ -80,7 +89,10 @@ impl Client {
             let began = Instant::now();
             let answer = match &mailbox {
                 Some(folder) => self.call_through(folder, &request, key.as_deref()),
-                None => self.call_keyed(connect_or_start(&self.paths)?, &request, key.as_deref()),
+                None => {
+                    let socket = self.dialled.take().map_or_else(|| connect_or_start(&self.paths), Ok)?;
+                    self.call_keyed(socket, &request, key.as_deref())
+                }
             };
             match answer {
                 Err(error) if matches!(error.downcast_ref(), Some(CallError::Unanswered)) => {}

@@ -14,7 +14,7 @@ use crate::client;
 use crate::config::Paths;
 use crate::model::Mode;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub(super) struct Args {
     /// Open a new shell tab
     #[arg(long, conflicts_with_all = ["agent", "model", "permission_mode", "yes"])]

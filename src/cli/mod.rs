@@ -27,10 +27,10 @@ mod todo;
 mod view;
 mod watch;
 
-use std::fmt;
 use std::io::{self, Read};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::{env, fmt};
 
 use anyhow::Context;
 use clap::{Parser, Subcommand};
@@ -45,7 +45,7 @@ const TIMED_OUT: u8 = 124;
 /// A workspace for many coding agents and their shells.
 ///
 /// With no command, starts the server if need be and attaches, with this folder's project in front.
-#[derive(Parser)]
+#[derive(Default, Parser)]
 #[command(name = "vcode", version, args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(flatten)]
@@ -122,7 +122,7 @@ struct Json {
     json: bool,
 }
 
-#[derive(clap::Args)]
+#[derive(Parser)]
 struct Group<C: Subcommand> {
     /// Print the answer as JSON
     #[arg(long, global = true)]
@@ -131,13 +131,18 @@ struct Group<C: Subcommand> {
     command: C,
 }
 
+type Run<C> = fn(C, Client, Output) -> anyhow::Result<ExitCode>;
+
 impl<C: Subcommand> Group<C> {
-    fn run(
-        self,
-        paths: Paths,
-        run: fn(C, Client, Output) -> anyhow::Result<ExitCode>,
-    ) -> anyhow::Result<ExitCode> {
+    fn run(self, paths: Paths, run: Run<C>) -> anyhow::Result<ExitCode> {
         run(self.command, Client::new(paths), Output { json: self.json })
+    }
+
+    /// `None` leaves help and errors to the whole parser.
+    fn run_alone(run: Run<C>) -> Option<anyhow::Result<ExitCode>> {
+        let client = Client::new(Paths::from_env().ok()?).dialled();
+        let Self { json, command } = Self::try_parse_from(env::args_os().skip(1)).ok()?;
+        Some(run(command, client, Output { json }))
     }
 }
 
@@ -159,7 +164,7 @@ fn standard_input() -> io::Result<String> {
 
 /// `None` in a folder that has been deleted, or whose name JSON cannot carry.
 fn current_folder() -> Option<PathBuf> {
-    std::env::current_dir().ok().filter(|folder| folder.to_str().is_some())
+    env::current_dir().ok().filter(|folder| folder.to_str().is_some())
 }
 
 /// The folder named, or else the current one.
@@ -168,11 +173,19 @@ fn folder_or_here(folder: Option<PathBuf>) -> anyhow::Result<PathBuf> {
 }
 
 pub fn run() -> ExitCode {
-    let cli = Cli::try_parse().unwrap_or_else(|error| match attach::Args::with_prompt_apart() {
-        Some(attach) => Cli { attach, command: None },
-        None => error.exit(),
-    });
-    let ran = Paths::from_env().map_err(Into::into).and_then(|paths| match cli.command {
+    // Building the whole parser takes longer than a call does, so what is run all day builds only its part.
+    let ran = match env::args_os().nth(1) {
+        None => Some(dispatch(Cli::default())),
+        Some(group) if group == "tab" => Group::run_alone(tab::run),
+        Some(group) if group == "todo" => Group::run_alone(todo::run),
+        Some(_) => None,
+    };
+    ran.unwrap_or_else(|| dispatch(Cli::parse())).unwrap_or_else(complain)
+}
+
+fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
+    let paths = Paths::from_env()?;
+    match cli.command {
         None => attach::run(cli.attach, &paths),
         Some(Command::Tab(group)) => group.run(paths, tab::run),
         Some(Command::Sessions(args)) => sessions::list(args, &Client::new(paths)),
@@ -201,21 +214,22 @@ pub fn run() -> ExitCode {
         Some(Command::Whoami(Json { json })) => login::whoami(&Client::new(paths), Output { json }),
         Some(Command::Doctor(Json { json })) => doctor::run(&Client::new(paths), Output { json }),
         Some(Command::Server(group)) => group.run(paths, server::run),
-    });
-    ran.unwrap_or_else(|error| {
-        // Whoever was reading has seen enough, as with `| head`.
-        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
-        }
-        output::warn(&format!("{error:#}"));
-        if matches!(error.downcast_ref(), Some(CallError::TimedOut)) {
-            TIMED_OUT.into()
-        } else if error.is::<Misuse>() {
-            MISUSED.into()
-        } else {
-            ExitCode::FAILURE
-        }
-    })
+    }
+}
+
+fn complain(error: anyhow::Error) -> ExitCode {
+    // Whoever was reading has seen enough, as with `| head`.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    output::warn(&format!("{error:#}"));
+    if matches!(error.downcast_ref(), Some(CallError::TimedOut)) {
+        TIMED_OUT.into()
+    } else if error.is::<Misuse>() {
+        MISUSED.into()
+    } else {
+        ExitCode::FAILURE
+    }
 }
 
 #[cfg(test)]

@@ -37,25 +37,25 @@ enum Event {
 /// Shows the workspace until the user leaves it, and returns the words to leave them with.
 pub fn attach(paths: &Paths, mut opening: Opening) -> anyhow::Result<String> {
     let (events, inbox) = mpsc::channel();
-    let mut signals = Signals::new([SIGWINCH, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    let mut signals = Some(Signals::new([SIGWINCH, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?);
     let terminal = Terminal::find()?;
     let mut socket = api::connect_or_start(paths)?;
     let _restored_at_the_end = terminal.take_over()?;
-    let signalled = events.clone();
-    thread::spawn(move || signals.forever().try_for_each(|signal| signalled.send(Event::Signal(signal))));
 
     let inside = std::env::var(env::THREAD).ok().and_then(|id| id.parse().ok());
     let (traits, ssh_agent) = (Traits::from_env(), std::env::var("SSH_AUTH_SOCK").ok().map(Into::into));
     let mut short_stays = 0;
     while short_stays < SHORT_STAYS.0 {
         let arrived = Instant::now();
-        if channel::send(
-            &socket,
-            &Hello { opening: opening.clone(), inside, traits, ssh_agent: ssh_agent.clone() },
-            &[terminal.as_fd()],
-        )
-        .is_ok()
-        {
+        let hello = Hello { opening: opening.clone(), inside, traits, ssh_agent: ssh_agent.clone() };
+        let sent = channel::send(&socket, &hello, &[terminal.as_fd()]);
+        // Threads start while the server is drawing.
+        if let Some((mut signals, events)) = signals.take().zip(Some(events.clone())) {
+            thread::spawn(move || {
+                signals.forever().try_for_each(|signal| events.send(Event::Signal(signal)))
+            });
+        }
+        if sent.is_ok() {
             listen(&socket, events.clone())?;
             if let Some(farewell) = stay(&socket, (&events, &inbox), &mut opening, paths)? {
                 return Ok(farewell);

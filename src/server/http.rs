@@ -8,7 +8,6 @@ use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST, HeaderName};
 use hyper::server::conn::http1;
 use hyper::{Method, Response};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use rustix::process::Pid;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::oneshot;
 
@@ -16,13 +15,14 @@ use super::listener::Line;
 use super::{Event, capacity};
 use crate::api::{Refusal, RefusalKind, Reply, Request, ServerRequest, TabRequest, WARNINGS};
 use crate::model::{TabId, text};
+use crate::sys::descent::Descent;
 use crate::workspace::Credentials;
 
 const LARGEST_HEAD: usize = 64 * 1024;
 
 #[derive(Clone, Copy)]
 pub(super) enum Door {
-    Socket(Option<Pid>),
+    Socket(Descent),
     /// Open to every user and web page on the machine, so nothing passes without a token.
     Loopback,
     Mailbox(TabId),
@@ -66,7 +66,7 @@ async fn answer(
         header(AUTHORIZATION).split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
     let token = bearer.map(|(_, token)| token.trim().to_owned());
     let credentials = match door {
-        Door::Socket(pid) => Credentials::Local { pid, token },
+        Door::Socket(descent) => Credentials::Local { descent, token },
         Door::Mailbox(tab) => Credentials::Mailbox(tab),
         // A web page can reach loopback under a name of its own that it points there.
         Door::Loopback if !matches!(header(HOST).split(':').next(), Some("127.0.0.1" | "localhost")) => {

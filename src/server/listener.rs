@@ -10,7 +10,7 @@ use rustix::net::{RecvFlags, recv};
 use rustix::process::{Pid, getuid};
 use tokio::io::{AsyncRead, AsyncWrite, Interest};
 use tokio::net::UnixStream;
-use tokio::task::{spawn_blocking, spawn_local};
+use tokio::task::{spawn_blocking, spawn_local, yield_now};
 use tokio::time::timeout;
 
 use super::capacity::{self, MOST_ON_LOOPBACK, MOST_ON_SOCKET, Place, Places, TIME_TO_LEAVE, TIME_TO_SEND};
@@ -20,6 +20,7 @@ use crate::api::attach::{self, Hello, Opening, ToClient};
 use crate::api::link;
 use crate::config::Paths;
 use crate::sys::channel;
+use crate::sys::descent::{self, Descent};
 use crate::workspace::{Credentials, Setup};
 
 /// Accepting fails when descriptors run out, and would then fail again at once.
@@ -85,16 +86,16 @@ async fn greet(socket: UnixStream, place: Place, seat: SeatId, line: Line) -> io
     if peer.uid() != getuid().as_raw() {
         return Ok(());
     }
-    let pid = peer.pid().and_then(Pid::from_raw);
+    let descent = peer.pid().and_then(Pid::from_raw).map_or(Descent::Unrelated, descent::from_parent);
     let mut first = [0];
     let peek = socket.async_io(Interest::READABLE, || Ok(recv(&socket, &mut first, RecvFlags::PEEK)?));
     timeout(if place.refusal.is_some() { TIME_TO_LEAVE } else { TIME_TO_SEND }, peek).await??;
     if first == [link::FIRST_BYTE] {
-        line.send(Event::Link(Credentials::Local { pid, token: None }, socket));
+        line.send(Event::Link(Credentials::Local { descent, token: None }, socket));
         return Ok(());
     }
     if first != [attach::FIRST_BYTE] {
-        attend(socket, place, Door::Socket(pid), line).await;
+        attend(socket, place, Door::Socket(descent), line).await;
         return Ok(());
     }
 
@@ -107,7 +108,7 @@ async fn greet(socket: UnixStream, place: Place, seat: SeatId, line: Line) -> io
     if let Some(refusal) = &place.refusal {
         return channel::send(&channel, &ToClient::Refused(refusal.message.clone()), &[]);
     }
-    let (terminal, credentials) = (receiver.take_fd()?, Credentials::Local { pid, token: None });
+    let (terminal, credentials) = (receiver.take_fd()?, Credentials::Local { descent, token: None });
     // A new tab needs the latest settings and agents. A screen can catch up with them after its first frame.
     let opens_tab = matches!(hello.opening, Opening::New(_));
     if opens_tab {
@@ -121,6 +122,7 @@ async fn greet(socket: UnixStream, place: Place, seat: SeatId, line: Line) -> io
         terminal,
     })));
     if !opens_tab {
+        yield_now().await;
         line.refresh_setup().await;
     }
     while let Ok(Some(message)) = socket.async_io(Interest::READABLE, || receiver.receive(&channel)).await {

@@ -14,27 +14,21 @@ pub fn own_program() -> std::io::Result<PathBuf> {
     Ok(path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map(PathBuf::from).unwrap_or(path))
 }
 
-fn parent(pid: Pid) -> Option<Pid> {
-    Pid::from_raw(stat_field(pid, 4)?)
+/// A process's parent, and its start in clock ticks since boot.
+pub(super) fn origin(pid: Pid) -> Option<(Option<Pid>, u64)> {
+    stat_fields(pid, [4, 22]).map(|[parent, start]| (parent.try_into().ok().and_then(Pid::from_raw), start))
 }
 
 /// As proc(5) numbers them, from the third on.
-fn stat_field<T: std::str::FromStr>(pid: Pid, number: usize) -> Option<T> {
+fn stat_fields<const N: usize>(pid: Pid, numbers: [usize; N]) -> Option<[u64; N]> {
     // Every call walks its caller's ancestors. `fs::read` would take seven system calls for this one.
     let mut head = [0; 512];
     let length = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut head).ok()?;
     let stat = &head[..length];
     // The name before these fields is the process's own choice, and may hold anything.
-    let fields = &stat[memchr::memrchr(b')', stat)? + 1..];
-    str::from_utf8(fields).ok()?.split_whitespace().nth(number - 3)?.parse().ok()
-}
-
-/// The process itself, then each of its ancestors. `None` if it has gone, or will not hold still.
-pub fn lineage(pid: Pid) -> Option<Vec<Pid>> {
-    let walk = || std::iter::successors(Some(pid), |&pid| parent(pid)).collect::<Vec<_>>();
-    // A walk is cut short by an ancestor that is hidden from us, but also by one that has just exited.
-    let mut whole = (0..3).map(|_| walk()).filter(|line| line.last() == Some(&Pid::INIT) || *line == walk());
-    whole.next().filter(|_| !cfg!(target_os = "linux") || name(pid).is_some())
+    let fields = str::from_utf8(&stat[memchr::memrchr(b')', stat)? + 1..]).ok()?;
+    let values = numbers.map(|number| fields.split_ascii_whitespace().nth(number - 3)?.parse().ok());
+    values.iter().all(Option::is_some).then(|| values.map(Option::unwrap_or_default))
 }
 
 /// Who is whose child, at one moment.
@@ -45,7 +39,7 @@ impl Family {
         let mut children: HashMap<Pid, Vec<Pid>> = HashMap::new();
         for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
             let pid = entry.file_name().to_str().and_then(|name| Pid::from_raw(name.parse().ok()?));
-            if let Some((pid, parent)) = pid.zip(pid.and_then(parent)) {
+            if let Some((pid, parent)) = pid.zip(pid.and_then(|pid| origin(pid)?.0)) {
                 children.entry(parent).or_default().push(pid);
             }
         }
@@ -75,12 +69,12 @@ pub fn descendants(root: Pid) -> Vec<Pid> {
 /// To within a hundredth of a second.
 pub fn started(pid: Pid) -> Option<SystemTime> {
     let uptime: f64 = fs::read_to_string("/proc/uptime").ok()?.split(' ').next()?.parse().ok()?;
-    let since_boot = stat_field::<f64>(pid, 22)? / rustix::param::clock_ticks_per_second() as f64;
+    let since_boot = origin(pid)?.1 as f64 / rustix::param::clock_ticks_per_second() as f64;
     SystemTime::now().checked_sub(Duration::from_secs_f64((uptime - since_boot).max(0.0)))
 }
 
 pub fn resident_bytes(pid: Pid) -> u64 {
-    stat_field(pid, 24).map_or(0, |pages: u64| pages * rustix::param::page_size() as u64)
+    stat_fields(pid, [24]).map_or(0, |[pages]| pages * rustix::param::page_size() as u64)
 }
 
 /// Empty for one that has ended.

@@ -12,6 +12,9 @@ use tokio::io::unix::AsyncFd;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinHandle, spawn_local};
 
+/// A read shorter than this took all there was, so a key or its echo needs no second one to prove it.
+const SURELY_ALL: usize = 64;
+
 /// Says that the stream named `key` can be read, or has caught up on its writing.
 /// It says no more about reading until this is dropped.
 pub struct Wake<K> {
@@ -41,17 +44,18 @@ impl<K: Copy + 'static> Stream<K> {
 
     /// Reads what is there now. `None` means that nothing more will come.
     pub fn read(&self, buffer: &mut [u8]) -> Option<usize> {
-        match retry_on_intr(|| rustix::io::read(self, &mut *buffer)) {
-            Ok(count) if count > 0 => Some(count),
-            Err(Errno::AGAIN) => {
-                _ = self.fd.try_io(Interest::READABLE, |_| Err::<(), _>(io::ErrorKind::WouldBlock.into()));
-                Some(0)
-            }
+        let count = match retry_on_intr(|| rustix::io::read(self, &mut *buffer)) {
+            Ok(count) if count > 0 => count,
+            Err(Errno::AGAIN) => 0,
             _ => {
                 self.watcher.abort();
-                None
+                return None;
             }
+        };
+        if count < buffer.len().min(SURELY_ALL) {
+            _ = self.fd.try_io(Interest::READABLE, |_| Err::<(), _>(io::ErrorKind::WouldBlock.into()));
         }
+        Some(count)
     }
 
     pub async fn readable(&self) {

@@ -7,7 +7,7 @@ use std::time::Instant;
 use crossterm::cursor::{Hide, MoveRight, MoveTo, Show};
 use crossterm::terminal::{BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate};
 use ratatui::buffer::{Buffer, Cell, CellWidth};
-use ratatui::layout::Position;
+use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Modifier};
 
 use super::Palette;
@@ -44,7 +44,9 @@ pub struct Pictures<'a> {
 #[derive(Default)]
 pub struct Painter {
     palette: Palette,
-    shown: Buffer,
+    area: Rect,
+    /// Each row without the blanks at its end, which are most of most screens.
+    shown: Vec<Vec<Cell>>,
     pen: Pen,
     /// Where the terminal's cursor is, when we can be sure.
     at: Option<Position>,
@@ -57,7 +59,7 @@ pub struct Painter {
 impl Painter {
     /// Makes the next frame start from a cleared screen.
     pub fn restart(&mut self, palette: Palette) {
-        (self.palette, self.shown) = (palette, Buffer::default());
+        (self.palette, self.area) = (palette, Rect::ZERO);
     }
 
     /// When there is more of a picture to send, even if the frame stays as it is.
@@ -84,9 +86,10 @@ impl Painter {
         pictures: Pictures<'_>,
     ) -> &[u8] {
         self.out.clear();
-        if self.shown.area != wanted.area {
+        if self.area != wanted.area {
             *self = Self {
-                shown: Buffer::empty(wanted.area),
+                area: wanted.area,
+                shown: vec![Vec::new(); wanted.area.height.into()],
                 // Some terminals drop their images when they are cleared, and some do not.
                 out: self.forget_pictures() + "\x1b[m\x1b[ q",
                 palette: self.palette,
@@ -121,38 +124,41 @@ impl Painter {
 
     fn paint_row(&mut self, wanted: &Buffer, y: u16) {
         let width = usize::from(wanted.area.width);
-        let start = usize::from(y) * width;
-        let row = &wanted.content[start..start + width];
-        let Some(mut x) = row.iter().zip(&self.shown.content[start..]).position(|(new, old)| new != old)
-        else {
-            return;
-        };
+        let row = &wanted.content[usize::from(y) * width..][..width];
         let blank_from = row.iter().rposition(|cell| *cell != Cell::EMPTY).map_or(0, |last| last + 1);
+        let mut shown = std::mem::take(&mut self.shown[usize::from(y)]);
+        shown.resize(shown.len().max(blank_from), Cell::EMPTY);
+        if let Some(first) = row.iter().zip(&shown).position(|(new, old)| new != old) {
+            self.paint_changes(row, &shown, Position::new(first as u16, y), blank_from);
+            shown.truncate(first);
+            shown.extend(row[..blank_from].iter().skip(first).cloned());
+        }
+        shown.truncate(blank_from);
+        self.shown[usize::from(y)] = shown;
+    }
+
+    /// Beyond the end of `shown`, both it and `row` are blank.
+    fn paint_changes(&mut self, row: &[Cell], shown: &[Cell], first: Position, blank_from: usize) {
+        let mut x = usize::from(first.x);
+        x -= usize::from(x > 0 && row[x - 1].cell_width() > 1);
         // Printing over half of a wide character wipes its other half.
         let mut wiped_until = 0;
-        x -= usize::from(x > 0 && row[x - 1].cell_width() > 1);
-        while x < width {
-            let (cell, old) = (&row[x], &self.shown.content[start + x]);
+        while x < shown.len().max(wiped_until).min(row.len()) {
+            let cell = &row[x];
             let cells = usize::from(cell.cell_width().max(1));
-            if cell != old || x < wiped_until {
-                let covered = &self.shown.content[start + x..start + width.min(x + cells)];
-                wiped_until = covered
-                    .iter()
-                    .zip(x..)
-                    .map(|(old, x)| x + usize::from(old.cell_width()))
-                    .max()
-                    .unwrap_or(0);
-                self.move_to(Position::new(x as u16, y));
-                if x >= blank_from && width - x > ERASED_FROM {
+            if x < wiped_until || *cell != shown[x] {
+                let covered = shown.iter().enumerate().skip(x).take(cells);
+                wiped_until = covered.map(|(x, old)| x + usize::from(old.cell_width())).max().unwrap_or(0);
+                self.move_to(Position::new(x as u16, first.y));
+                if x >= blank_from && row.len() - x > ERASED_FROM {
                     self.set_pen(Pen::default());
                     self.command(Clear(ClearType::UntilNewLine));
                     break;
                 }
-                self.print(cell, width - x);
+                self.print(cell, row.len() - x);
             }
             x += cells;
         }
-        self.shown.content[start..start + width].clone_from_slice(row);
     }
 
     fn paint_pictures(&mut self, wanted: &Buffer, Pictures { strips, allowance }: Pictures<'_>) {
@@ -258,7 +264,6 @@ mod tests {
     use std::num::NonZeroU16;
 
     use proptest::prelude::*;
-    use ratatui::layout::Rect;
     use ratatui::style::Style;
 
     use super::*;

@@ -1,12 +1,12 @@
 //! Telling who is calling.
 
-use rustix::process::{Pid, getpid, getppid};
+use rustix::process::getpid;
 
 use super::{Conversation, Tab, Workspace};
 use crate::api::link::Party;
 use crate::api::{Refusal, RefusalKind};
 use crate::model::TabId;
-use crate::sys::process;
+use crate::sys::descent::Descent;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Caller {
@@ -32,7 +32,8 @@ impl Caller {
 pub enum Credentials {
     /// A process of the user's own, on the Unix socket.
     Local {
-        pid: Option<Pid>,
+        /// From the keeper.
+        descent: Descent,
         token: Option<String>,
     },
     Bearer(Option<String>),
@@ -48,8 +49,8 @@ fn same_secret(a: &str, b: &str) -> bool {
 impl Workspace {
     pub fn identify(&self, credentials: &Credentials) -> Result<Caller, Refusal> {
         let unknown = |why: &str| RefusalKind::Unauthorized.because(why);
-        let (pid, token) = match credentials {
-            Credentials::Local { pid, token } => (*pid, token),
+        let (descent, token) = match credentials {
+            Credentials::Local { descent, token } => (*descent, token),
             Credentials::Mailbox(tab) => {
                 let caller = self.tabs.get(*tab).map(|tab| Caller::Agent(tab.id));
                 return caller.ok_or_else(|| unknown("this mailbox's tab has been closed"));
@@ -61,15 +62,12 @@ impl Workspace {
             }
         };
         let by_token = self.bearer(token);
-        let lineage =
-            pid.map_or(Some(Vec::new()), process::lineage).ok_or_else(|| unknown("the caller has gone"))?;
-        let Some(&[child, _]) = lineage.array_windows().find(|[_, parent]| Some(*parent) == getppid()) else {
-            return Ok(by_token.unwrap_or(Caller::User(None)));
+        let child = match descent {
+            Descent::Through(child) if child != getpid() => child,
+            // What the server runs itself, it runs for the user: their hooks.
+            Descent::Through(_) | Descent::Unrelated => return Ok(by_token.unwrap_or(Caller::User(None))),
+            Descent::Unknown => return Err(unknown("the caller has gone")),
         };
-        // What the server runs itself, it runs for the user: their hooks.
-        if child == getpid() {
-            return Ok(by_token.unwrap_or(Caller::User(None)));
-        }
         let is_warden_of = |tab: &&Tab| tab.conversation().and_then(Conversation::warden) == Some(child);
         let agent = self.tabs.iter().find(is_warden_of).map(|tab| Caller::Agent(tab.id));
         // An agent that the user started by hand with a tab's token is still that tab's agent.

@@ -15,7 +15,8 @@ use crate::api::preview::{Added, Link, PreviewInfo, PreviewReply, PreviewRequest
 use crate::api::{Refusal, RefusalKind, Reply};
 use crate::model::{TabId, random_hex};
 use crate::store::Store;
-use crate::sys::process::{self, Pid};
+use crate::sys::descent::{self, Descent};
+use crate::sys::process::Pid;
 use crate::toolkit::preview::{self, Admission, Found, Site};
 
 const FACT: &str = "previews";
@@ -44,8 +45,8 @@ pub(super) struct Previews {
     files: VecDeque<String>,
 }
 
-/// The process on each port, with its ancestors.
-type Census = HashMap<u16, (Serving, Vec<Pid>)>;
+/// The process on each port, and how it descends from the keeper.
+type Census = HashMap<u16, (Serving, Descent)>;
 
 impl Previews {
     pub fn load(store: &Store) -> anyhow::Result<Self> {
@@ -222,9 +223,9 @@ impl Workspace {
     }
 
     fn serving(&self, port: u16, census: &Census) -> Option<Serving> {
-        let (serving, lineage) = census.get(&port)?;
+        let (serving, descent) = census.get(&port)?;
         let started = |tab: &&Tab| {
-            tab.conversation().and_then(Conversation::warden).is_some_and(|warden| lineage.contains(&warden))
+            tab.conversation().and_then(Conversation::warden).map(Descent::Through) == Some(*descent)
         };
         Some(Serving { started_by: self.tabs.iter().find(started).map(|tab| tab.id), ..serving.clone() })
     }
@@ -236,11 +237,11 @@ impl Workspace {
 }
 
 fn census(ports: &[u16]) -> Census {
-    let with_lineage = |(port, serving): (u16, Serving)| {
-        let lineage = Pid::from_raw(serving.pid.cast_signed()).and_then(process::lineage);
-        (port, (serving, lineage.unwrap_or_default()))
+    let with_descent = |(port, serving): (u16, Serving)| {
+        let descent = Pid::from_raw(serving.pid.cast_signed()).map_or(Descent::Unknown, descent::from_parent);
+        (port, (serving, descent))
     };
-    preview::processes(ports).into_iter().map(with_lineage).collect()
+    preview::processes(ports).into_iter().map(with_descent).collect()
 }
 
 fn invalid(why: impl Into<String>) -> Refusal {
