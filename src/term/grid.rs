@@ -2,7 +2,8 @@
 //!
 //! Most rows of the primary screen are written once, left to right, and scroll away untouched. Such a
 //! row is *deferred*: it is kept as the styled text that history wants, and vt100 gets it only if a
-//! program goes back to edit it. A flood therefore costs no cells at all, however its reads are cut.
+//! program goes back to edit it. A flood therefore costs no cells at all, however its reads are cut,
+//! and nor does a row that is drawn again from its start.
 
 mod resize;
 
@@ -12,8 +13,9 @@ use std::ops::Range;
 use ratatui::layout::{Position, Size};
 
 use super::cells::Cells;
-use super::glyph::{Glyph, growth};
+use super::glyph::{Glyph, char_width, growth};
 use super::history::History;
+use super::lexer::{Csi, Token, next_token};
 use super::pen::Pen;
 use super::styled::{self, Styled};
 
@@ -54,22 +56,27 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// A grid for output that scrolls.
-    pub fn deferring(size: Size, history: History) -> Self {
-        Self { history, defers: true, ..Self::emulating(size) }
-    }
-
-    /// A grid for programs that draw in place: it has no history, and all writing goes to vt100.
-    pub fn emulating(size: Size) -> Self {
+    pub fn new(size: Size, history: History) -> Self {
         Self {
             cursor: Position::ORIGIN,
-            history: History::new(0),
+            history,
             size,
             rows: vec![Row::default(); size.height.into()].into(),
             cells: None,
             emulated_rows: 0,
-            defers: false,
+            defers: true,
         }
+    }
+
+    /// A grid that sends all writing to vt100, to check the other against.
+    #[cfg(test)]
+    pub fn emulating(size: Size, history: History) -> Self {
+        Self { defers: false, ..Self::new(size, history) }
+    }
+
+    /// A blank grid with no history, for a program that draws in place.
+    pub fn alternate(&self) -> Self {
+        Self { cursor: self.cursor, defers: self.defers, ..Self::new(self.size, History::new(0)) }
     }
 
     pub fn size(&self) -> Size {
@@ -108,6 +115,15 @@ impl Grid {
             self.emulate(at.y).write(at, text, pen);
         }
         self.cursor.x += width;
+    }
+
+    /// Defers the cursor's row again, if the output that is `coming` leaves nothing of it.
+    #[inline]
+    pub fn foresee(&mut self, coming: &str) {
+        let Position { x, y } = self.cursor;
+        if x == 0 && self.defers && replaces_row(coming, self.size.width.into()) {
+            self.blank(y);
+        }
     }
 
     /// Adds a zero-width mark to the glyph before the cursor.
@@ -275,5 +291,26 @@ impl Grid {
             self.emulated_rows += 1;
         }
         cells
+    }
+}
+
+/// Whether `output` begins with styled text that fits in `room` columns, and then erases the rest of its row.
+fn replaces_row(mut output: &str, mut room: usize) -> bool {
+    let most_columns = |text: &str| match text.is_ascii() {
+        true => text.len(),
+        false => text.chars().map(|c| if char_width(c) == Some(2) { 2 } else { 1 }).sum(),
+    };
+    loop {
+        match next_token(&mut output) {
+            Some(Token::Text(text)) => match room.checked_sub(most_columns(text)) {
+                Some(left) => room = left,
+                None => return false,
+            },
+            Some(Token::Csi(Csi { private: None, intermediate: None, action: b'm', .. })) => {}
+            Some(Token::Csi(csi @ Csi { private: None, intermediate: None, action: b'K', .. })) => {
+                return csi.number(0) == 0;
+            }
+            _ => return false,
+        }
     }
 }

@@ -82,7 +82,7 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(size: Size, history_lines: usize) -> Self {
-        let grid = Grid::deferring(clamp(size), History::new(history_lines));
+        let grid = Grid::new(clamp(size), History::new(history_lines));
         Self { reader: Reader::default(), emulator: Emulator::new(grid), revision: 1, broad_revision: 1 }
     }
 

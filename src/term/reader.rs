@@ -118,6 +118,9 @@ impl Reader {
 fn handle_until_frame(text: &mut &str, emulator: &mut Emulator) -> bool {
     while let Some(token) = next_token(text) {
         emulator.handle(token);
+        if matches!(token, Token::Control(b'\r') | Token::Csi(Csi { action: b'H', .. })) {
+            emulator.screen.page.grid.foresee(text);
+        }
         if mem::take(&mut emulator.began_frame) {
             return true;
         }

@@ -271,8 +271,7 @@ impl Screen {
 
     pub fn enter_alternate(&mut self) {
         if self.covered.is_none() {
-            let mut grid = Grid::emulating(self.size());
-            grid.cursor = self.cursor();
+            let grid = self.page.grid.alternate();
             self.covered = Some(mem::replace(&mut self.page, Page::new(grid)));
         }
     }

@@ -36,6 +36,13 @@ fn output(most: usize) -> impl Strategy<Value = String> {
     joined(prop_oneof![4 => pieces(FLOOD), 1 => pieces(ROW_EDITS), 1 => pieces(SCREEN_EDITS)], most)
 }
 
+/// Rows that are drawn again from their start, among other output.
+fn redraws() -> impl Strategy<Value = String> {
+    let row = (pieces("\r|\x1b[H|\x1b[2H"), flood(5), output(3));
+    vec(row.prop_map(|(start, text, more)| format!("{start}{text}\x1b[K{more}")), 0..20)
+        .prop_map(|rows| rows.concat())
+}
+
 /// Output with arbitrary bytes and pieces of sequences mixed in.
 fn noise() -> impl Strategy<Value = Vec<u8>> {
     let fragments = pieces(
@@ -56,9 +63,7 @@ fn size(least: u16) -> impl Strategy<Value = Size> {
 /// A terminal that sends every character through vt100.
 fn without_deferral(size: Size) -> Terminal {
     let mut terminal = Terminal::new(size, 0);
-    let mut grid = Grid::emulating(terminal.size());
-    grid.history = History::new(1000);
-    terminal.emulator = Emulator::new(grid);
+    terminal.emulator = Emulator::new(Grid::emulating(terminal.size(), History::new(1000)));
     terminal
 }
 
@@ -73,7 +78,7 @@ proptest! {
     #[test]
     fn deferred_rows_in_any_chunks_equal_emulated_rows(
         size in size(1),
-        bytes in prop_oneof![prop_oneof![flood(150), output(150)].prop_map(Vec::from), noise()],
+        bytes in prop_oneof![prop_oneof![flood(150), output(150), redraws()].prop_map(Vec::from), noise()],
         chunks in vec(1..40_usize, 1..8),
     ) {
         let mut plain = without_deferral(size);
