@@ -26,17 +26,24 @@ use config::Paths;
 
 /// One binary plays every part. The parts that VCode starts for itself skip the command line's parser.
 fn main() -> ExitCode {
-    let part = match std::env::args_os().nth(1).as_deref().and_then(|part| part.to_str()) {
-        Some("__server") => Paths::from_env().map(|paths| server::run(&paths)),
-        Some("__keeper") => Paths::from_env().and_then(keeper::run).map(|()| ExitCode::SUCCESS),
-        Some("__warden") => keeper::warden::run().map(|()| ExitCode::SUCCESS),
-        Some("__prelude") => Err(agents::prelude::run()),
-        Some("__relay") => Paths::from_env().and_then(|paths| cli::boxes::relay(&paths)),
-        Some("__coder") => Paths::from_env().and_then(coder::run),
-        Some("__hook") => Paths::from_env().map(cli::hook::run),
+    let first = std::env::args_os().nth(1).and_then(|first| first.into_string().ok());
+    first.filter(|first| first.starts_with("__")).map_or_else(cli::run, |part| play(&part))
+}
+
+/// Not inlined, or each call would touch the pages of a stack that is large enough for the server.
+#[inline(never)]
+fn play(part: &str) -> ExitCode {
+    let played = match part {
+        "__server" => Paths::from_env().map(|paths| server::run(&paths)),
+        "__keeper" => Paths::from_env().and_then(keeper::run).map(|()| ExitCode::SUCCESS),
+        "__warden" => keeper::warden::run().map(|()| ExitCode::SUCCESS),
+        "__prelude" => Err(agents::prelude::run()),
+        "__relay" => Paths::from_env().and_then(|paths| cli::boxes::relay(&paths)),
+        "__coder" => Paths::from_env().and_then(coder::run),
+        "__hook" => Paths::from_env().map(cli::hook::run),
         _ => return cli::run(),
     };
-    part.unwrap_or_else(|error| {
+    played.unwrap_or_else(|error| {
         eprintln!("vcode: {error}");
         ExitCode::FAILURE
     })

@@ -1,10 +1,10 @@
 //! One HTTP request on the Unix socket or through a mailbox, with no runtime to start.
 
-use std::cell::Cell;
 use std::fmt;
 use std::io::{self, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
@@ -27,7 +27,7 @@ pub struct Client {
     deadline: Option<Instant>,
     outwaits_hangs: bool,
     /// For the first call.
-    dialled: Cell<Option<UnixStream>>,
+    dialled: Mutex<Option<UnixStream>>,
 }
 
 #[derive(Debug)]
@@ -52,7 +52,7 @@ pub fn check_alive(paths: &Paths) -> Result<(), CallError> {
 
 impl Client {
     pub fn new(paths: Paths) -> Self {
-        Self { paths, deadline: None, outwaits_hangs: false, dialled: Cell::default() }
+        Self { paths, deadline: None, outwaits_hangs: false, dialled: Mutex::default() }
     }
 
     /// Connects ahead, so that the server wakes and learns who is calling while the request is being made.
@@ -90,7 +90,8 @@ impl Client {
             let answer = match &mailbox {
                 Some(folder) => self.call_through(folder, &request, key.as_deref()),
                 None => {
-                    let socket = self.dialled.take().map_or_else(|| connect_or_start(&self.paths), Ok)?;
+                    let dialled = self.dialled.lock().ok().and_then(|mut socket| socket.take());
+                    let socket = dialled.map_or_else(|| connect_or_start(&self.paths), Ok)?;
                     self.call_keyed(socket, &request, key.as_deref())
                 }
             };

@@ -180,7 +180,14 @@ pub fn run() -> ExitCode {
         Some(group) if group == "todo" => Group::run_alone(todo::run),
         Some(_) => None,
     };
-    ran.unwrap_or_else(|| dispatch(Cli::parse())).unwrap_or_else(complain)
+    ran.unwrap_or_else(|| dispatch(parse())).unwrap_or_else(complain)
+}
+
+fn parse() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| match attach::Args::with_prompt_apart() {
+        Some(attach) => Cli { attach, command: None },
+        None => error.exit(),
+    })
 }
 
 fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
