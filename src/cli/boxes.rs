@@ -45,8 +45,10 @@ pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Resu
         [each.name.clone(), each.destination.clone(), state]
     };
     out.print(&boxes, |boxes| table(&boxes.iter().map(row).collect::<Vec<_>>()))?;
-    if is_new && boxes.iter().any(|each| !each.is_up) {
-        warn("the box is added, and will be tried again; `ssh DESTINATION true` must work without a prompt");
+    if let Some(BoxInfo { destination, .. }) = boxes.iter().find(|each| is_new && !each.is_up) {
+        warn(&format!(
+            "the box is added, and will be tried again; `ssh {destination} true` must work without a prompt"
+        ));
         return Ok(ExitCode::FAILURE);
     }
     Ok(ExitCode::SUCCESS)

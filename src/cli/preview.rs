@@ -11,6 +11,9 @@ use super::output::{Output, table};
 use crate::api::Client;
 use crate::api::preview::{self, Added, PreviewInfo, PreviewRequest, Ticket};
 
+/// Of a QR code's four columns on each side.
+const SPARE_QUIET_ZONE: usize = 3;
+
 #[derive(clap::Args)]
 #[command(subcommand_negates_reqs = true)]
 pub(super) struct Args {
@@ -99,14 +102,28 @@ fn print_code(url: &str) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     let style =
         if stdout.is_terminal() { Ansi256Color(231).on(Ansi256Color(16)) } else { anstyle::Style::new() };
-    preview::qr(url).iter().try_for_each(|row| writeln!(stdout, "{style}{row}{style:#}"))
+    let columns =
+        rustix::termios::tcgetwinsize(&stdout).ok().map(|size| size.ws_col.into()).filter(|it| *it > 0);
+    let code = fitted(preview::qr(url), columns.unwrap_or(usize::MAX));
+    code.iter().try_for_each(|row| writeln!(stdout, "{style}{row}{style:#}"))
+}
+
+/// A code whose rows wrap is of no use, so it gives up some of its quiet zone, or else is left out.
+fn fitted(code: Vec<String>, columns: usize) -> Vec<String> {
+    let side = code.first().map_or(0, |row| row.chars().count());
+    match side.saturating_sub(columns).div_ceil(2) {
+        cut @ ..=SPARE_QUIET_ZONE => {
+            code.iter().map(|row| row.chars().take(side - cut).skip(cut).collect()).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn directions(Ticket { url, forward, expires_in }: &Ticket) -> String {
     let tunnel = if forward.is_empty() {
         String::new()
     } else {
-        format!("From another machine, first run: {forward}")
+        format!("From another machine, first run:\n{forward}")
     };
     format!("{url}\nIt works once, within {} minutes.\n{tunnel}", expires_in / 60)
 }

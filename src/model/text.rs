@@ -71,6 +71,27 @@ pub fn plain_line(markdown: &str, width: usize) -> String {
     one_line(&words, width)
 }
 
+/// As many whole parts of `a · b · c` as fit, or else the start of the first.
+pub fn leading_parts(mut parts: &str, width: usize) -> String {
+    while let Some((fewer, _)) = parts.rsplit_once(" · ").filter(|_| parts.width() > width) {
+        parts = fewer;
+    }
+    one_line(parts, width)
+}
+
+/// A path in at most `width` cells. It loses its first folders before any of its file's name.
+pub fn path_end(path: &str, width: usize) -> String {
+    let shorter = path.match_indices('/').map(|(at, _)| format!("…{}", &path[at..]));
+    let mut end = path.to_owned();
+    for next in shorter {
+        if end.width() <= width {
+            break;
+        }
+        end = next;
+    }
+    one_line(&end, width)
+}
+
 /// A name as one part of a line whose parts are set off by `·` and brackets.
 pub fn bare(name: &str) -> String {
     one_line(name, 200).replace('·', "-").replace('[', "(").replace(']', ")")
@@ -158,6 +179,17 @@ mod tests {
     fn a_line_of_markdown_keeps_only_its_words() {
         let reply = "## Done\n**Fixed** `a_b`, see [the page](vcode://preview/80/).\n- one\n- Vec<T>\n\n![Shot](~/a.png)";
         assert_eq!(plain_line(reply, 80), "Done Fixed a_b, see the page. one Vec<T> Shot");
+    }
+
+    #[test]
+    fn a_note_loses_whole_parts_and_a_path_its_folders() {
+        let note = |width| leading_parts("claude · done · site", width);
+        assert_eq!([20, 19, 4].map(note), ["claude · done · site", "claude · done", "cla…"]);
+        let path = |width| path_end("src/auth/login.rs", width);
+        assert_eq!(
+            [17, 16, 14, 6].map(path),
+            ["src/auth/login.rs", "…/auth/login.rs", "…/login.rs", "…/log…"]
+        );
     }
 
     #[test]

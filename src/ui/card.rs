@@ -2,14 +2,17 @@
 
 use ratatui::layout::Size;
 use ratatui::style::Style;
+use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::geometry::BOXED;
 use super::markdown;
 use super::transcript::diff_rows;
-use super::wrap::{Row, wrap_text};
+use super::wrap::{Row, indented, wrap_text};
 use crate::config::{Role, Theme};
-use crate::model::{CardKind, Detail, Query, Question, TabId};
+use crate::model::{CardKind, Detail, Query, QueryOption, Question, TabId};
+
+const BULLET: &str = "• ";
 
 /// Where a card is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,8 +97,8 @@ impl<'a> Card<'a> {
                 true => "[ ] ",
                 false => "",
             };
-            let separator = if option.note.is_empty() { "" } else { ": " };
-            (Choice::Option(at), format!("{tick}{}{separator}{}", option.label, option.note))
+            let words = if are_spelled_out(query, width) { option.label.clone() } else { in_full(option) };
+            (Choice::Option(at), format!("{tick}{words}"))
         });
         let done = query.multiple.then(|| (Choice::Ticked, "Done".into()));
         options
@@ -131,6 +134,7 @@ impl<'a> Card<'a> {
     pub fn detail(self, width: u16, theme: &Theme, skip: usize, count: usize) -> (Vec<Row>, bool) {
         // A rule is never written unread, so one that its label cannot hold is spelled out.
         let rule = self.always(width).and_then(|(rules, fits)| (!fits).then_some(rules));
+        let options = self.query().filter(|query| are_spelled_out(query, width)).map(|query| &query.options);
         let width = usize::from(width);
         let text = self.query().map_or(self.question.detail.text(), |query| &query.text);
         // No row holds more bytes than this, so the cost is that of the rows asked for.
@@ -142,17 +146,39 @@ impl<'a> Card<'a> {
                 let added = head.strip_prefix("@@ -0,0 ").and_then(|rest| rest.split_once('\n'));
                 Box::new(diff_rows(added.map_or(head, |(_, lines)| lines), width, theme))
             }
-            Detail::Plain(_) => Box::new(head.lines().flat_map(|line| wrap_text(line, Style::new(), width))),
+            Detail::Plain(_) => Box::new(head.lines().flat_map(|line| match line.strip_prefix(BULLET) {
+                Some(point) if self.question.kind == CardKind::Trust => bulleted(point, Style::new(), width),
+                _ => wrap_text(line, Style::new(), width),
+            })),
         };
         let remark =
             (!self.question.remark.is_empty()).then(|| format!("Asked because {}.", self.question.remark));
         let aside = |text: Option<String>, role| {
             text.into_iter().flat_map(move |text| wrap_text(&text, theme[role], width))
         };
-        let rows = aside(remark, Role::Attention).chain(rows).chain(aside(rule, Role::Muted));
+        let options = options
+            .into_iter()
+            .flatten()
+            .flat_map(|option| bulleted(&in_full(option), theme[Role::Muted], width));
+        let rows = aside(remark, Role::Attention).chain(rows).chain(options).chain(aside(rule, Role::Muted));
         let mut rows: Vec<_> = rows.skip(skip).take(count + 1).collect();
         let has_more = rows.len() > count || head.len() < text.len();
         rows.truncate(count);
         (rows, has_more)
     }
+}
+
+fn in_full(option: &QueryOption) -> String {
+    let separator = if option.note.is_empty() { "" } else { ": " };
+    format!("{}{separator}{}", option.label, option.note)
+}
+
+/// Whether an option is too long for its row, so that all are given under the question instead.
+fn are_spelled_out(query: &Query, width: u16) -> bool {
+    let trim = if query.multiple { "▸ [x]  " } else { "▸  " }.width();
+    query.options.iter().any(|option| in_full(option).width() + trim > width.into())
+}
+
+fn bulleted(point: &str, style: Style, width: usize) -> Vec<Row> {
+    indented(wrap_text(point, style, width.saturating_sub(2)), &Span::styled(BULLET, style), &"  ".into())
 }

@@ -30,7 +30,7 @@ pub struct Pass {
     code: Vec<String>,
 }
 
-/// Newest first.
+/// Pages and then files, each newest first.
 pub fn menu(conversation: &Conversation) -> Overlay {
     let offered = |item: &Item| match item {
         Item::Prose { voice: Voice::Reply, text } if text.contains("](") => markdown::links(text),
@@ -43,13 +43,17 @@ pub fn menu(conversation: &Conversation) -> Overlay {
         _ => Vec::new(),
     };
     let mut seen = HashSet::new();
-    let entries: Vec<_> = conversation
+    let mut links: Vec<_> = conversation
         .transcript()
         .held()
         .iter()
         .flat_map(offered)
         .rev()
         .filter(|(_, target)| seen.insert(target.clone()))
+        .collect();
+    links.sort_by_key(|(_, target)| target.parse::<Link>().is_err());
+    let entries: Vec<_> = links
+        .into_iter()
         .map(|(label, target)| {
             let kind = match target.parse::<Link>() {
                 Ok(link) => format!("port {}", link.port),

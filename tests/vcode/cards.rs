@@ -54,3 +54,15 @@ fn a_rule_that_its_label_cannot_hold_is_spelled_out_once() {
         .sees("  Always allow this")
         .sees("│ Always allow use_tool(Teleport)");
 }
+
+#[test]
+fn an_option_that_its_row_cannot_hold_is_spelled_out_above() {
+    let devbox = Devbox::with(&FAKE);
+    let terminal = devbox.attach("--prompt please-weigh");
+    terminal.sees("Tab to answer").press(TAB).sees("▸ Redis: Fast, and already deployed beside the queue");
+    terminal
+        .resize((40, 24))
+        .sees("• Redis: Fast, and already")
+        .sees("│   deployed beside the queue")
+        .sees("▸ Redis  ");
+}

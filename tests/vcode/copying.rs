@@ -51,3 +51,12 @@ fn a_drag_in_a_transcript_copies_from_its_pane_alone() {
     let (column, row) = terminal.find("Fine");
     terminal.drag((column, row - 1), (column + 30, row)).is_sent("Claude\nFine");
 }
+
+#[test]
+fn copy_mode_in_a_transcript_holds_that_transcript_whatever_was_last_drawn() {
+    let devbox = Devbox::with(&FAKE);
+    let terminal = devbox.attach("--prompt hello");
+    terminal.sees("Fine").prefixed("c").sees("sh>");
+    terminal.press("\x021\x02[").sees("q leave").sees("Fine").press("q").loses("q leave");
+    terminal.prefixed(":").press("with vi").sees("│ with vi").press(ENTER).sees("q leave").loses("Commands");
+}

@@ -204,3 +204,17 @@ fn only_videos_and_images_that_really_are_in_the_shots_folder_open() {
         devbox.vcode(format!("preview open ~/.v-code-shots/{name}")).refused().has(why);
     }
 }
+
+#[test]
+fn a_printed_code_never_wraps() {
+    let (devbox, port) = (Devbox::new(), app("127.0.0.1"));
+    devbox.vcode(format!("preview {port}")).ok();
+    for (columns, has_code) in [(40, true), (30, false)] {
+        let terminal = devbox.terminal("sh");
+        terminal.resize((columns, 60)).enter(&format!("vcode preview open {port}")).sees("ssh -N");
+        let screen = terminal.text();
+        let rows =
+            Vec::from_iter(screen.lines().filter(|row| row.contains('█')).map(|row| row.chars().count()));
+        assert_eq!((!rows.is_empty(), rows.iter().all(|row| *row == 39)), (has_code, true), "{screen}");
+    }
+}

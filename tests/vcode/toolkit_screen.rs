@@ -54,3 +54,18 @@ fn a_task_with_no_process_is_named_where_the_mark_counts_it() {
         devbox.read("heard").unwrap().contains("Stop your background task: Review it")
     });
 }
+
+#[test]
+fn a_reply_with_a_preview_names_the_key_whose_list_has_it_first() {
+    let devbox = Devbox::with(&FAKE);
+    devbox.write("~/words", r#""[The page](vcode://preview/80/)\n\n![Shot](/elsewhere/the-login-page.png)""#);
+    devbox.new_tab("--prompt please-say:words").reply();
+    let terminal = devbox.attach("");
+    terminal
+        .resize((40, 24))
+        .sees("   ~/.v-code-shots/")
+        .sees("^B v preview")
+        .prefixed("v")
+        .sees("picture │");
+    assert!(terminal.find("port 80 │").1 < terminal.find("picture │").1);
+}

@@ -133,7 +133,7 @@ impl Canvas<'_> {
             }
             0 if conversation.is_asleep() => vec![self.span("z Asleep; a message wakes it", Role::Muted)],
             0 => Vec::new(),
-            tasks => vec![self.span(format!("& {tasks} running in the background"), Role::Muted)],
+            tasks => vec![self.span(format!("& {tasks} running · /terminals lists them"), Role::Muted)],
         };
         let mut rows = Vec::from_iter(conversation.card().is_none().then(|| Line::from(doing)));
         let (queue, room) = (conversation.queue(), usize::from(area.height).saturating_sub(rows.len()));

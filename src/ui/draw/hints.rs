@@ -12,6 +12,10 @@ use crate::ui::frame::Target;
 use crate::ui::overlay::{Body, Purpose};
 use crate::workspace::{Conversation, Tab};
 
+const PREVIEW_LINK: &str = "](vcode://preview/";
+const IDLE: &[(Command, &str)] =
+    &[(Command::Send, "send"), (Command::NextMode, "mode"), (Command::PageUp, "scroll")];
+
 struct Hint {
     key: String,
     meaning: &'static str,
@@ -203,7 +207,12 @@ impl Canvas<'_> {
                 None if tab.is_commander() => {
                     in_transcript(&[(Stop, "close"), (Send, "send"), (PageUp, "scroll")])
                 }
-                None => in_transcript(&[(Send, "send"), (NextMode, "mode"), (PageUp, "scroll")]),
+                None if open.transcript().answer().contains(PREVIEW_LINK) => {
+                    let mut hints = bound(Scope::Prefixed, &[(Previews, "preview")]);
+                    hints.extend(in_transcript(IDLE));
+                    hints
+                }
+                None => in_transcript(IDLE),
             },
         };
         let commander = if self.view.arrangement.commander_open { "back" } else { "Commander" };

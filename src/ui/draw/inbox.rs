@@ -14,6 +14,9 @@ use crate::ui::inbox::Inbox;
 use crate::ui::search::age;
 use crate::ui::wrap::wrap_text;
 
+/// Less of it would say nothing.
+const SHORTEST_GIST: u16 = 8;
+
 impl Canvas<'_> {
     pub(super) fn inbox(&mut self, inbox: &Inbox, body: Rect) {
         let theme = &self.view.look.theme;
@@ -59,11 +62,14 @@ impl Canvas<'_> {
         let is_elsewhere = item.box_name != self.workspace.host().box_name;
         let place = is_elsewhere.then_some(&item.box_name).into_iter().chain([&item.project]);
         let note: Vec<_> = place.filter(|name| !name.is_empty()).cloned().chain([age(item.since)]).collect();
-        let note = text::one_line(&note.join(" · "), usize::from(row.width) / 2);
+        let note = text::leading_parts(&note.join(" · "), usize::from(row.width) / 2);
         row.width -= self.line_right(row, self.span(format!(" {note}"), Role::Muted)).width;
         let (sign, role) = sign(item.status);
         let title = text::one_line(&item.title, usize::from(row.width).saturating_sub(2));
         self.put(&mut row, Line::from(vec![self.span(sign, role), format!(" {title}  ").into()]), None);
+        if row.width < SHORTEST_GIST {
+            return;
+        }
         let gist = match &item.card {
             Some(card) => text::one_line(&card.question.title, row.width.into()),
             None => text::plain_line(&item.summary, row.width.into()),

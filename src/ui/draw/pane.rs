@@ -83,6 +83,10 @@ impl Canvas<'_> {
         let zoomed = if is_zoomed { " · zoomed" } else { "" };
         let room = room.saturating_sub(zoomed.width());
         let muted = |text: String| Span::styled(text, Style::reset().patch(self.style(Role::Muted)));
+        let mode_span = |name: &'static str, is_unchecked| {
+            let role = if is_unchecked { Role::Attention } else { Role::Muted };
+            Span::styled(name, Style::reset().patch(self.style(role)))
+        };
         let mut details = match tab.conversation().filter(|_| !tab.is_shell()) {
             Some(open) => {
                 let model = open.model().and_then(|model| model.rsplit('/').next());
@@ -101,15 +105,19 @@ impl Canvas<'_> {
                 while !names.is_empty() && names.concat().width() + mode.width() > room {
                     names.pop();
                 }
-                let style = if open.mode() == Mode::Full || !open.is_gated() {
-                    Style::reset().patch(self.style(Role::Attention))
-                } else {
-                    muted(String::new()).style
-                };
-                Line::from(vec![muted(names.concat()), Span::styled(mode, style)])
+                let is_unchecked = open.mode() == Mode::Full || !open.is_gated();
+                Line::from(vec![muted(names.concat()), mode_span(mode, is_unchecked)])
             }
             None if let Some((on_box, _)) = tab.remote().and_then(TabName::parts) => {
-                muted(text::one_line(&format!("on {on_box}"), room)).into()
+                let there = self.workspace.remote_tabs().find(|info| Some(&info.address) == tab.remote());
+                match there.and_then(|info| Some((&info.agent, info.mode?))) {
+                    Some((agent, mode)) => {
+                        let room = room.saturating_sub(mode.name().len() + " · ".width());
+                        let names = text::leading_parts(&format!("on {on_box} · {agent}"), room) + " · ";
+                        Line::from(vec![muted(names), mode_span(mode.name(), mode == Mode::Full)])
+                    }
+                    None => muted(text::one_line(&format!("on {on_box}"), room)).into(),
+                }
             }
             None => {
                 let folder = text::from_home(tab.folder(), self.workspace.host().paths.user_home());

@@ -144,7 +144,8 @@ impl Canvas<'_> {
                 left if left >= SHORTEST_NOTE => left,
                 _ => 0,
             };
-            let note = self.line_right(row, self.span(text::one_line(&entry.note, note_room), Role::Muted));
+            let note =
+                self.line_right(row, self.span(text::leading_parts(&entry.note, note_room), Role::Muted));
             let mut label = Line::default();
             if let Some((number, (sign, role))) = entry.badge {
                 label.extend([

@@ -88,7 +88,7 @@ impl Handler<'_> {
                 (_, Some(layout)) => layout.toggle_zoom(),
                 (_, None) => {}
             },
-            Command::CopyMode if let Some(tab) = focus => _ = self.copying(tab),
+            Command::CopyMode if let Some(tab) = focus => self.enter_copy_mode(tab),
             Command::SwitchShell if let Some(tab) = focus => self.switch_shell(tab),
             Command::TogglePlan if let Some(tab) = focus => self.pane(tab).plan_open ^= true,
             Command::ToggleDetails if let Some(tab) = focus => self.pane(tab).reader.toggle_all(),
@@ -149,10 +149,10 @@ impl Handler<'_> {
         }
     }
 
-    /// The new shell starts where the focused tab is.
+    /// The new shell starts where the focused tab is, unless that is on another box.
     fn open_shell(&mut self, split: Option<Axis>) {
         let beside = self.view.arrangement.focus().and_then(|tab| self.workspace.tab(tab));
-        let folder = beside.map(|tab| {
+        let folder = beside.filter(|tab| tab.remote().is_none()).map(|tab| {
             self.workspace.pty(tab.id()).and_then(Pty::folder).unwrap_or_else(|| tab.folder().into())
         });
         let pane = Geometry::of(self.view, self.workspace)

@@ -8,9 +8,9 @@ use super::Handler;
 use crate::model::TabId;
 use crate::term::{Scroll, Terminal};
 use crate::tty::Painter;
-use crate::ui::Drag;
 use crate::ui::copying::{Copying, Outcome};
 use crate::ui::geometry::Geometry;
+use crate::ui::{Drag, Frame};
 
 impl Handler<'_> {
     /// Where the tab's text is on the screen.
@@ -19,6 +19,13 @@ impl Handler<'_> {
             .pane(tab)
             .map(|areas| areas.text())
             .filter(|area| !area.is_empty())
+    }
+
+    /// The last frame may be of another tab, or have the window in it that has led here.
+    pub(super) fn enter_copy_mode(&mut self, tab: TabId) {
+        let mut frame = Frame::default();
+        self.view.draw(self.workspace, &mut frame);
+        Handler { view: self.view, workspace: self.workspace, frame: &frame, now: self.now }.copying(tab);
     }
 
     /// Freezes a terminal with its history, or what is in sight of a transcript.

@@ -10,12 +10,11 @@ use ratatui::text::Span;
 
 use self::gallery::Found;
 pub use self::gallery::{Album, Gallery, Print};
-use super::wrap::Row;
+use super::wrap::{Row, indented, wrap_text};
 use crate::config::{Role, Theme};
 use crate::model::text;
 
-/// The least that is kept of a name, to make room for why it cannot be shown.
-const SHORTEST_NAME: usize = 8;
+const LONGEST_NAME: usize = 40;
 
 /// Cells that a click opens, which may show a picture.
 #[derive(Clone)]
@@ -33,7 +32,7 @@ impl Spot {
     }
 }
 
-/// A caption with blank rows under it for its picture, or one row that says why there is none.
+/// A caption with blank rows under it for its picture, or else why there is none.
 pub fn figure(
     label: &str,
     path: &str,
@@ -46,10 +45,10 @@ pub fn figure(
         Found::Picture(print) => ("▣", print),
         Found::Video => ("▶", None),
         Found::Fault(fault) => {
-            let cause = fault.cause();
-            let name = text::one_line(name, width.saturating_sub(cause.len() + 4).max(SHORTEST_NAME));
-            let line = text::one_line(&format!("✗ {name}: {cause}"), width);
-            return (vec![Span::styled(line, theme[Role::Attention]).into()], Vec::new());
+            let words = format!("{}: {}", text::one_line(name, LONGEST_NAME), fault.cause());
+            let style = theme[Role::Attention];
+            let rows = wrap_text(&words, style, width.saturating_sub(2));
+            return (indented(rows, &Span::styled("✗ ", style), &"  ".into()), Vec::new());
         }
     };
     let label = text::one_line(if label.trim().is_empty() { name } else { label }, width.saturating_sub(2));

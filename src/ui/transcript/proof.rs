@@ -24,13 +24,14 @@ pub(super) fn lay_out(
     let (margin, mut spots) = (Span::raw("  "), Vec::new());
     let title = wrap(&[Span::raw(proof.summary())], width.saturating_sub(7));
     rows.extend(indented(title, &Span::styled("Proof  ", theme[Role::Heading]), &"       ".into()));
-    rows.extend(proof.checks.iter().flat_map(|check| check_rows(check, width, theme)));
     for (number, (shot, album)) in (1..).zip(proof.shots.iter().zip(album.into_iter().cycle())) {
         let (shown, places) =
             figure(&format!("Shot {number}"), &shot.to_string_lossy(), width.saturating_sub(2), theme, album);
         spots.extend(places.into_iter().map(|spot| spot.moved(rows.len(), margin.width())));
         rows.extend(indented(shown, &margin, &margin));
     }
+    // Below the shots, which would push them out of sight.
+    rows.extend(proof.checks.iter().flat_map(|check| check_rows(check, width, theme)));
     let listed = if is_open { proof.files.len() } else { FOLDED_FILES };
     for file in proof.files.iter().take(listed) {
         rows.push(file_row(&file.path, (file.added, file.removed), page));

@@ -136,7 +136,7 @@ fn changes(files: &[FileDiff], mut room: usize, page: Page<'_>) -> Vec<Row> {
 pub(super) fn file_row(path: &str, counts: (usize, usize), page: Page<'_>) -> Row {
     let tally = tally(counts, page.theme);
     let room = usize::from(page.size.width).saturating_sub(2 + tally.iter().map(Span::width).sum::<usize>());
-    Row::from([vec![format!("  {}", text::one_line(path, room)).into()], tally].concat())
+    Row::from([vec![format!("  {}", text::path_end(path, room)).into()], tally].concat())
 }
 
 pub(super) fn diff_beside_bar(hunks: &str, most_rows: usize, page: Page<'_>) -> Vec<Row> {

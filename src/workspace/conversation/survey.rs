@@ -81,7 +81,7 @@ impl Conversation {
         }
         let list: Vec<_> = claims.iter().map(|claim| format!("• {}", claim.words)).collect();
         let detail = Detail::Plain(format!(
-            "These would run as you. Until then the tab works without them.\n{}",
+            "These would run as you. The tab works without them until you trust them.\n{}",
             list.join("\n")
         ));
         let question = Question { kind: CardKind::Trust, ..Question::new("Trust this repository?", detail) };

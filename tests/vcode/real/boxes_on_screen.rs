@@ -36,10 +36,15 @@ fn the_switcher_opens_another_boxs_tab_whose_news_is_unread_until_its_pane_is_se
     let there = far.new_tab("--title There");
     near.vcode("box add far far").ok();
     let terminal = near.attach("--shell");
-    terminal.prefixed("w").click("far: There").sees("─ There ── on far").sees("Message Claude");
+    terminal
+        .prefixed("w")
+        .click("far: There")
+        .sees("─ There ── on far · claude · ask")
+        .sees("Message Claude");
     terminal.prefixed("1").loses("Message Claude");
     there.send("Hello").reply();
     terminal.sees("2 ✓ There•").prefixed(TAB).sees("Fine").loses("There•");
     terminal.enter("please-ask").sees("2 ! There").sees("! 1 needs you").prefixed(ENTER).sees("▸ Allow once");
     terminal.sees("Inbox 1 of 1").press(ENTER).sees("Nothing needs you").press(ESCAPE).sees("2 ● There");
+    terminal.prefixed("c").sees("── ~/site");
 }

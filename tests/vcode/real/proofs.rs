@@ -38,6 +38,18 @@ fn the_diff_is_from_the_merge_base_with_what_is_uncommitted_and_new() {
 
 #[test]
 #[ignore = "needs git"]
+fn a_narrow_screen_keeps_the_checks_and_the_files_names_in_sight() {
+    let devbox = repository(&FAKE);
+    devbox.write("src/components/authentication/helpers/redirect.rs", "new");
+    image::RgbImage::new(900, 900).save(devbox.path("~/shot.png")).unwrap();
+    let tab = devbox.new_tab("--permission-mode full");
+    tab.obeys("v-code proof --base main --shot ~/shot.png --shot ~/shot.png --check 'make: ok'").printed();
+    let terminal = devbox.attach("");
+    terminal.resize((40, 24)).loses("Shot 1").sees("make: ok [not seen]").sees("…/helpers/redirect.rs  +1");
+}
+
+#[test]
+#[ignore = "needs git"]
 fn bad_input_is_told_what_to_run_instead() {
     let devbox = repository(&FAKE);
     devbox.write("corrupt.png", "\u{89}PNG");

@@ -24,6 +24,11 @@ while read -r line; do
   *please-hang*) trap '' TERM; say Hanging; continue ;;
   *please-ask*) ask '{"subtype":"can_use_tool","tool_name":"Teleport","input":{"to":"Mars"}}'; continue ;;
   *please-plan*) ask '{"subtype":"can_use_tool","tool_name":"ExitPlanMode","input":{"plan":"Dig"}}'; continue ;;
+  *please-weigh*)
+    options='[{"label":"Redis","description":"Fast, and already deployed beside the queue"},{"label":"Files"}]'
+    ask '{"subtype":"can_use_tool","tool_name":"AskUserQuestion","input":{"questions":[{"question":"Which?","options":'"$options"'}]}}'
+    continue
+    ;;
   *please-quiz*)
     options='"options":[{"label":"Red"},{"label":"Blue"}]'
     questions='[{"question":"Which?",'$options'},{"question":"Which ones?","multiSelect":true,'$options'}]'
