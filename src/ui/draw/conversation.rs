@@ -79,7 +79,10 @@ impl Canvas<'_> {
         }
         if pane.reader.is_scrolled(page) {
             let last_row = areas.transcript.rows().next_back().unwrap_or_default();
-            let taken = self.line_right(last_row, self.span(" ↓ more ", Role::Selected));
+            let taken = self.line_right(
+                last_row,
+                Span::styled(" ↓ more ", Style::reset().patch(self.style(Role::Selected))),
+            );
             self.target(taken, Target::Command(Command::PageDown));
         }
     }

@@ -3,10 +3,10 @@
 use super::Handler;
 use crate::api::{NewTab, Reply, TabRequest};
 use crate::config::Command;
-use crate::model::{Axis, Direction, Face, Layout, Mode, TabId, text};
+use crate::model::{Axis, Direction, Face, Item, Layout, Mode, TabId, text};
 use crate::ui::geometry::Geometry;
 use crate::ui::overlay::{Body, Deed, Overlay};
-use crate::ui::{Chord, Wish, menus};
+use crate::ui::{Chord, Wish, menus, solo};
 use crate::workspace::{Conversation, Pty, Tab};
 
 impl Handler<'_> {
@@ -20,6 +20,11 @@ impl Handler<'_> {
         match command {
             _ if !self.view.can_run(command) => {
                 self.view.notify("Press the prefix first: this pane shows only one tab of its box.")
+            }
+            _ if let Some(portal) = self.focus().filter(|tab| tab.remote().is_some()).map(Tab::id)
+                && let Some(key) = solo::key_for(command) =>
+            {
+                self.type_into(portal, |_| key.to_string().into())
             }
             Command::Detach => return Wish::Detach,
             Command::Redraw => return Wish::Repaint,
@@ -91,7 +96,7 @@ impl Handler<'_> {
             Command::CopyMode if let Some(tab) = focus => self.enter_copy_mode(tab),
             Command::SwitchShell if let Some(tab) = focus => self.switch_shell(tab),
             Command::TogglePlan if let Some(tab) = focus => self.pane(tab).plan_open ^= true,
-            Command::ToggleDetails if let Some(tab) = focus => self.pane(tab).reader.toggle_all(),
+            Command::ToggleDetails if let Some(tab) = focus => self.toggle_details(tab),
             Command::PageUp if let Some(tab) = focus => self.page(tab, -1),
             Command::PageDown if let Some(tab) = focus => self.page(tab, 1),
             // An empty page has no tab for these.
@@ -276,6 +281,21 @@ impl Handler<'_> {
             Mode::Plan | Mode::Full => Mode::Ask,
         };
         self.request(TabRequest::Mode { tab: tab.into(), mode });
+    }
+
+    /// A proof in sight keeps its place, so that its diff is read from the start.
+    fn toggle_details(&mut self, tab: TabId) {
+        let areas = Geometry::of(self.view, self.workspace).pane(tab).copied();
+        let conversation = self.workspace.tab(tab).and_then(Tab::conversation);
+        let Some((areas, conversation)) = areas.zip(conversation) else { return };
+        let page = areas.page(conversation, &self.view.look);
+        let reader = &mut self.view.panes.entry(tab).or_default().reader;
+        let is_proof = |item: &usize| matches!(page.transcript.item(*item), Some(Item::Proof(_)));
+        if let Some(proof) = reader.rows(page).into_iter().map(|((item, _), _)| item).find(is_proof) {
+            reader.toggle(page, proof);
+        }
+        reader.toggle_all();
+        reader.scroll(page, 0);
     }
 
     fn page(&mut self, tab: TabId, direction: isize) {

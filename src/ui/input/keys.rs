@@ -20,6 +20,10 @@ impl Handler<'_> {
         if self.abandon_selection() {
             return self.press(event).max(Wish::Draw);
         }
+        if let Some(command) = self.view.passed_on(event.code) {
+            self.view.overlay = None;
+            return self.run(command);
+        }
         let (keymap, key) = (&self.workspace.config().keymap, Key::from(event));
         let bound = |scope| keymap.command(scope, key).filter(|_| self.view.has_keys_of(scope));
         let [prefixed, in_transcript, in_terminal, anywhere] =

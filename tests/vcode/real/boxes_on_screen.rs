@@ -48,3 +48,17 @@ fn the_switcher_opens_another_boxs_tab_whose_news_is_unread_until_its_pane_is_se
     terminal.sees("Inbox 1 of 1").press(ENTER).sees("Nothing needs you").press(ESCAPE).sees("2 ● There");
     terminal.prefixed("c").sees("── ~/site");
 }
+
+#[test]
+#[ignore = "needs sshd"]
+fn the_keys_for_a_tabs_own_lists_reach_it_on_another_box() {
+    let (near, far) = (Devbox::with(&FAKE), Devbox::with(&FAKE));
+    let _link = Far::beside(&near, &far);
+    far.write("~/words", r#""[The page](vcode://preview/80/)""#);
+    far.new_tab("--title There --prompt please-say:words").reply();
+    near.vcode("box add far far").ok();
+    let terminal = near.attach("--shell");
+    terminal.prefixed("w").click("far: There").sees("The page");
+    terminal.prefixed("v").sees("Open a preview").sees("port 80").prefixed("Y").loses("Open a preview");
+    terminal.sees("reply · 1 line");
+}

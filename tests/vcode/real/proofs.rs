@@ -50,6 +50,19 @@ fn a_narrow_screen_keeps_the_checks_and_the_files_names_in_sight() {
 
 #[test]
 #[ignore = "needs git"]
+fn the_key_opens_a_long_diff_at_its_start() {
+    let devbox = repository(&FAKE);
+    let tab = devbox.new_tab("");
+    tab.obeys("seq 7000 7500 > long.rs; v-code proof --base main").printed();
+    let terminal = devbox.attach("");
+    terminal.sees("to review the diff").press("\x0f").sees("+7000").sees("↓ more");
+    terminal.press("\x0f").sees("to review the diff").loses("↓ more");
+    tab.obeys("seq 7600 7700 >> long.rs; v-code proof --base main").printed();
+    terminal.sees("long.rs  +602");
+}
+
+#[test]
+#[ignore = "needs git"]
 fn bad_input_is_told_what_to_run_instead() {
     let devbox = repository(&FAKE);
     devbox.write("corrupt.png", "\u{89}PNG");
