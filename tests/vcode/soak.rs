@@ -13,6 +13,8 @@ const TABS: usize = 50;
 const WARM_UP: usize = 3;
 const LEAST_ROUNDS: usize = 8;
 const WORDS: usize = 100;
+/// A reply must end well within the rig's patience, on a busy machine too.
+const SLOW_PACE_MS: usize = 80;
 /// More items than a tab holds in memory.
 const FULL_WINDOW: usize = 300;
 /// Enough turns in every tab to fill the feed.
@@ -73,7 +75,7 @@ fn memory_and_descriptors_stay_flat_under_fifty_streaming_tabs() {
     let (start, length) = (Instant::now(), Duration::from_mins(minutes));
     let (mut rounds, mut warm) = (0, measure());
     while rounds < LEAST_ROUNDS || start.elapsed() < length {
-        round(&devbox, &agents, rounds, if minutes == 0 { 5 } else { 300 });
+        round(&devbox, &agents, rounds, if minutes == 0 { 5 } else { SLOW_PACE_MS });
         rounds += 1;
         println!("round {rounds}, {} s, server and keeper: {:?}", start.elapsed().as_secs(), measure());
         if rounds == WARM_UP {
