@@ -211,7 +211,11 @@ fn a_printed_code_never_wraps() {
     devbox.vcode(format!("preview {port}")).ok();
     for (columns, has_code) in [(40, true), (30, false)] {
         let terminal = devbox.terminal("sh");
-        terminal.resize((columns, 60)).enter(&format!("vcode preview open {port}")).sees("ssh -N");
+        terminal
+            .sees("sh>")
+            .resize((columns, 60))
+            .enter(&format!("vcode preview open {port}"))
+            .sees("ssh -N");
         let screen = terminal.text();
         let rows =
             Vec::from_iter(screen.lines().filter(|row| row.contains('█')).map(|row| row.chars().count()));
