@@ -65,8 +65,9 @@ impl Workspace {
             (was_there, search.map(|search| search.list()).unwrap_or_default())
         };
         Ok(Carried::after(None, look, move |workspace, (was_there, jobs): (_, Vec<Job>)| {
-            workspace.note_jobs(id, jobs);
-            let jobs = workspace.agent_tab(&id.into())?.1.jobs_and_tasks();
+            workspace.note_jobs(id, jobs.clone());
+            // The agent has yet to notice what has just been ended.
+            let jobs = if was_there { jobs } else { workspace.agent_tab(&id.into())?.1.jobs_and_tasks() };
             if let Some(pid) = stop.flatten().filter(|_| !was_there) {
                 return Err(invalid(format!(
                     "{pid} is not one of that tab's jobs; `vcode tab jobs {id}` lists them"
