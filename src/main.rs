@@ -1,6 +1,8 @@
 //! VCode: a terminal workspace for many coding agents and their shells.
 //! `docs/architecture.md` is the map of what follows.
 
+#![cfg_attr(all(target_env = "gnu", not(test)), no_main)]
+
 mod agents;
 mod api;
 mod cli;
@@ -12,6 +14,8 @@ mod keeper;
 mod model;
 mod policy;
 mod server;
+#[cfg(all(target_env = "gnu", not(test)))]
+mod start;
 mod store;
 mod sys;
 mod term;

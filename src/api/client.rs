@@ -181,6 +181,7 @@ impl Client {
                     request = &request[socket.write(request)?..];
                 }
                 socket.set_read_timeout(patience)?;
+                prepare_parser();
                 socket.read_to_end(&mut response)
             };
             match converse().map_err(|error| error.kind()) {
@@ -199,6 +200,11 @@ impl Client {
     fn time_left(&self) -> Option<Duration> {
         Some(self.deadline?.saturating_duration_since(Instant::now()).max(Duration::from_millis(100)))
     }
+}
+
+/// Its first use asks what the processor can do. That is slow in a virtual machine, and best done while waiting.
+fn prepare_parser() {
+    _ = httparse::Response::new(&mut [httparse::EMPTY_HEADER]).parse(b"HTTP/1.1 200 OK\r\na: b\r\n\r\n");
 }
 
 fn encode(request: &Request, token: Option<&str>, key: Option<&str>) -> anyhow::Result<Vec<u8>> {

@@ -33,7 +33,7 @@ use std::process::ExitCode;
 use std::{env, fmt};
 
 use anyhow::Context;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::output::Output;
 use crate::api::{CallError, Client, LARGEST_REQUEST};
@@ -141,7 +141,12 @@ impl<C: Subcommand> Group<C> {
     /// `None` leaves help and errors to the whole parser.
     fn run_alone(run: Run<C>) -> Option<anyhow::Result<ExitCode>> {
         let client = Client::new(Paths::from_env().ok()?).dialled();
-        let Self { json, command } = Self::try_parse_from(env::args_os().skip(1)).ok()?;
+        let group = Self::command();
+        let named = group.find_subcommand(env::args_os().nth(2)?)?.clone();
+        let parser = clap::Command::default().args(group.get_arguments().cloned()).subcommand(named);
+        let matches =
+            parser.disable_help_subcommand(true).try_get_matches_from(env::args_os().skip(1)).ok()?;
+        let Self { json, command } = Self::from_arg_matches(&matches).ok()?;
         Some(run(command, client, Output { json }))
     }
 }

@@ -112,3 +112,22 @@ fn todo_fills_the_plan_strip_of_its_own_tab() {
     terminal.prefixed("c").loses("Plan");
     devbox.vcode("todo list").refused().has("run this inside one");
 }
+
+#[test]
+fn a_call_bears_closed_streams_and_a_reader_that_has_left() {
+    let devbox = Devbox::new();
+    devbox.sh("vcode tab new --shell --title first <&- >&- 2>&-");
+    assert_eq!(devbox.titles(), ["first"]);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(devbox.command("vcode tab list").stdout(writer).status().unwrap().code(), Some(0));
+}
+
+#[test]
+fn a_groups_options_may_stand_before_or_after_its_command() {
+    let devbox = Devbox::new();
+    devbox.new_tab("--shell");
+    let [before, after] = ["tab --json list", "tab list --json"].map(|line| devbox.vcode(line).ok());
+    assert!(before.starts_with("[{") && after.starts_with("[{"), "{before}\n{after}");
+    assert!(devbox.vcode("tab list --help").ok().contains("Usage: vcode tab list"));
+}
