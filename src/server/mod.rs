@@ -39,6 +39,8 @@ use crate::workspace::{self, Call, Credentials, Ending, Host, Responder, Setup, 
 const LAST_COMMIT: Duration = Duration::from_secs(5);
 /// Time for the last replies to reach their sockets.
 const LAST_REPLIES: Duration = Duration::from_millis(10);
+/// How long a worker waits for more work. Each has a cache of freed memory, which only its end returns.
+const IDLE_WORKER: Duration = Duration::from_secs(1);
 
 enum Event {
     Call {
@@ -87,7 +89,11 @@ struct Server {
 pub fn run(paths: &Paths) -> ExitCode {
     crate::sys::log::start(paths.log());
     crate::sys::memory::limit_hoarding();
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(64).build();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .max_blocking_threads(64)
+        .thread_keep_alive(IDLE_WORKER)
+        .build();
     match runtime.map_err(anyhow::Error::from).and_then(|runtime| {
         let served = LocalSet::new().block_on(&runtime, serve(paths));
         runtime.shutdown_background();
