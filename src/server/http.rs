@@ -46,6 +46,7 @@ pub(super) async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, door: Doo
     });
     let mut connection = http1::Builder::new();
     connection
+        .auto_date_header(false)
         .timer(TokioTimer::new())
         .header_read_timeout(capacity::TIME_TO_SEND)
         .max_buf_size(LARGEST_HEAD);

@@ -48,6 +48,8 @@ pub struct Painter {
     /// Each row without the blanks at its end, which are most of most screens.
     shown: Vec<Vec<Cell>>,
     pen: Pen,
+    /// That pen, before it was fitted to the palette.
+    asked_pen: Option<Pen>,
     /// Where the terminal's cursor is, when we can be sure.
     at: Option<Position>,
     cursor_visible: bool,
@@ -125,29 +127,26 @@ impl Painter {
     fn paint_row(&mut self, wanted: &Buffer, y: u16) {
         let width = usize::from(wanted.area.width);
         let row = &wanted.content[usize::from(y) * width..][..width];
-        let blank_from = row.iter().rposition(|cell| *cell != Cell::EMPTY).map_or(0, |last| last + 1);
+        let filled = &row[..row.iter().rposition(|cell| *cell != Cell::EMPTY).map_or(0, |last| last + 1)];
         let mut shown = std::mem::take(&mut self.shown[usize::from(y)]);
-        shown.resize(shown.len().max(blank_from), Cell::EMPTY);
-        if let Some(first) = row.iter().zip(&shown).position(|(new, old)| new != old) {
-            self.paint_changes(row, &shown, Position::new(first as u16, y), blank_from);
-            shown.truncate(first);
-            shown.extend(row[..blank_from].iter().skip(first).cloned());
+        let same = filled.iter().zip(&shown).take_while(|(new, old)| new == old).count();
+        if same < filled.len().max(shown.len()) {
+            self.paint_changes(row, &shown, Position::new(same as u16, y), filled.len());
+            shown.truncate(same);
+            shown.extend_from_slice(&filled[same..]);
         }
-        shown.truncate(blank_from);
         self.shown[usize::from(y)] = shown;
     }
 
-    /// Beyond the end of `shown`, both it and `row` are blank.
     fn paint_changes(&mut self, row: &[Cell], shown: &[Cell], first: Position, blank_from: usize) {
         let mut x = usize::from(first.x);
         x -= usize::from(x > 0 && row[x - 1].cell_width() > 1);
         // Printing over half of a wide character wipes its other half.
         let mut wiped_until = 0;
-        while x < shown.len().max(wiped_until).min(row.len()) {
-            let cell = &row[x];
-            let cells = usize::from(cell.cell_width().max(1));
-            if x < wiped_until || *cell != shown[x] {
-                let covered = shown.iter().enumerate().skip(x).take(cells);
+        while x < shown.len().max(blank_from).max(wiped_until).min(row.len()) {
+            let (cell, width) = (&row[x], usize::from(row[x].cell_width()));
+            if x < wiped_until || *cell != *shown.get(x).unwrap_or(&Cell::EMPTY) {
+                let covered = shown.iter().enumerate().skip(x).take(width.max(1));
                 wiped_until = covered.map(|(x, old)| x + usize::from(old.cell_width())).max().unwrap_or(0);
                 self.move_to(Position::new(x as u16, first.y));
                 if x >= blank_from && row.len() - x > ERASED_FROM {
@@ -155,9 +154,9 @@ impl Painter {
                     self.command(Clear(ClearType::UntilNewLine));
                     break;
                 }
-                self.print(cell, row.len() - x);
+                self.print(cell, width, row.len() - x);
             }
-            x += cells;
+            x += width.max(1);
         }
     }
 
@@ -191,17 +190,21 @@ impl Painter {
         self.at = None;
     }
 
-    fn print(&mut self, cell: &Cell, room: usize) {
+    fn print(&mut self, cell: &Cell, width: usize, room: usize) {
         self.set_pen(Pen { fg: cell.fg, bg: cell.bg, modifier: cell.modifier });
         let symbol = cell.symbol();
-        // The last line of defence: whatever put it in a cell, no control character goes out.
-        let is_printable =
-            !symbol.contains(char::is_control) && (1..=room).contains(&cell.cell_width().into());
-        self.out.push_str(if is_printable { symbol } else { " " });
-        // Terminals disagree on the width of emoji and clusters, and on the cursor in the last column.
-        let is_certain =
-            room > 1 && cell.cell_width() == 1 && symbol.len() <= 3 && symbol.chars().count() == 1;
-        self.at = self.at.filter(|_| is_certain).map(|at| Position::new(at.x + 1, at.y));
+        let is_one_column = if let &[byte @ b' '..=b'~'] = symbol.as_bytes() {
+            self.out.push(byte.into());
+            true
+        } else {
+            // The last line of defence: whatever put it in a cell, no control character goes out.
+            let is_printable = !symbol.contains(char::is_control) && (1..=room).contains(&width);
+            self.out.push_str(if is_printable { symbol } else { " " });
+            // Terminals disagree on the width of emoji and clusters.
+            width == 1 && symbol.len() <= 3 && symbol.chars().count() == 1
+        };
+        // They also disagree on the cursor in the last column.
+        self.at = self.at.filter(|_| is_one_column && room > 1).map(|at| Position::new(at.x + 1, at.y));
     }
 
     fn move_to(&mut self, to: Position) {
@@ -221,7 +224,14 @@ impl Painter {
         }
     }
 
-    fn set_pen(&mut self, Pen { fg, bg, modifier }: Pen) {
+    #[inline]
+    fn set_pen(&mut self, pen: Pen) {
+        if self.asked_pen.replace(pen) != Some(pen) {
+            self.change_pen(pen);
+        }
+    }
+
+    fn change_pen(&mut self, Pen { fg, bg, modifier }: Pen) {
         let palette = self.palette;
         let pen = Pen { fg: palette.fit(fg, palette.fg), bg: palette.fit(bg, palette.bg), modifier };
         let mut old = std::mem::replace(&mut self.pen, pen);

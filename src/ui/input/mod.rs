@@ -31,9 +31,15 @@ impl View {
     pub fn handle(&mut self, input: Input, frame: &Frame, workspace: &mut Workspace, now: Instant) -> Wish {
         // The pointer can cross a window that lacks the focus, so it says nothing of that.
         let is_deliberate = matches!(input, Input::Key(_) | Input::Paste(_));
+        // A key for a program must not wait for a view that has nothing to catch up with.
+        let is_for_program =
+            is_deliberate && self.focus(workspace).is_some_and(|tab| workspace.pty(tab).is_some());
+        let is_in_step = is_for_program && self.has_focus && !workspace.has_changes();
         self.has_focus =
             if let Input::Focus(focused) = input { focused } else { self.has_focus || is_deliberate };
-        self.follow(workspace);
+        if !is_in_step {
+            self.follow(workspace);
+        }
         if !matches!(input, Input::Focus(false)) {
             self.save(workspace);
         }
