@@ -254,7 +254,13 @@ impl Server {
             }
             ids.iter().for_each(|&id| self.at_seat(id, |seat, workspace| seat.notice(&changes, workspace)));
             self.size_terminals();
-            let needs = Vec::from_iter(self.seats.iter().flat_map(|seat| seat.needs(&self.workspace)));
+            let mut needs = Vec::new();
+            for &id in &ids {
+                self.at_seat(id, |seat, workspace| {
+                    needs.extend(seat.needs(workspace));
+                    Ok(())
+                });
+            }
             self.workspace.hold_transcripts(needs.into_iter());
             if !self.workspace.has_changes() {
                 break;

@@ -16,19 +16,27 @@ pub fn own_program() -> std::io::Result<PathBuf> {
 
 /// A process's parent, and its start in clock ticks since boot.
 pub(super) fn origin(pid: Pid) -> Option<(Option<Pid>, u64)> {
-    stat_fields(pid, [4, 22]).map(|[parent, start]| (parent.try_into().ok().and_then(Pid::from_raw), start))
+    with_stat(pid, origin_in)
 }
 
-/// As proc(5) numbers them, from the third on.
-fn stat_fields<const N: usize>(pid: Pid, numbers: [usize; N]) -> Option<[u64; N]> {
+fn origin_in(stat: &[u8]) -> Option<(Option<Pid>, u64)> {
+    // One that is reaped while it is read seems to have no parent. Its group, which is then -1, gives it away.
+    let [parent, group, start] = [4, 5, 22].map(|number| field(stat, number));
+    group.and(Some((Pid::from_raw(parent?.try_into().ok()?), start?)))
+}
+
+fn with_stat<T>(pid: Pid, read: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
     // Every call walks its caller's ancestors. `fs::read` would take seven system calls for this one.
     let mut head = [0; 512];
     let length = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut head).ok()?;
-    let stat = &head[..length];
+    read(&head[..length])
+}
+
+/// As proc(5) numbers them, from the third on.
+fn field(stat: &[u8], number: usize) -> Option<u64> {
     // The name before these fields is the process's own choice, and may hold anything.
     let fields = str::from_utf8(&stat[memchr::memrchr(b')', stat)? + 1..]).ok()?;
-    let values = numbers.map(|number| fields.split_ascii_whitespace().nth(number - 3)?.parse().ok());
-    values.iter().all(Option::is_some).then(|| values.map(Option::unwrap_or_default))
+    fields.split_ascii_whitespace().nth(number - 3)?.parse().ok()
 }
 
 /// Who is whose child, at one moment.
@@ -74,7 +82,7 @@ pub fn started(pid: Pid) -> Option<SystemTime> {
 }
 
 pub fn resident_bytes(pid: Pid) -> u64 {
-    stat_fields(pid, [24]).map_or(0, |[pages]| pages * rustix::param::page_size() as u64)
+    with_stat(pid, |stat| field(stat, 24)).map_or(0, |pages| pages * rustix::param::page_size() as u64)
 }
 
 /// Empty for one that has ended.
@@ -123,5 +131,18 @@ pub fn allow_more_descriptors() {
     if limit.current.is_some_and(|current| current < NEEDED) {
         let current = Some(limit.maximum.map_or(NEEDED, |maximum| maximum.min(NEEDED)));
         _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_process_that_is_being_reaped_does_not_pass_for_one_with_no_parent() {
+        let origin = |ids: &str| origin_in(format!("9 (a) 1 b) S {ids} {}77 0", "0 ".repeat(15)).as_bytes());
+        assert_eq!(origin("4 9 9"), Some((Pid::from_raw(4), 77)));
+        assert_eq!(origin("0 0 0"), Some((None, 77)));
+        assert_eq!(origin("0 -1 -1"), None);
     }
 }

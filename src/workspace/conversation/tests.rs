@@ -165,3 +165,13 @@ fn a_driver_state_that_no_longer_reads_costs_only_the_process() {
     let restored: Conversation = serde_json::from_value(stored).unwrap();
     assert_eq!((restored.agent(), restored.child()), ("first", None));
 }
+
+#[test]
+fn a_proof_that_the_next_turn_has_overtaken_is_still_called_stale() {
+    let mut conversation = working_on(&["next"]);
+    conversation.basis_checked(true);
+    let last = conversation.transcript().held().last();
+    assert!(
+        matches!(last, Some(Item::Notice { text, .. }) if text.starts_with("The last turn's proof is stale"))
+    );
+}

@@ -69,12 +69,18 @@ impl Conversation {
 
     pub(in crate::workspace) fn basis_checked(&mut self, is_outdated: bool) {
         // A turn that has begun since has shown that proof, and may have one of its own.
-        let Some(proof) = self.proof.as_mut().filter(|_| self.turn.is_none()) else { return };
-        let seen = proof.checks.iter_mut().filter(|check| is_outdated && check.evidence == Evidence::Seen);
-        seen.for_each(|check| check.evidence = Evidence::Stale);
-        self.show_proof();
+        let mut which = "The last turn's";
+        if let Some(proof) = self.proof.as_mut().filter(|_| self.turn.is_none()) {
+            let seen =
+                proof.checks.iter_mut().filter(|check| is_outdated && check.evidence == Evidence::Seen);
+            seen.for_each(|check| check.evidence = Evidence::Stale);
+            self.show_proof();
+            which = "This";
+        }
         if is_outdated {
-            self.record(Event::warning("This proof is stale: the code changed after it was made."));
+            self.record(Event::warning(format!(
+                "{which} proof is stale: the code changed after it was made."
+            )));
         }
     }
 
