@@ -144,15 +144,14 @@ impl Store {
         self.events(tab, |newest_first| depth.fold(newest_first))
     }
 
-    /// Has `read` go through a tab's events, newest first.
+    /// Has `read` go through a tab's events, newest first. `None` is one that is damaged.
     pub fn events<T>(
         &self,
         tab: TabId,
-        read: impl FnOnce(&mut dyn Iterator<Item = anyhow::Result<Event>>) -> anyhow::Result<T>,
+        read: impl FnOnce(&mut dyn Iterator<Item = anyhow::Result<Option<Event>>>) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
-        let event = |row: &rusqlite::Row<'_>| -> anyhow::Result<Event> {
-            let damaged = |_| Event::error("Part of this conversation is damaged, and cannot be shown.");
-            Ok(serde_json::from_slice(row.get_ref(0)?.as_bytes()?).unwrap_or_else(damaged))
+        let event = |row: &rusqlite::Row<'_>| {
+            Ok(row.get_ref(0)?.as_bytes().ok().and_then(|json| serde_json::from_slice(json).ok()))
         };
         let mut query =
             self.db.prepare_cached("SELECT event FROM events WHERE tab = ? ORDER BY number DESC")?;

@@ -61,6 +61,22 @@ fn both_searches_lead_to_the_oldest_items() {
 }
 
 #[test]
+fn a_damaged_event_neither_doubles_nor_hides_another_item() {
+    let devbox = Devbox::with(&FAKE);
+    let tab = long_conversation(&devbox);
+    devbox.vcode("server stop").ok();
+    let database = rusqlite::Connection::open(devbox.path("~/.vcode/state/vcode.db")).unwrap();
+    let damage = "UPDATE events SET event = '{' WHERE event LIKE '{\"turn_ended%'";
+    assert_eq!(database.execute(damage, []), Ok(4));
+    drop(database);
+    let read = tab.run("read --last 999").ok();
+    assert_eq!(read.has("is damaged").has("zeppelin").matches("Count ").count(), 1_500);
+    let terminal = devbox.attach("");
+    terminal.sees("Count 600.").prefixed("/").press("Count 777").sees("Reply: Count 777").press(ENTER);
+    terminal.sees("▌Count 777.");
+}
+
+#[test]
 fn the_menu_of_previews_and_the_up_key_know_the_oldest_items() {
     let devbox = Devbox::with(&FAKE);
     long_conversation(&devbox);

@@ -1,6 +1,7 @@
 //! The fold that turns a conversation's events into the items that people read.
 //! Items are numbered from the conversation's start, whichever of them are in memory.
 
+mod gaps;
 mod item;
 mod window;
 

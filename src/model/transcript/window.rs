@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Item, Transcript};
+use super::{Item, Transcript, gaps};
 use crate::model::Event;
 
 /// How many of the newest items are always held.
@@ -28,43 +28,59 @@ pub struct Bookmark {
 pub struct Depth {
     item: usize,
     messages: usize,
+    /// The number after the last item, if that is known.
+    end: Option<usize>,
 }
 
 impl Depth {
     pub const WHOLE: Self = Self::to_item(0);
 
     pub const fn to_item(item: usize) -> Self {
-        Self { item, messages: 0 }
+        Self { item, messages: 0, end: None }
+    }
+
+    /// Knowing where the transcript ends keeps its newest items' numbers true if an event among them is damaged.
+    pub fn ending_at(self, end: Option<usize>) -> Self {
+        Self { end, ..self }
     }
 
     /// Far enough for [`Transcript::last_messages`].
     pub fn over_messages(count: usize) -> Self {
-        Self { item: usize::MAX, messages: count.saturating_add(1) }
+        Self { item: usize::MAX, messages: count.saturating_add(1), end: None }
     }
 
-    /// Folds as few of a conversation's events as it takes.
-    pub fn fold<E>(mut self, newest_first: impl Iterator<Item = Result<Event, E>>) -> Result<Transcript, E> {
-        let (mut taken, mut has_turn, mut has_bookmark) = (Vec::new(), false, false);
-        for event in newest_first {
-            let event = event?;
-            let is_enough = match &event {
-                Event::Cleared => true,
-                Event::Message { .. } | Event::Unsent { .. } | Event::Ran { .. } => {
-                    has_turn |= matches!(event, Event::Message { .. });
-                    self.messages = self.messages.saturating_sub(1);
-                    false
-                }
-                Event::Bookmark(bookmark) => {
-                    if !std::mem::replace(&mut has_bookmark, true) {
-                        self.item =
-                            self.item.min(bookmark.unsettled).min(bookmark.item.saturating_sub(WINDOW));
+    /// Folds as few of a conversation's events as it takes. `None` is one that cannot be read.
+    pub fn fold<E>(
+        mut self,
+        newest_first: impl Iterator<Item = Result<Option<Event>, E>>,
+    ) -> Result<Transcript, E> {
+        let (mut taken, mut stretch, mut has_turn, mut bookmarked) = (Vec::new(), Vec::new(), false, None);
+        // The oldest event follows a clearing, as it were.
+        for event in newest_first.chain([Ok(Some(Event::Cleared))]) {
+            let bookmark = match event? {
+                Some(Event::Bookmark(bookmark)) => Some(bookmark),
+                Some(Event::Cleared) => None,
+                event => {
+                    if let Some(sent @ (Event::Message { .. } | Event::Unsent { .. } | Event::Ran { .. })) =
+                        &event
+                    {
+                        has_turn |= matches!(sent, Event::Message { .. });
+                        self.messages = self.messages.saturating_sub(1);
                     }
-                    has_turn && self.messages == 0 && bookmark.item <= self.item
+                    stretch.push(event);
+                    continue;
                 }
-                _ => false,
             };
-            taken.push(event);
-            if is_enough {
+            let begins = bookmark.as_ref().map_or(0, |bookmark| bookmark.item);
+            let ends = bookmarked.or(self.end.filter(|_| stretch.contains(&None)));
+            stretch.reverse();
+            taken.extend(gaps::fill(std::mem::take(&mut stretch), begins, ends).into_iter().rev());
+            let Some(bookmark) = bookmark.filter(|_| taken.last() != Some(&Event::Cleared)) else { break };
+            if bookmarked.replace(begins).is_none() {
+                self.item = self.item.min(bookmark.unsettled).min(begins.saturating_sub(WINDOW));
+            }
+            taken.push(Event::Bookmark(bookmark));
+            if has_turn && self.messages == 0 && begins <= self.item {
                 break;
             }
         }
@@ -182,7 +198,7 @@ mod tests {
     }
 
     fn read(stored: &[Event], depth: Depth) -> Transcript {
-        depth.fold(stored.iter().rev().cloned().map(Ok::<_, ()>)).unwrap()
+        depth.fold(stored.iter().rev().cloned().map(Some).map(Ok::<_, ()>)).unwrap()
     }
 
     fn facts(it: &Transcript) -> impl PartialEq + std::fmt::Debug {
@@ -238,5 +254,34 @@ mod tests {
             assert!(window.held.len() < WINDOW + STRIDE);
         }
         assert!(read(&stored, Depth::to_item(usize::MAX)).held.len() < WINDOW + 2 * STRIDE);
+    }
+
+    #[test]
+    fn an_event_that_cannot_be_read_changes_the_number_of_no_other_item() {
+        let runs = proptest::collection::vec((event(), prop_oneof![3 => Just(1), 1 => 1..60_usize]), 1..80);
+        proptest!(crate::seeded(300), |(runs in runs, damaged: proptest::sample::Index, from in 0..600_usize)| {
+            let (mut whole, mut stored) = (Transcript::default(), Vec::new());
+            for (event, times) in runs {
+                (0..times).for_each(|_| record(event.clone(), &mut whole, &mut stored));
+            }
+            let damaged = damaged.index(stored.len());
+            let rows = stored.into_iter().enumerate().rev().map(|(at, event)| Ok::<_, ()>((at != damaged).then_some(event)));
+            let read = Depth::to_item(from).ending_at(Some(whole.end())).fold(rows).unwrap();
+            prop_assert_eq!(read.end(), whole.end());
+            let is_changed = |at: &usize| match (read.item(*at).unwrap(), whole.item(*at).unwrap()) {
+                (Item::Prose { voice, .. }, Item::Prose { voice: was, .. }) => voice != was,
+                (Item::Tool { .. }, Item::Tool { .. }) => false,
+                (item, was) => item != was,
+            };
+            prop_assert!((read.first..read.end()).filter(is_changed).count() <= 1);
+        });
+    }
+
+    #[test]
+    fn events_that_are_gone_altogether_are_made_up_for_at_the_next_bookmark() {
+        let (mut whole, mut stored) = (Transcript::default(), Vec::new());
+        (0..2 * STRIDE).for_each(|number| record(Event::info(number.to_string()), &mut whole, &mut stored));
+        stored.drain(3..6);
+        assert_eq!(read(&stored, Depth::WHOLE).held()[STRIDE..], whole.held()[STRIDE..]);
     }
 }

@@ -82,6 +82,8 @@ pub struct Conversation {
     /// How often the transcript has been cleared, and how many of its items a search can find.
     generation: u32,
     indexed: usize,
+    /// How many items the transcript has, for telling what a damaged event was.
+    length: Option<usize>,
     runs: Vec<Run>,
     /// It is shown once the turn has ended, and its basis has been checked.
     proof: Option<Box<Proof>>,
@@ -263,7 +265,7 @@ impl Conversation {
 
     /// How much of its transcript it needs to go on.
     pub(super) fn depth(&self) -> Depth {
-        Depth::to_item(self.indexed)
+        Depth::to_item(self.indexed).ending_at(self.length)
     }
 
     pub(super) fn take_in(&mut self, older: Transcript) -> bool {
@@ -280,6 +282,7 @@ impl Conversation {
         }
         self.follow_work(&event);
         self.transcript.apply(event.clone());
+        self.length = Some(self.transcript.end());
         self.effects.push(Effect::Record(event));
         self.index_finished_items();
         self.transcript.due_bookmark().into_iter().for_each(|bookmark| self.record(bookmark));

@@ -110,7 +110,7 @@ impl Workspace {
 
 fn all_sent(store: &Store, id: TabId) -> anyhow::Result<HashSet<String>> {
     let words = |event| match event {
-        Event::Message { text, .. } | Event::Unsent { text, .. } => Some(text),
+        Some(Event::Message { text, .. } | Event::Unsent { text, .. }) => Some(text),
         _ => None,
     };
     store.events(id, |events| events.filter_map(|event| event.map(words).transpose()).collect())
