@@ -91,8 +91,9 @@ impl Search {
     /// Brings the next match into sight. Past the last one, it stays where it is.
     pub fn step(&mut self, towards: Towards, reader: &mut Reader, page: Page<'_>) {
         let Some(pattern) = &self.pattern else { return };
-        if self.is_behind() {
-            return self.owed.push(towards);
+        // The match in hand may have been let go while the pane was out of sight.
+        if self.is_behind() || self.found.is_some_and(|(item, _)| item < page.floor()) {
+            return self.owe(towards);
         }
         let end = page.transcript.end();
         let from = self.found.filter(|(item, _)| *item < end).unwrap_or((end, 0));
@@ -113,9 +114,13 @@ impl Search {
             }
         }
         if towards == Towards::Older && page.floor() > 0 {
-            self.is_deep = true;
-            self.owed.push(towards);
+            self.owe(towards);
         }
+    }
+
+    fn owe(&mut self, towards: Towards) {
+        self.is_deep = true;
+        self.owed.push(towards);
     }
 }
 
