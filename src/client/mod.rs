@@ -11,7 +11,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
 use signal_hook::iterator::Signals;
 
@@ -37,24 +37,23 @@ enum Event {
 /// Shows the workspace until the user leaves it, and returns the words to leave them with.
 pub fn attach(paths: &Paths, mut opening: Opening) -> anyhow::Result<String> {
     let (events, inbox) = mpsc::channel();
-    let mut signals = Some(Signals::new([SIGWINCH, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?);
+    let signals = Signals::new([SIGWINCH, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     let terminal = Terminal::find()?;
     let mut socket = api::connect_or_start(paths)?;
     let _restored_at_the_end = terminal.take_over()?;
 
     let inside = std::env::var(env::THREAD).ok().and_then(|id| id.parse().ok());
     let (traits, ssh_agent) = (Traits::from_env(), std::env::var("SSH_AUTH_SOCK").ok().map(Into::into));
-    let mut short_stays = 0;
-    while short_stays < SHORT_STAYS.0 {
-        let arrived = Instant::now();
+    let greet = |socket: &UnixStream, opening: &Opening| {
         let hello = Hello { opening: opening.clone(), inside, traits, ssh_agent: ssh_agent.clone() };
-        let sent = channel::send(&socket, &hello, &[terminal.as_fd()]);
-        // Threads start while the server is drawing.
-        if let Some((mut signals, events)) = signals.take().zip(Some(events.clone())) {
-            thread::spawn(move || {
-                signals.forever().try_for_each(|signal| events.send(Event::Signal(signal)))
-            });
-        }
+        channel::send(socket, &hello, &[terminal.as_fd()])
+    };
+    let mut sent = greet(&socket, &opening);
+    // Threads start while the server is drawing.
+    relay(signals, events.clone());
+    let mut short_stays = 0;
+    loop {
+        let arrived = Instant::now();
         if sent.is_ok() {
             listen(&socket, events.clone())?;
             if let Some(farewell) = stay(&socket, (&events, &inbox), &mut opening, paths)? {
@@ -63,9 +62,18 @@ pub fn attach(paths: &Paths, mut opening: Opening) -> anyhow::Result<String> {
         }
         api::check_started(paths)?;
         short_stays = if arrived.elapsed() < SHORT_STAYS.1 { short_stays + 1 } else { 0 };
+        ensure!(
+            short_stays < SHORT_STAYS.0,
+            "the server keeps ending; {} may say why",
+            paths.log().display()
+        );
         socket = api::connect_or_start(paths)?;
+        sent = greet(&socket, &opening);
     }
-    bail!("the server keeps ending; {} may say why", paths.log().display())
+}
+
+fn relay(mut signals: Signals, events: Sender<Event>) {
+    thread::spawn(move || signals.forever().try_for_each(|signal| events.send(Event::Signal(signal))));
 }
 
 fn listen(socket: &UnixStream, events: Sender<Event>) -> io::Result<()> {
