@@ -47,12 +47,16 @@ impl Link {
             (receiver.take_fd()?.into(), receiver.take_fd()?.into(), receiver.take_fd()?);
         let reports = socket.try_clone()?;
         thread::spawn(move || {
-            while let Ok(Some(report)) = receiver.receive(&reports) {
-                if let Some(news) = news(report, &mut receiver) {
-                    deliver(Some(news));
+            loop {
+                match receiver.receive(&reports) {
+                    Ok(Some(report)) => {
+                        news(report, &mut receiver).into_iter().for_each(|news| deliver(Some(news)))
+                    }
+                    // After a downgrade the keeper may have more to say than we know of.
+                    Err(error) if error.kind() == io::ErrorKind::InvalidData => {}
+                    Ok(None) | Err(_) => return deliver(None),
                 }
             }
-            deliver(None);
         });
         Ok((Self { socket, _lock: lock }, Inheritance { unix, loopback, children }))
     }

@@ -30,10 +30,15 @@ pub use self::protocol::{ChildId, Exit, Keepsake, Order, Page, Program};
 use self::succession::{End, Succession};
 use self::terminal::Tty;
 use crate::config::Paths;
-use crate::sys::channel;
+use crate::sys::{channel, log};
+
+const TOO_OLD: &str =
+    "the keeper is too old for this VCode; `vcode server stop` renews it, and ends every tab's processes";
 
 enum Event {
     Order(Order),
+    /// With the child that it is about.
+    UnknownOrder(Option<ChildId>),
     Line(ChildId, String),
     Exited(ChildId, Exit),
     Gone(ChildId),
@@ -75,6 +80,7 @@ pub fn run(paths: Paths) -> io::Result<()> {
         match event {
             Event::Order(Order::Shutdown) => shutting_down = true,
             Event::Order(order) => keeper.obey(order),
+            Event::UnknownOrder(child) => keeper.refuse(child),
             Event::Line(id, line) => keeper.relay(id, |child| child.spool(id, line)),
             Event::Exited(id, exit) => keeper.relay(id, |child| Some(child.exited(id, exit))),
             Event::Gone(child) => match keeper.children.get_mut(&child) {
@@ -154,6 +160,18 @@ impl Keeper {
             },
             Order::Ready => self.succession.confirm(),
             Order::Decline { .. } | Order::Shutdown => {}
+        }
+    }
+
+    /// The server may be waiting for a child to start or for an agent to answer, so those fail. Nothing waits
+    /// for a terminal that runs.
+    fn refuse(&mut self, child: Option<ChildId>) {
+        log::note(format_args!("an order was not understood: {TOO_OLD}"));
+        let Some(id) = child else { return };
+        match self.children.get_mut(&id).map(Child::tty) {
+            None => self.adopt(id, Err(anyhow::anyhow!(TOO_OLD))),
+            Some(None) => self.relay(id, |agent| Some(agent.exited(id, Exit::unstarted(TOO_OLD)))),
+            Some(Some(_)) => {}
         }
     }
 

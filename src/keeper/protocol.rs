@@ -1,5 +1,5 @@
 //! What the server and the keeper say to each other. A keeper outlives upgrades of the server,
-//! so a new field needs a default, and a new order a `vcode server stop`.
+//! so a new field needs a default, and a new order works only after a `vcode server stop`.
 
 use std::ffi::OsString;
 use std::ops::Range;
@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ChildId(u64);
@@ -60,6 +61,20 @@ pub enum Order {
     End { child: ChildId },
     /// Once this server has gone, end every child and exit.
     Shutdown,
+}
+
+/// What the keeper makes of a server's message.
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub(super) enum Heard {
+    Order(Order),
+    /// A newer server's.
+    Unknown(Value),
+}
+
+/// The child that an order of any version is about.
+pub(super) fn subject(order: &Value) -> Option<ChildId> {
+    ChildId::deserialize(order.as_object()?.values().next()?.get("child")?).ok()
 }
 
 #[derive(Debug, Serialize, Deserialize)]

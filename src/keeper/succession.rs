@@ -10,6 +10,7 @@ use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
+use super::protocol::{self, Heard};
 use super::{Event, Order};
 use crate::config::Paths;
 use crate::sys::binary::Binary;
@@ -140,8 +141,11 @@ fn attend(mut server: Child, orders: &UnixStream, events: &Sender<Event>) -> End
     let (mut receiver, mut declined) = (channel::Receiver::default(), None);
     loop {
         match receiver.receive(orders) {
-            Ok(Some(Order::Decline { reason })) => declined = Some(reason),
-            Ok(Some(order)) => {
+            Ok(Some(Heard::Unknown(order))) => {
+                _ = events.send(Event::UnknownOrder(protocol::subject(&order)))
+            }
+            Ok(Some(Heard::Order(Order::Decline { reason }))) => declined = Some(reason),
+            Ok(Some(Heard::Order(order))) => {
                 if matches!(order, Order::Ready) {
                     _ = orders.set_read_timeout(None);
                 }

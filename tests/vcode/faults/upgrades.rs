@@ -120,6 +120,25 @@ fn a_new_binary_that_hangs_leaves_the_old_one_serving() {
 }
 
 #[test]
+fn a_newer_server_serves_though_the_keeper_does_not_know_one_of_its_orders() {
+    let devbox = Devbox::new();
+    let installation = Installation::serving(&devbox);
+    let tab = devbox.new_tab("--shell --prompt kept=42");
+    let newer = format!("#!/bin/sh\necho '\"Levitate\"' >&0; exec {} \"$@\"", env!("CARGO_BIN_EXE_vcode"));
+    installation.upgrade_to(&newer).ok();
+    tab.send("echo kept-$kept").prints("kept-42");
+    devbox.line_in("~/.vcode/state/server.log").has("the keeper is too old");
+}
+
+#[test]
+fn a_child_that_the_keeper_does_not_know_how_to_start_fails_with_the_reason() {
+    let newer = r#"#!/bin/sh
+        echo '{"StartRobot":{"child":7}}' >&0
+        while read -r report; do case $report in '{"Exited":{"child":7,'*'keeper is too old'*) exit 42; esac; done"#;
+    the_old_version_serves_on_after(newer, "exit status: 42");
+}
+
+#[test]
 fn a_restart_moves_to_the_binary_that_asks_for_it() {
     let devbox = Devbox::new();
     let _older = Installation::serving(&devbox);
