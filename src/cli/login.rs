@@ -109,6 +109,7 @@ pub(super) fn whoami(client: &Client, out: Output) -> anyhow::Result<ExitCode> {
     let credentials = Credentials::load(client.paths()).map_err(Error::msg)?;
     let identities: Vec<_> = Provider::ready(&settings, &credentials)
         .into_iter()
+        .filter(|each| each.issuer.is_none() || auth::source(each, &credentials).is_some())
         .map(|each| Identity { provider: each.name.clone(), credential: auth::source(each, &credentials) })
         .collect();
     ensure!(!identities.is_empty(), "you are not signed in; run `vcode login`");
@@ -208,7 +209,8 @@ fn adopt(provider: &Provider, client: &Client) -> anyhow::Result<String> {
 
 fn invite(Invitation { url, code, expires_in }: Invitation<'_>) {
     let (code, time) = (text::one_line(code, 64), text::duration(expires_in.as_secs()));
-    eprintln!("Open {url}\nand enter or confirm the code {code}\nWaiting for up to {time}…");
+    // Each has a line to itself, so that a narrow screen does not break the code.
+    eprintln!("Open this page:\n  {url}\nEnter or confirm this code:\n  {code}\nWaiting for up to {time}…");
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let opener = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
     // With no desktop, `xdg-open` would start a text browser over the code.

@@ -104,6 +104,12 @@ pub async fn list_with(provider: &Provider, secret: Option<&Secret>) -> Result<V
         .collect())
 }
 
+/// A provider's refusal, ending with the command that signs in to it.
+pub fn with_way_in(refusal: &str, provider: &str) -> String {
+    let advice = format!("\nRun `vcode login {provider}`.");
+    format!("{}{advice}", refusal.trim_end_matches(&advice))
+}
+
 fn can_chat(name: &str) -> bool {
     ![
         "audio",
@@ -149,7 +155,10 @@ impl Model {
                         provider.name
                     )
                 };
-                let listed = list(&provider, paths).await.map_err(unknown)?;
+                let listed = try_list(&provider, paths).await.map_err(|unlisted| match unlisted {
+                    Unlisted::Refused(why) => with_way_in(&why, &provider.name),
+                    Unlisted::Other(why) => unknown(why),
+                })?;
                 let is_everyday = |name: &str| {
                     name.contains("sonnet")
                         || name.strip_prefix("gpt-").is_some_and(|version| version.parse::<f32>().is_ok())

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::agent::Agent;
 use super::auth::{self, Secret};
 use super::http;
-use super::models::Model;
+use super::models::{Model, with_way_in};
 use crate::agents::Update;
 use crate::config::Api;
 use crate::model::{Event, Voice, text};
@@ -78,7 +78,7 @@ impl Agent {
                 Some(401) if refused.is_none() && secret.as_ref().is_some_and(|secret| secret.is_token) => {
                     refused = secret.map(|secret| secret.value)
                 }
-                Some(401) => return Err(Failure::Other(format!("{why}\nRun `vcode login {name}`."))),
+                Some(401) => return Err(Failure::Other(with_way_in(&why, name))),
                 Some(400 | 413 | 422) | None if is_about_length(&words) || status == Some(413) => {
                     return Err(Failure::TooLong(why));
                 }

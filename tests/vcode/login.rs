@@ -209,3 +209,17 @@ fn an_agent_neither_signs_in_nor_out() {
     }
     assert_eq!(devbox.read(STORE), before);
 }
+
+#[test]
+fn before_a_sign_on_whoami_and_a_turn_with_no_model_both_say_to_log_in() {
+    let issuer = Issuer::start();
+    let devbox = issuer.devbox();
+    devbox.vcode("whoami").refused().has("vcode login");
+    devbox.new_tab("--agent vcode --prompt hello").failure().has("vcode login corp").lacks("/model");
+}
+
+#[test]
+fn a_sign_ons_code_has_a_line_to_itself() {
+    let issuer = Issuer::start();
+    issuer.devbox().vcode("login").stderr.has("\n  WDJB-MJHT\n");
+}
