@@ -74,6 +74,10 @@ impl Dialog {
         if needed <= width.into() { 1 } else { self.buttons.len() }
     }
 
+    pub fn is_stacked(&self) -> bool {
+        self.button_rows(self.room.width) > 1
+    }
+
     /// The rows in view, and how many follow them.
     pub fn shown(&self) -> (&[Row], usize) {
         let rest = &self.rows[self.scrolled..];

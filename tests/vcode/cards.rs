@@ -66,3 +66,11 @@ fn an_option_that_its_row_cannot_hold_is_spelled_out_above() {
         .sees("│   deployed beside the queue")
         .sees("▸ Redis  ");
 }
+
+#[test]
+fn the_arrows_in_the_hints_run_the_way_that_the_choices_do() {
+    let devbox = Devbox::with(&FAKE);
+    let terminal = devbox.attach("--permission-mode plan --prompt please-plan");
+    terminal.sees("^B y approves").press(TAB).sees("←→ move");
+    terminal.resize((40, 24)).sees("↑↓ move").press(DOWN).sees("▸ Approve, and allow edits");
+}

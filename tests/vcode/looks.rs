@@ -2,6 +2,7 @@
 
 use vt100::Color::{Default, Idx, Rgb};
 
+use crate::rig::builtin::ON_MESSAGES;
 use crate::rig::keys::{ENTER, ESCAPE};
 use crate::rig::{Devbox, FAKE, Text, eventually};
 
@@ -85,4 +86,44 @@ fn narrow_settings_keep_names_and_values_whole() {
     let devbox = Devbox::new();
     devbox.write("~/.vcode/config.toml", "permission_mode = 'acceptEdits'");
     devbox.attach("").resize((40, 15)).sees(" ◆ │").prefixed("S").sees("permission_mode: acceptEdits");
+}
+
+#[test]
+fn the_selected_settings_meaning_can_be_read_to_its_end() {
+    let devbox = Devbox::new();
+    let terminal = devbox.attach("");
+    terminal.resize((40, 15)).sees(" ◆ │").prefixed("S").press("sleep_after").sees("0 for ever");
+}
+
+#[test]
+fn a_narrow_list_of_tabs_cuts_the_notes_before_a_title() {
+    let devbox = Devbox::with(&FAKE);
+    devbox.new_tab("--title 'Mend login' --prompt hello").reply();
+    let terminal = devbox.attach("");
+    terminal.resize((40, 15)).sees(" ◆ │").prefixed("w").sees("│ 1 ✓ Mend login  ");
+}
+
+#[test]
+fn a_light_terminal_gets_a_darker_green_and_a_grey_that_is_not_just_dim() {
+    let devbox = Devbox::with(&FAKE);
+    devbox.new_tab("--title Docs --prompt hello").reply();
+    let terminal = devbox.terminal("env COLORFGBG=0;15 vcode --shell");
+    assert_eq!([terminal.colours_of("✓ Docs").0, terminal.colours_of("keys").0], [Idx(28), Idx(242)]);
+}
+
+#[test]
+fn the_count_of_hidden_rows_does_not_take_its_borders_colour() {
+    let devbox = Devbox::new();
+    assert_eq!(devbox.attach("").prefixed("?").colours_of(" more ").0, Default);
+}
+
+#[test]
+fn names_in_code_get_the_blue_that_the_background_lets_one_read() {
+    let devbox = Devbox::with(&ON_MESSAGES);
+    let tab = devbox.new_tab("--title Code --permission-mode full");
+    tab.send("%% run printf gre$()et\n%% say ```js\\nfunction {result}() {}\\n```").reply();
+    for (background, blue) in [(0, 12), (15, 4)] {
+        let terminal = devbox.terminal(format!("env COLORFGBG=7;{background} vcode"));
+        eventually("the colour", || terminal.colours_of("greet").0 == Idx(blue));
+    }
 }

@@ -5,10 +5,11 @@ use ratatui::text::Line;
 
 use super::Canvas;
 use crate::config::{Command, Role, Scope};
-use crate::model::{CardKind, Query, Status, Usage, text};
+use crate::model::{CardKind, Status, Usage, text};
 use crate::ui::Chord;
 use crate::ui::card::{Card, Holder};
 use crate::ui::frame::Target;
+use crate::ui::geometry::{BOXED, Geometry};
 use crate::ui::overlay::{Body, Purpose};
 use crate::workspace::{Conversation, Tab};
 
@@ -26,18 +27,21 @@ fn fixed(hints: &[(&str, &'static str)]) -> Vec<Hint> {
     hints.iter().map(|&(key, meaning)| Hint { key: key.into(), meaning, command: None }).collect()
 }
 
-fn on_card(query: Option<&Query>) -> Vec<Hint> {
-    fixed(match query {
+fn on_card(card: Card<'_>, area: Rect) -> Vec<Hint> {
+    fixed(match card.query() {
         Some(query) if query.multiple => {
             &[("Space", "tick"), ("↑↓", "move"), ("Enter", "choose"), ("Esc", "back")]
         }
-        Some(_) => &[("Enter", "choose"), ("↑↓", "move"), ("Esc", "back")],
-        None => &[("Enter", "choose"), ("←→", "move"), ("↑↓", "scroll"), ("Esc", "back")],
+        _ if card.choice_rows(area.inner(BOXED).width) > 1 => {
+            &[("Enter", "choose"), ("↑↓", "move"), ("Esc", "back")]
+        }
+        _ => &[("Enter", "choose"), ("←→", "move"), ("↑↓", "scroll"), ("Esc", "back")],
     })
 }
 
 impl Canvas<'_> {
-    pub(super) fn hints(&mut self, mut room: Rect) {
+    pub(super) fn hints(&mut self, geometry: &Geometry) {
+        let mut room = geometry.hints;
         let focus = self.view.focus(self.workspace).and_then(|id| self.workspace.tab(id));
         if let Some(trouble) = self.workspace.store_trouble() {
             self.line(room, self.span(format!(" ✗ {trouble}"), Role::Failure));
@@ -71,7 +75,7 @@ impl Canvas<'_> {
             let facts = format!(" {}{} ", self.workspace.host().box_name, spent(usage));
             room.width -= self.line_right(room, self.span(facts, Role::Muted)).width;
         }
-        let mut hints = self.keys_that_work(focus);
+        let mut hints = self.keys_that_work(focus, geometry);
         let width = |hints: &[Hint]| {
             hints.iter().map(|hint| hint.key.chars().count() + hint.meaning.len() + 4).sum::<usize>()
         };
@@ -86,7 +90,7 @@ impl Canvas<'_> {
         }
     }
 
-    fn keys_that_work(&self, focus: Option<&Tab>) -> Vec<Hint> {
+    fn keys_that_work(&self, focus: Option<&Tab>, geometry: &Geometry) -> Vec<Hint> {
         use Command::*;
         let bound = |scope, hints: &[(Command, &'static str)]| -> Vec<Hint> {
             let hint = |&(command, meaning)| {
@@ -121,13 +125,18 @@ impl Canvas<'_> {
                 Body::Dialog(ref dialog) if dialog.scrolls() => {
                     &[("Enter", "choose"), ("↑↓", "scroll"), ("←→", "move"), ("Esc", "close")]
                 }
+                Body::Dialog(ref dialog) if dialog.is_stacked() => {
+                    &[("Enter", "choose"), ("↑↓", "move"), ("Esc", "close")]
+                }
                 Body::Dialog(_) => &[("Enter", "choose"), ("←→", "move"), ("Esc", "close")],
                 Body::Text { .. } => &[("Enter", "close")],
             });
         }
         if let Some(inbox) = &self.view.inbox {
             return match (inbox.card(), inbox.in_hand()) {
-                (Some(card), _) if card.state.focused => on_card(card.query()),
+                (Some(card), _) if card.state.focused => {
+                    on_card(card, inbox.areas(geometry.body, &self.view.look.theme).detail)
+                }
                 (Some(_), _) => {
                     fixed(&[("Tab", "answer"), ("Enter", "go to it"), ("↑↓", "move"), ("Esc", "close")])
                 }
@@ -167,8 +176,8 @@ impl Canvas<'_> {
             _ if pane.is_some_and(|pane| pane.search.is_some()) => {
                 return fixed(&[("Enter ↑", "older"), ("↓", "newer"), ("Esc", "close")]);
             }
-            _ if pane.is_some_and(|pane| pane.card.focused) => {
-                return on_card(query);
+            Some((tab, _)) if let Some(card) = card.filter(|card| card.state.focused) => {
+                return on_card(card, geometry.pane(tab.id()).map(|areas| areas.card).unwrap_or_default());
             }
             _ if pane.is_some_and(|pane| !pane.history.is_live()) => {
                 return fixed(&[("PgUp PgDn ↑↓", "scroll"), ("?", "find"), ("q", "back")]);

@@ -70,7 +70,7 @@ impl View {
         if let Some(inbox) = &self.inbox {
             canvas.inbox(inbox, geometry.body);
         }
-        canvas.hints(geometry.hints);
+        canvas.hints(&geometry);
         if let Some(overlay) = &self.overlay {
             canvas.overlay(overlay, &geometry);
         }
@@ -155,7 +155,8 @@ impl Canvas<'_> {
     /// Says on a border or a rule how many rows lie out of sight in the arrow's direction, if any do.
     fn more(&mut self, border: Rect, arrow: char, count: usize) {
         if count > 0 {
-            self.line_right(border, self.span(format!(" {arrow} {count} more "), Role::Muted));
+            let style = Style::reset().patch(self.style(Role::Muted));
+            self.line_right(border, Span::styled(format!(" {arrow} {count} more "), style));
         }
     }
 

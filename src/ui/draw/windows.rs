@@ -15,7 +15,7 @@ use crate::ui::dialog::Dialog;
 use crate::ui::frame::Target;
 use crate::ui::fuzzy;
 use crate::ui::geometry::{Geometry, cut_top};
-use crate::ui::overlay::{Body, Overlay, WIDEST};
+use crate::ui::overlay::{Body, Entry, Overlay, WIDEST};
 use crate::ui::transcript::{Page, Reader};
 use crate::ui::wrap::wrap_text;
 
@@ -63,8 +63,13 @@ impl Canvas<'_> {
                 let preview_rows = if has_preview { body.height / 2 } else { 0 };
                 // A search's window keeps its size while the hits come and go.
                 let rows = if overlay.is_search() { SEARCH_ROWS } else { entries.len() };
-                let mut inside = window(self, rows + 1 + usize::from(preview_rows));
-                inside.height -= preview_rows;
+                let note_rows = note_rows(entries, width - 4).min(body.height / 3);
+                let mut inside = window(self, rows + 1 + usize::from(preview_rows + note_rows));
+                inside.height -= preview_rows + note_rows;
+                if note_rows > 0 {
+                    let note = overlay.matches().get(*selected).map_or("", |entry| &entry.note);
+                    self.note(note, Rect { y: inside.bottom(), height: note_rows, ..inside });
+                }
                 self.preview(
                     overlay.previewed(self.view),
                     Rect { y: inside.bottom(), height: preview_rows, ..inside },
@@ -87,7 +92,13 @@ impl Canvas<'_> {
         self.rule(rule);
         self.more(rule, '↓', more);
         let buttons = dialog.buttons.iter().enumerate().map(|(at, it)| (it.label.clone(), Target::Entry(at)));
-        self.buttons(room, buttons.collect(), Some(dialog.selected), dialog.button_rows(room.width) > 1);
+        self.buttons(room, buttons.collect(), Some(dialog.selected), dialog.is_stacked());
+    }
+
+    /// The whole of a note that its row may have cut, under a rule.
+    fn note(&mut self, note: &str, mut area: Rect) {
+        self.rule(cut_top(&mut area, 1));
+        self.rows(area, wrap_text(note, Style::new(), area.width.into()));
     }
 
     /// The end of what a tab shows, under a rule.
@@ -138,14 +149,6 @@ impl Canvas<'_> {
         for (row, (at, entry)) in
             area.rows().step_by(height.into()).zip(entries.iter().enumerate().skip(first))
         {
-            let width = usize::from(row.width);
-            let note_room = match width.saturating_sub(entry.label.width() + 2) {
-                left if !entry.is_note_optional() => left.max(width / 2),
-                left if left >= SHORTEST_NOTE => left,
-                _ => 0,
-            };
-            let note =
-                self.line_right(row, self.span(text::leading_parts(&entry.note, note_room), Role::Muted));
             let mut label = Line::default();
             if let Some((number, (sign, role))) = entry.badge {
                 label.extend([
@@ -154,6 +157,14 @@ impl Canvas<'_> {
                     " ".into(),
                 ]);
             }
+            let width = usize::from(row.width);
+            let note_room = match width.saturating_sub(label.width() + entry.label.width() + 2) {
+                left if !entry.is_note_optional() => left.max(width / 2),
+                left if left >= SHORTEST_NOTE => left,
+                _ => 0,
+            };
+            let note =
+                self.line_right(row, self.span(text::leading_parts(&entry.note, note_room), Role::Muted));
             let room = usize::from(row.width - note.width).saturating_sub(label.width() + 1);
             label.push_span(text::one_line(&entry.label, room));
             self.line(row, label);
@@ -214,6 +225,12 @@ impl Canvas<'_> {
         self.cover(area);
         self.boxed(area, title, role)
     }
+}
+
+/// The rows for a rule and the longest of the notes that explain their entries, if any do.
+fn note_rows(entries: &[Entry], width: u16) -> u16 {
+    let rows = |entry: &Entry| wrap_text(&entry.note, Style::new(), width.into()).len() as u16 + 1;
+    entries.iter().filter(|entry| entry.is_note_optional()).map(rows).max().unwrap_or(0)
 }
 
 /// One line of `excerpt` that starts late enough for its first match to be in sight.

@@ -6,6 +6,7 @@ use crate::config::Command;
 use crate::model::{Axis, Direction, Face, Item, Layout, Mode, TabId, text};
 use crate::ui::geometry::Geometry;
 use crate::ui::overlay::{Body, Deed, Overlay};
+use crate::ui::transcript::Reader;
 use crate::ui::{Chord, Wish, menus, solo};
 use crate::workspace::{Conversation, Pty, Tab};
 
@@ -291,11 +292,21 @@ impl Handler<'_> {
         let page = areas.page(conversation, &self.view.look);
         let reader = &mut self.view.panes.entry(tab).or_default().reader;
         let is_proof = |item: &usize| matches!(page.transcript.item(*item), Some(Item::Proof(_)));
-        if let Some(proof) = reader.rows(page).into_iter().map(|((item, _), _)| item).find(is_proof) {
+        let in_sight =
+            |reader: &Reader| Vec::from_iter(reader.rows(page).into_iter().map(|((item, _), _)| item));
+        let proof = in_sight(reader).into_iter().find(is_proof);
+        if let Some(proof) = proof {
             reader.toggle(page, proof);
         }
         reader.toggle_all();
         reader.scroll(page, 0);
+        // A proof offers this key for its diff, which the rows that open above it would push out of sight.
+        while let Some(proof) = proof.filter(|_| reader.is_scrolled(page)) {
+            match in_sight(reader).partition_point(|item| *item < proof) {
+                0 => break,
+                above => reader.scroll(page, above.cast_signed()),
+            }
+        }
     }
 
     fn page(&mut self, tab: TabId, direction: isize) {

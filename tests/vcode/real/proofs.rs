@@ -63,6 +63,15 @@ fn the_key_opens_a_long_diff_at_its_start() {
 
 #[test]
 #[ignore = "needs git"]
+fn the_key_shows_the_diff_however_much_opens_above_it() {
+    let devbox = repository(&ON_MESSAGES);
+    let script = "%% run seq 100; echo two >> kept.rs\n%% run v-code proof --base main\n%% say Done";
+    devbox.new_tab("--permission-mode full").send(script).reply();
+    devbox.attach("").sees("to review the diff").press("\x0f").sees("│ +two");
+}
+
+#[test]
+#[ignore = "needs git"]
 fn bad_input_is_told_what_to_run_instead() {
     let devbox = repository(&FAKE);
     devbox.write("corrupt.png", "\u{89}PNG");
