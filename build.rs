@@ -1,14 +1,16 @@
-//! Chooses how the binary is linked, and lists the pages of the manual that it carries.
+//! Chooses how the binary is linked, and prepares what it carries: the runner and the manual.
 
 use std::env::var;
 use std::error::Error;
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 const HOT_FUNCTIONS: &str = "tools/hot-functions.txt";
 
 fn main() -> Result<(), Box<dyn Error>> {
     link()?;
+    build_runner()?;
     list_manual()
 }
 
@@ -39,6 +41,26 @@ fn gather_hot_functions() -> Result<(), Box<dyn Error>> {
     let script = Path::new(&var("OUT_DIR")?).join("hot.ld");
     fs::write(&script, format!("SECTIONS {{ .text.hot : {{\n{hot}}} }} INSERT BEFORE .text;\n"))?;
     println!("cargo::rustc-link-arg-bins=-T{}", script.display());
+    Ok(())
+}
+
+/// Cargo cannot build it, since a program without `std` cannot unwind as the rest of the package must.
+fn build_runner() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=src/runner\ncargo::rerun-if-changed=src/api/errand.rs");
+    let (runner, target) = (Path::new(&var("OUT_DIR")?).join("runner"), var("TARGET")?);
+    fs::write(&runner, "")?;
+    if !target.starts_with("x86_64-unknown-linux") {
+        return Ok(());
+    }
+    let options = "opt-level=2 lto=fat panic=abort relocation-model=static strip=symbols \
+        link-arg=-nostdlib link-arg=-static link-arg=-Wl,-z,noseparate-code";
+    let mut rustc = Command::new(var("RUSTC")?);
+    rustc.args(["src/runner/main.rs", "--edition=2024", "--target", &target, "-o"]).arg(&runner);
+    rustc.args(options.split_whitespace().map(|option| format!("-C{option}")));
+    if !rustc.status()?.success() {
+        println!("cargo::warning=the runner did not build, so `v-code` will be slower");
+        fs::write(&runner, "")?;
+    }
     Ok(())
 }
 

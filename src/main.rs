@@ -45,6 +45,7 @@ fn play(part: &str) -> ExitCode {
         "__relay" => Paths::from_env().and_then(|paths| cli::boxes::relay(&paths)),
         "__coder" => Paths::from_env().and_then(coder::run),
         "__hook" => Paths::from_env().map(cli::hook::run),
+        "__errand" => Paths::from_env().map(cli::errand::take_over),
         _ => return cli::run(),
     };
     played.unwrap_or_else(|error| {

@@ -163,14 +163,15 @@ fn time_gate(command: &str) -> anyhow::Result<Duration> {
 }
 
 fn hook(payload: &Value) -> anyhow::Result<String> {
+    let whole_program = PathBuf::from(std::env::var("VCODE_HOME")?).join("bin/whole/v-code");
     let mut hook =
-        Command::new("v-code").arg("__hook").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        Command::new(whole_program).arg("__hook").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     hook.stdin.take().context("the hook has no input")?.write_all(payload.to_string().as_bytes())?;
     Ok(String::from_utf8(hook.wait_with_output()?.stdout)?)
 }
 
 /// In one step, since the benchmark may be looking.
-fn report(text: &str) -> io::Result<()> {
+pub fn report(text: &str) -> io::Result<()> {
     let home = PathBuf::from(std::env::var_os("HOME").unwrap_or_default());
     fs::write(home.join("draft"), text).and_then(|()| fs::rename(home.join("draft"), home.join(REPORT)))
 }

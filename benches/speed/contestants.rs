@@ -23,6 +23,10 @@ pub trait Contestant {
         None
     }
     fn multiplexer(&self) -> Option<&'static Multiplexer>;
+    /// Lines that make a plan, list the tabs and move the plan on. One that keeps no plan lists its tabs twice.
+    fn calls_from_a_tab(&self) -> Option<[&'static str; 3]> {
+        None
+    }
     fn load(&self) -> Load {
         Load::Light
     }
@@ -197,6 +201,10 @@ impl Contestant for VCode {
 
     fn multiplexer(&self) -> Option<&'static Multiplexer> {
         Some(&Multiplexer { attach: &[], list_tabs: &["tab", "list"], ..TMUX_CONTROLS })
+    }
+
+    fn calls_from_a_tab(&self) -> Option<[&'static str; 3]> {
+        Some(["v-code todo add 'Step '{1..100}", "v-code tab list", "v-code todo next --note 'It went well'"])
     }
 }
 

@@ -2,6 +2,7 @@
 //! `docs/performance.md` has the method.
 
 mod agent;
+mod calls;
 mod contestants;
 mod link;
 mod loads;
@@ -58,6 +59,9 @@ struct Args {
 
 fn main() -> anyhow::Result<()> {
     let has = |flag| std::env::args().any(|arg| arg == flag);
+    if has(calls::FLAG) {
+        return calls::time();
+    }
     if has(agent::FLAG) {
         return if has("--print") { agent::converse() } else { agent::call_hooks() };
     }

@@ -33,6 +33,7 @@ pub fn all() -> Vec<Trial> {
         Trial::new(&[("CLI call that lists tabs, ms", Times(0.5))], |session, _| {
             Ok(vec![median_time(101, || session.list_tabs())?])
         }),
+        crate::calls::trial(),
         Trial::new(
             &[("wake-ups a second when idle", AtMost(0.0)), ("memory with one shell, MB", AtMost(10.0))],
             idle,

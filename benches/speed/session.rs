@@ -25,7 +25,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 pub const LONGEST_ECHO: Duration = Duration::from_secs(10);
 /// Keys that come closer together can pass for a paste.
 const BETWEEN_KEYS: Duration = Duration::from_millis(50);
-const BETWEEN_CALLS: Duration = Duration::from_millis(2);
+pub const BETWEEN_CALLS: Duration = Duration::from_millis(2);
 const PROJECT: &str = "project";
 
 pub struct Session<'a> {
@@ -149,6 +149,15 @@ impl<'a> Session<'a> {
         self.time_call(self.multiplexer()?.list_tabs)
     }
 
+    pub fn calls_from_a_tab(&self) -> anyhow::Result<[String; 3]> {
+        let list =
+            format!("'{}' {}", self.contestant.program().display(), self.multiplexer()?.list_tabs.join(" "));
+        Ok(self
+            .contestant
+            .calls_from_a_tab()
+            .map_or(["true".into(), list.clone(), list], |own| own.map(Into::into)))
+    }
+
     pub fn time_call(&mut self, args: &[&str]) -> anyhow::Result<Duration> {
         let called = Instant::now();
         self.output(args)?;
@@ -177,7 +186,9 @@ impl<'a> Session<'a> {
         while !path.exists() && began.elapsed() < PATIENCE {
             self.terminal.watch(BETWEEN_KEYS)?;
         }
-        fs::read_to_string(path).context("the agent made no report")
+        let report = fs::read_to_string(&path).context("the agent made no report")?;
+        fs::remove_file(path)?;
+        Ok(report)
     }
 
     fn multiplexer(&self) -> anyhow::Result<&'static Multiplexer> {

@@ -10,14 +10,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail};
 use serde::de::DeserializeOwned;
 
-use super::{LARGEST_REQUEST, Refusal, Request, ServerRequest, connect_or_start, env, mailbox};
+use super::{LARGEST_REQUEST, Refusal, Request, ServerRequest, connect_or_start, env, errand, mailbox};
 use crate::config::Paths;
 use crate::model::{random_hex, text};
 
 /// A call gives up after this many servers in a row that each died under it sooner than this.
 const SHORT_TRIES: (u32, Duration) = (20, Duration::from_secs(1));
 /// A caller who has heard nothing for this long asks whether the server still lives, and then ever more rarely.
-pub const SUSPICION: Duration = Duration::from_secs(2);
+pub const SUSPICION: Duration = Duration::from_secs(errand::PATIENCE_SECONDS);
 const LONGEST_TRUST: Duration = Duration::from_secs(300);
 /// A server that takes this long to say how it stands never will.
 const STUCK: Duration = Duration::from_secs(10);
@@ -28,6 +28,8 @@ pub struct Client {
     outwaits_hangs: bool,
     /// For the first call.
     dialled: Mutex<Option<UnixStream>>,
+    /// Of the errand that this client's one call repeats.
+    key: Option<String>,
 }
 
 #[derive(Debug)]
@@ -52,13 +54,35 @@ pub fn check_alive(paths: &Paths) -> Result<(), CallError> {
 
 impl Client {
     pub fn new(paths: Paths) -> Self {
-        Self { paths, deadline: None, outwaits_hangs: false, dialled: Mutex::default() }
+        Self { paths, deadline: None, outwaits_hangs: false, dialled: Mutex::default(), key: None }
     }
 
     /// Connects ahead, so that the server wakes and learns who is calling while the request is being made.
     pub fn dialled(self) -> Self {
-        let socket = if self.is_sandboxed() { None } else { super::connect(&self.paths).ok().flatten() };
-        Self { dialled: socket.into(), ..self }
+        Self { dialled: self.dial().into(), ..self }
+    }
+
+    fn dial(&self) -> Option<UnixStream> {
+        if self.is_sandboxed() { None } else { super::connect(&self.paths).ok().flatten() }
+    }
+
+    pub fn repeating(self, key: String) -> Self {
+        Self { key: Some(key), ..self }
+    }
+
+    /// What to print, if a server runs and takes these words as an [`errand`].
+    pub fn errand(&self, key: &str, words: &[Vec<u8>]) -> Option<Vec<u8>> {
+        let mut socket = self.dial()?;
+        let (token, mut room) = (std::env::var(env::TOKEN).unwrap_or_default(), [0; errand::LONGEST]);
+        let fields = [key.as_bytes(), token.as_bytes()].into_iter().chain(words.iter().map(Vec::as_slice));
+        socket.write_all(errand::compose(&mut room, fields)?).ok()?;
+        socket.set_read_timeout(Some(SUSPICION)).ok()?;
+        let mut received = Vec::new();
+        while errand::answer_in(&received).is_none() {
+            let count = socket.read(&mut room).ok().filter(|&count| count > 0)?;
+            received.extend(&room[..count]);
+        }
+        errand::answer_in(&received).map(Into::into)
     }
 
     pub fn paths(&self) -> &Paths {
@@ -82,7 +106,7 @@ impl Client {
     /// Starts the server if need be. A call outlasts a restart, and is carried out once.
     pub fn call<T: DeserializeOwned>(&self, request: impl Into<Request>) -> anyhow::Result<T> {
         let request = request.into();
-        let key = (!request.only_reads()).then(random_hex::<16>);
+        let key = (!request.only_reads()).then(|| self.key.clone().unwrap_or_else(random_hex::<16>));
         let mailbox = mailbox::of_this_tab(&self.paths);
         let mut short_tries = 0;
         while short_tries < SHORT_TRIES.0 {

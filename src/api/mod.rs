@@ -2,6 +2,7 @@
 
 pub mod attach;
 mod client;
+pub mod errand;
 mod launch;
 pub mod link;
 pub mod mailbox;

@@ -3,6 +3,7 @@
 mod attach;
 pub mod boxes;
 mod doctor;
+pub mod errand;
 pub mod hook;
 mod install;
 mod login;
@@ -134,11 +135,11 @@ struct Group<C: Subcommand> {
 type Run<C> = fn(C, Client, Output) -> anyhow::Result<ExitCode>;
 
 impl<C: Subcommand> Group<C> {
-    fn run(self, paths: Paths, run: Run<C>) -> anyhow::Result<ExitCode> {
-        run(self.command, Client::new(paths), Output { json: self.json })
+    fn run(self, client: Client, run: Run<C>) -> anyhow::Result<ExitCode> {
+        run(self.command, client, Output { json: self.json })
     }
 
-    /// `None` leaves help and errors to the whole parser.
+    /// Builds only the named command's parser. `None` leaves help and errors to the whole one.
     fn run_alone(run: Run<C>) -> Option<anyhow::Result<ExitCode>> {
         let client = Client::new(Paths::from_env().ok()?).dialled();
         let group = Self::command();
@@ -146,8 +147,7 @@ impl<C: Subcommand> Group<C> {
         let parser = clap::Command::default().args(group.get_arguments().cloned()).subcommand(named);
         let matches =
             parser.disable_help_subcommand(true).try_get_matches_from(env::args_os().skip(1)).ok()?;
-        let Self { json, command } = Self::from_arg_matches(&matches).ok()?;
-        Some(run(command, client, Output { json }))
+        Some(Self::from_arg_matches(&matches).ok()?.run(client, run))
     }
 }
 
@@ -178,14 +178,14 @@ fn folder_or_here(folder: Option<PathBuf>) -> anyhow::Result<PathBuf> {
 }
 
 pub fn run() -> ExitCode {
-    // Building the whole parser takes longer than a call does, so what is run all day builds only its part.
-    let ran = match env::args_os().nth(1) {
-        None => Some(dispatch(Cli::default())),
+    // Building the whole parser takes longer than a call does, so what is run all day goes without it.
+    let whole = |cli| dispatch(cli, Client::new(Paths::from_env()?));
+    let ran = errand::attempt().or_else(|| match env::args_os().nth(1) {
+        None => Some(whole(Cli::default())),
         Some(group) if group == "tab" => Group::run_alone(tab::run),
-        Some(group) if group == "todo" => Group::run_alone(todo::run),
         Some(_) => None,
-    };
-    ran.unwrap_or_else(|| dispatch(parse())).unwrap_or_else(complain)
+    });
+    ran.unwrap_or_else(|| whole(parse())).unwrap_or_else(complain)
 }
 
 fn parse() -> Cli {
@@ -195,37 +195,36 @@ fn parse() -> Cli {
     })
 }
 
-fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
-    let paths = Paths::from_env()?;
+fn dispatch(cli: Cli, client: Client) -> anyhow::Result<ExitCode> {
     match cli.command {
-        None => attach::run(cli.attach, &paths),
-        Some(Command::Tab(group)) => group.run(paths, tab::run),
-        Some(Command::Sessions(args)) => sessions::list(args, &Client::new(paths)),
-        Some(Command::Switch(args)) => sessions::switch(args, &Client::new(paths)),
-        Some(Command::Delete(args)) => sessions::delete(args, &Client::new(paths)),
-        Some(Command::Steer(args)) => steering::steer(args, &Client::new(paths)),
-        Some(Command::Stop(target)) => steering::stop(target, &Client::new(paths)),
+        None => attach::run(cli.attach, client.paths()),
+        Some(Command::Tab(group)) => group.run(client, tab::run),
+        Some(Command::Sessions(args)) => sessions::list(args, &client),
+        Some(Command::Switch(args)) => sessions::switch(args, &client),
+        Some(Command::Delete(args)) => sessions::delete(args, &client),
+        Some(Command::Steer(args)) => steering::steer(args, &client),
+        Some(Command::Stop(target)) => steering::stop(target, &client),
         Some(Command::Docs { topic }) => manual::docs(topic),
-        Some(Command::Install(args)) => install::run(args, &paths),
+        Some(Command::Install(args)) => install::run(args, client.paths()),
         Some(Command::Completion { shell }) => manual::completion(shell),
-        Some(Command::View(group)) => group.run(paths, view::run),
-        Some(Command::Todo(group)) => group.run(paths, todo::run),
-        Some(Command::Preview(args)) => preview::run(args, &Client::new(paths)),
-        Some(Command::Watch(args)) => watch::run(args, &Client::new(paths)),
-        Some(Command::Proof(args)) => proof::run(args, &Client::new(paths)),
-        Some(Command::Feed(args)) => news::feed(args, &Client::new(paths)),
-        Some(Command::Inbox(Json { json })) => news::inbox(&Client::new(paths), Output { json }),
-        Some(Command::Search(args)) => news::search(args, &Client::new(paths)),
-        Some(Command::Box(group)) => group.run(paths, boxes::run),
-        Some(Command::Rewind(args)) => rewind::run(args, &Client::new(paths)),
-        Some(Command::Project(group)) => group.run(paths, project::run),
-        Some(Command::Mcp(group)) => group.run(paths, mcp::run),
-        Some(Command::Settings(group)) => group.run(paths, settings::run),
-        Some(Command::Login(args)) => login::login(args, &Client::new(paths)),
-        Some(Command::Logout(args)) => login::logout(args, &Client::new(paths)),
-        Some(Command::Whoami(Json { json })) => login::whoami(&Client::new(paths), Output { json }),
-        Some(Command::Doctor(Json { json })) => doctor::run(&Client::new(paths), Output { json }),
-        Some(Command::Server(group)) => group.run(paths, server::run),
+        Some(Command::View(group)) => group.run(client, view::run),
+        Some(Command::Todo(group)) => group.run(client, todo::run),
+        Some(Command::Preview(args)) => preview::run(args, &client),
+        Some(Command::Watch(args)) => watch::run(args, &client),
+        Some(Command::Proof(args)) => proof::run(args, &client),
+        Some(Command::Feed(args)) => news::feed(args, &client),
+        Some(Command::Inbox(Json { json })) => news::inbox(&client, Output { json }),
+        Some(Command::Search(args)) => news::search(args, &client),
+        Some(Command::Box(group)) => group.run(client, boxes::run),
+        Some(Command::Rewind(args)) => rewind::run(args, &client),
+        Some(Command::Project(group)) => group.run(client, project::run),
+        Some(Command::Mcp(group)) => group.run(client, mcp::run),
+        Some(Command::Settings(group)) => group.run(client, settings::run),
+        Some(Command::Login(args)) => login::login(args, &client),
+        Some(Command::Logout(args)) => login::logout(args, &client),
+        Some(Command::Whoami(Json { json })) => login::whoami(&client, Output { json }),
+        Some(Command::Doctor(Json { json })) => doctor::run(&client, Output { json }),
+        Some(Command::Server(group)) => group.run(client, server::run),
     }
 }
 

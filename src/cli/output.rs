@@ -1,6 +1,7 @@
 //! Printing replies, for people or as JSON, and asking people.
 
 use std::io::{self, IsTerminal, Write};
+use std::iter;
 use std::process::ExitCode;
 
 use anyhow::bail;
@@ -21,13 +22,20 @@ impl Output {
         reply: &T,
         describe: impl FnOnce(&T) -> String,
     ) -> anyhow::Result<ExitCode> {
-        let text = if self.json { serde_json::to_string(reply)? } else { describe(reply) };
-        let mut stdout = io::stdout().lock();
+        let (text, mut stdout) = (self.text(reply, describe)?, io::stdout().lock());
         let text = if stdout.is_terminal() { text::printable(&text) } else { text.as_str().into() };
-        if !text.is_empty() {
-            stdout.write_all(format!("{}\n", text.trim_end_matches('\n')).as_bytes())?;
-        }
+        stdout.write_all(text.as_bytes())?;
         Ok(ExitCode::SUCCESS)
+    }
+
+    /// Nothing, or whole lines.
+    pub fn text<T: Serialize>(
+        self,
+        reply: &T,
+        describe: impl FnOnce(&T) -> String,
+    ) -> serde_json::Result<String> {
+        let text = if self.json { serde_json::to_string(reply)? } else { describe(reply) };
+        Ok(if text.is_empty() { text } else { [text.trim_end_matches('\n'), "\n"].concat() })
     }
 
     /// For a command whose success is all that it has to tell.
@@ -63,16 +71,18 @@ pub(super) fn ago(then: u64) -> String {
 }
 
 /// Rows of equal length, with their columns lined up.
-pub(super) fn table<Row: AsRef<[String]>>(rows: &[Row]) -> String {
-    let width = |at: usize| rows.iter().map(|row| row.as_ref()[at].width()).max().unwrap_or(0);
+pub(super) fn table<Cell: AsRef<str>>(rows: &[impl AsRef<[Cell]>]) -> String {
+    let width = |at: usize| rows.iter().map(|row| row.as_ref()[at].as_ref().width()).max().unwrap_or(0);
     let widths: Vec<_> = (0..rows.first().map_or(0, |row| row.as_ref().len())).map(width).collect();
-    let line = |row: &Row| {
-        let padded = row
-            .as_ref()
-            .iter()
-            .zip(&widths)
-            .map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - cell.width())));
-        padded.collect::<String>().trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
+    let mut text = String::new();
+    for row in rows {
+        let start = text.len();
+        for (cell, width) in row.as_ref().iter().map(Cell::as_ref).zip(&widths) {
+            text.push_str(cell);
+            text.extend(iter::repeat_n(' ', width + 2 - cell.width()));
+        }
+        text.truncate(start + text[start..].trim_end().len());
+        text.push('\n');
+    }
+    text
 }

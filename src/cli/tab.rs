@@ -283,11 +283,10 @@ fn wait(request: Wait, client: &Client, out: Output) -> anyhow::Result<ExitCode>
 }
 
 pub(super) fn listing(tabs: &[TabInfo]) -> String {
-    let row = |tab: &TabInfo| {
+    let rows = tabs.iter().map(|tab| {
         let mode = tab.mode.map_or("-", Mode::name);
-        [&tab.address.0, tab.status.name(), &tab.agent, mode, &tab.project, &tab.title].map(String::from)
-    };
-    let heading =
-        (!tabs.is_empty()).then(|| ["ID", "STATUS", "AGENT", "MODE", "PROJECT", "TITLE"].map(String::from));
-    table(&heading.into_iter().chain(tabs.iter().map(row)).collect::<Vec<_>>())
+        [&tab.address.0, tab.status.name(), &tab.agent, mode, &tab.project, &tab.title]
+    });
+    let heading = (!tabs.is_empty()).then_some(["ID", "STATUS", "AGENT", "MODE", "PROJECT", "TITLE"]);
+    table(&heading.into_iter().chain(rows).collect::<Vec<_>>())
 }

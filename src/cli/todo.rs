@@ -23,24 +23,24 @@ pub(super) enum Command {
     List,
 }
 
-pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Result<ExitCode> {
-    let request = match command {
-        Command::List => {
-            return out.print(&client.call(TodoRequest::List {})?, |plan: &Plan| {
-                plan.steps().iter().map(line).collect()
-            });
+impl Command {
+    /// With the wording of its reply.
+    pub(super) fn into_request(self) -> (TodoRequest, fn(&Plan) -> String) {
+        match self {
+            Self::Add { steps } => (TodoRequest::Add { steps }, progress),
+            Self::Next { note } => (TodoRequest::Next { note }, progress),
+            Self::List => (TodoRequest::List {}, |plan| plan.steps().iter().map(line).collect()),
         }
-        Command::Add { steps } => TodoRequest::Add { steps },
-        Command::Next { note } => TodoRequest::Next { note },
-    };
-    out.print(&client.call(request)?, |plan: &Plan| {
-        format!(
-            "Plan {}/{} {}",
-            plan.done(),
-            plan.steps().len(),
-            plan.current().map(line).unwrap_or_default()
-        )
-    })
+    }
+}
+
+pub(super) fn run(command: Command, client: Client, out: Output) -> anyhow::Result<ExitCode> {
+    let (request, describe) = command.into_request();
+    out.print(&client.call(request)?, describe)
+}
+
+fn progress(plan: &Plan) -> String {
+    format!("Plan {}/{} {}", plan.done(), plan.steps().len(), plan.current().map(line).unwrap_or_default())
 }
 
 fn line(step: &Step) -> String {

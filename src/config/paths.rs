@@ -64,6 +64,11 @@ impl Paths {
         self.root.join("run/socket")
     }
 
+    /// A link to the binary that serves, for calls that gain nothing from the runner in [`Self::bin`].
+    pub fn whole_program(&self) -> PathBuf {
+        self.bin().join("whole/v-code")
+    }
+
     pub fn lock(&self) -> PathBuf {
         self.root.join("run/lock")
     }

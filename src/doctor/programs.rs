@@ -15,7 +15,7 @@ const LIMITS: Limits = Limits { time: Duration::from_secs(10), bytes: 64 << 10 }
 
 /// What the binary on the disk says, which a running server may be older than.
 pub fn installed_version(paths: &Paths) -> Option<String> {
-    let mut command = Command::new(paths.bin().join("v-code"));
+    let mut command = Command::new(paths.whole_program());
     command.arg("--version");
     version_in(&run(command, &[], &LIMITS).ok()?)
 }

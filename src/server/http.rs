@@ -9,9 +9,8 @@ use hyper::server::conn::http1;
 use hyper::{Method, Response};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::sync::oneshot;
 
-use super::listener::Line;
+use super::line::Line;
 use super::{Event, capacity};
 use crate::api::{Refusal, RefusalKind, Reply, Request, ServerRequest, TabRequest, WARNINGS};
 use crate::model::{TabId, text};
@@ -76,7 +75,7 @@ async fn answer(
         Door::Loopback => {
             // Strangers are turned away before they can make us read or parse anything.
             let credentials = Credentials::Bearer(token);
-            call(line, credentials.clone(), ServerRequest::Status {}.into(), None, warnings).await?;
+            line.call(credentials.clone(), ServerRequest::Status {}.into(), None, warnings).await?;
             credentials
         }
     };
@@ -96,24 +95,5 @@ async fn answer(
     ) {
         line.refresh_setup().await;
     }
-    let key =
-        Some(header(HeaderName::from_static("idempotency-key"))).filter(|key| (1..=200).contains(&key.len()));
-    call(line, credentials, request, key.map(Into::into), warnings).await
-}
-
-async fn call(
-    line: &Line,
-    credentials: Credentials,
-    request: Request,
-    key: Option<String>,
-    warnings: &mut Vec<String>,
-) -> Result<Reply, Refusal> {
-    let ((responder, reply), (warner, warned)) = (oneshot::channel(), oneshot::channel());
-    line.send(Event::Call { credentials, request: Box::new(request), key, warner, responder });
-    warnings.extend(warned.await.unwrap_or_default());
-    match reply.await {
-        Ok(result) => result,
-        // The server is ending. A connection that just closes has the caller try the next one.
-        Err(_) => std::future::pending().await,
-    }
+    line.call(credentials, request, Some(header(HeaderName::from_static("idempotency-key"))), warnings).await
 }

@@ -10,42 +10,21 @@ use rustix::net::{RecvFlags, recv};
 use rustix::process::{Pid, getuid};
 use tokio::io::{AsyncRead, AsyncWrite, Interest};
 use tokio::net::UnixStream;
-use tokio::task::{spawn_blocking, spawn_local, yield_now};
+use tokio::task::{spawn_local, yield_now};
 use tokio::time::timeout;
 
 use super::capacity::{self, MOST_ON_LOOPBACK, MOST_ON_SOCKET, Place, Places, TIME_TO_LEAVE, TIME_TO_SEND};
 use super::http::{self, Door};
-use super::{Attachment, Event, Events, SeatId};
+use super::line::Line;
+use super::{Attachment, Event, SeatId};
 use crate::api::attach::{self, Hello, Opening, ToClient};
-use crate::api::link;
-use crate::config::Paths;
+use crate::api::{errand, link};
 use crate::sys::channel;
 use crate::sys::descent::{self, Descent};
-use crate::workspace::{Credentials, Setup};
+use crate::workspace::Credentials;
 
 /// Accepting fails when descriptors run out, and would then fail again at once.
 const AFTER_FAILURE: Duration = Duration::from_millis(100);
-
-/// What each connection needs to reach the loop.
-#[derive(Clone)]
-pub(super) struct Line {
-    pub events: Events,
-    pub paths: Paths,
-}
-
-impl Line {
-    pub fn send(&self, event: Event) {
-        _ = self.events.send(event);
-    }
-
-    /// Reads the user's files again, off the loop, so that what follows sees their latest edits.
-    pub async fn refresh_setup(&self) {
-        let paths = self.paths.clone();
-        if let Ok(setup) = spawn_blocking(move || Setup::load(&paths)).await {
-            self.send(Event::Setup(Box::new(setup)));
-        }
-    }
-}
 
 pub(super) fn listen(
     unix: UnixListener,
@@ -92,6 +71,12 @@ async fn greet(socket: UnixStream, place: Place, seat: SeatId, line: Line) -> io
     timeout(if place.refusal.is_some() { TIME_TO_LEAVE } else { TIME_TO_SEND }, peek).await??;
     if first == [link::FIRST_BYTE] {
         line.send(Event::Link(Credentials::Local { descent, token: None }, socket));
+        return Ok(());
+    }
+    if first == [errand::FIRST_BYTE] {
+        if place.refusal.is_none() {
+            super::errand::run(socket, descent, &line).await;
+        }
         return Ok(());
     }
     if first != [attach::FIRST_BYTE] {

@@ -15,7 +15,7 @@ use tokio::sync::Semaphore;
 use tokio::task::{JoinHandle, spawn_blocking, spawn_local};
 
 use super::http::{self, Door};
-use super::listener::Line;
+use super::line::Line;
 use crate::api::LARGEST_REQUEST;
 use crate::api::mailbox::{BELL, REPLY, REQUEST};
 use crate::model::TabId;

@@ -2,27 +2,29 @@
 //! and threads only bring it news. Nothing polls, so when nothing happens it does not wake.
 
 mod capacity;
+mod errand;
 mod http;
+mod launcher;
+mod line;
 mod listener;
 mod mailbox;
 mod notifier;
 mod seat;
 mod ssh_agent;
 
+use std::fs;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
-use std::{fs, io};
 
 use anyhow::Context;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinSet, LocalSet, spawn_local};
 
-use self::listener::Line;
+use self::line::Line;
 use self::mailbox::Mailboxes;
 use self::notifier::Notifier;
 use self::seat::{Parting, Seat, SeatId};
@@ -120,7 +122,7 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
         }
     })?;
     let binary = Binary::current()?;
-    relink(&paths.bin().join("v-code"), binary.path())
+    launcher::install(paths, binary.path())
         .with_context(|| format!("cannot write in {}", paths.bin().display()))?;
     let host = Host::new(paths.clone(), binary, inherited.loopback.local_addr()?.port(), keeper, signals);
     let workspace = Workspace::open(host, &inherited.children, pty_waker)?;
@@ -175,17 +177,6 @@ async fn serve(paths: &Paths) -> anyhow::Result<()> {
             () = alarm => {}
         }
     }
-}
-
-/// Points a link at `target` in one step, since running programs may be following it.
-fn relink(link: &Path, target: &Path) -> io::Result<()> {
-    if fs::read_link(link).is_ok_and(|current| current == target) {
-        return Ok(());
-    }
-    let fresh = link.with_extension("new");
-    _ = fs::remove_file(&fresh);
-    std::os::unix::fs::symlink(target, &fresh)?;
-    fs::rename(fresh, link)
 }
 
 impl Server {

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::relink;
+use crate::sys::files::relink;
 
 pub(super) struct SshAgent {
     link: PathBuf,

@@ -38,6 +38,8 @@ pub struct Store {
     db: Connection,
     /// The format that the file has, until a commit has made the newest one last.
     outdated: Option<usize>,
+    /// Of the last commit.
+    durability: Option<Durability>,
     newly_set_aside: RefCell<Vec<String>>,
 }
 
@@ -96,7 +98,7 @@ impl Store {
         db.pragma_update(None, "synchronous", if version == 0 { "OFF" } else { "NORMAL" })?;
         db.pragma_update(None, "journal_mode", "WAL")?;
         let outdated = Some(version as usize).filter(|format| *format < MIGRATIONS.len());
-        let mut store = Self { db, outdated, newly_set_aside: RefCell::default() };
+        let mut store = Self { db, outdated, durability: None, newly_set_aside: RefCell::default() };
         store.migrate()?;
         if version == 0 {
             store.keep_format()?;
@@ -134,8 +136,9 @@ impl Store {
         self.records("feed", "SELECT CAST(number AS TEXT), record FROM feed ORDER BY number", [])
     }
 
-    pub fn receipts(&self) -> anyhow::Result<Vec<(String, serde_json::Value)>> {
-        let recent = "SELECT key, format('[%s,%s]', json_quote(key), reply) FROM receipts WHERE at > unixepoch() - 600 ORDER BY rowid";
+    pub fn receipts(&self) -> anyhow::Result<Vec<(String, String)>> {
+        let recent =
+            "SELECT key, json_array(key, reply) FROM receipts WHERE at > unixepoch() - 600 ORDER BY rowid";
         self.records("receipts", recent, [])
     }
 
@@ -165,8 +168,11 @@ impl Store {
     /// Stores all of the changes or none.
     pub fn commit(&mut self, changes: &[Change], durability: Durability) -> anyhow::Result<()> {
         self.keep_format()?;
-        let synchronous = if durability == Durability::PowerLoss { "FULL" } else { "NORMAL" };
-        self.db.pragma_update(None, "synchronous", synchronous)?;
+        if self.durability != Some(durability) {
+            let synchronous = if durability == Durability::PowerLoss { "FULL" } else { "NORMAL" };
+            self.db.pragma_update(None, "synchronous", synchronous)?;
+            self.durability = Some(durability);
+        }
         let transaction = self.db.transaction()?;
         let put = |table: &str, key: &str, value: &str| {
             let column = if table == "facts" { "value" } else { "record" };

@@ -1,7 +1,7 @@
-//! Reading and replacing the small text files that people edit.
+//! Reading and replacing small files, such as those that people edit.
 
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt, symlink};
 use std::path::Path;
 use std::{fs, process};
 
@@ -38,4 +38,16 @@ pub fn replace(path: &Path, content: impl AsRef<[u8]>, mode_if_new: u32) -> io::
         .and_then(|()| file.write_all(content.as_ref()))
         .and_then(|()| fs::rename(&fresh, &path))
         .inspect_err(|_| _ = fs::remove_file(&fresh))
+}
+
+pub fn relink(link: &Path, target: &Path) -> io::Result<()> {
+    let is_there = fs::read_link(link).is_ok_and(|present| present == target);
+    if is_there { Ok(()) } else { swap_in(link, |fresh| symlink(target, fresh)) }
+}
+
+/// Puts what `make` makes in the place of a file or link, in one step, since running programs may be using it.
+pub fn swap_in(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+    let fresh = path.with_extension("new");
+    _ = fs::remove_file(&fresh);
+    make(&fresh).and_then(|()| fs::rename(&fresh, path))
 }

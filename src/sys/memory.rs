@@ -1,12 +1,14 @@
 //! Having glibc return freed memory to the system. Other allocators need no telling.
 
-/// Left to itself, glibc raises these limits to fit the largest block ever freed, and then each worker's
-/// arena keeps that much for good. Comes before any thread starts.
+/// Left to itself, glibc raises the first two limits to fit the largest block ever freed, and gives threads arenas of
+/// their own, each of which keeps its greatest size for good. Comes before any thread starts.
 pub fn limit_hoarding() {
     #[cfg(target_env = "gnu")]
-    for (limit, bytes) in [(libc::M_MMAP_THRESHOLD, 1 << 20), (libc::M_TRIM_THRESHOLD, 2 << 20)] {
+    for (limit, value) in
+        [(libc::M_MMAP_THRESHOLD, 1 << 20), (libc::M_TRIM_THRESHOLD, 2 << 20), (libc::M_ARENA_MAX, 1)]
+    {
         // SAFETY: it takes no pointer, and no other thread is allocating.
-        unsafe { libc::mallopt(limit, bytes) };
+        unsafe { libc::mallopt(limit, value) };
     }
 }
 

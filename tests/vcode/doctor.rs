@@ -65,7 +65,7 @@ fn the_slash_command_reports_in_the_transcript_and_notices_a_newer_binary() {
         .has("as is the server")
         .has("scripted, with the key in $SCRIPTED_KEY: 2 models");
     devbox.install("newer", "echo vcode 99.0.0");
-    devbox.sh("rm ~/.vcode/bin/v-code && /bin/ln -s \"$(command -v newer)\" ~/.vcode/bin/v-code");
+    devbox.sh("/bin/ln -sf \"$(command -v newer)\" ~/.vcode/bin/whole/v-code");
     tab.send("/doctor").read().has("the binary is 99.0.0").has("→ vcode server restart");
 }
 

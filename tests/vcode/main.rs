@@ -18,6 +18,7 @@ mod config;
 mod conversations;
 mod copying;
 mod doctor;
+mod errands;
 mod faults;
 mod feed;
 mod inbox;

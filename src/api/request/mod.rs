@@ -14,9 +14,23 @@ use super::session::SessionRequest;
 use super::watch::WatchRequest;
 use crate::model::TabName;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Request {
+macro_rules! groups {
+    ($($group:ident($requests:ty)),+) => {
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum Request {
+            $($group($requests)),+
+        }
+
+        $(impl From<$requests> for Request {
+            fn from(request: $requests) -> Self {
+                Self::$group(request)
+            }
+        })+
+    };
+}
+
+groups!(
     Tab(TabRequest),
     Session(SessionRequest),
     View(ViewRequest),
@@ -32,8 +46,8 @@ pub enum Request {
     Preview(PreviewRequest),
     Watch(WatchRequest),
     Proof(ProofRequest),
-    Agent(AgentRequest),
-}
+    Agent(AgentRequest)
+);
 
 impl Request {
     pub fn from_http(path: &str, body: &[u8]) -> Result<Self, String> {
@@ -128,34 +142,6 @@ impl Request {
         }
     }
 }
-
-macro_rules! groups {
-    ($($group:ident($requests:ty)),+) => {$(
-        impl From<$requests> for Request {
-            fn from(request: $requests) -> Self {
-                Self::$group(request)
-            }
-        }
-    )+};
-}
-
-groups!(
-    Session(SessionRequest),
-    Proof(ProofRequest),
-    Watch(WatchRequest),
-    Preview(PreviewRequest),
-    Tab(TabRequest),
-    View(ViewRequest),
-    Todo(TodoRequest),
-    Server(ServerRequest),
-    Settings(SettingsRequest),
-    Project(ProjectRequest),
-    Box(BoxRequest),
-    Feed(FeedRequest),
-    Search(SearchRequest),
-    Mcp(McpRequest),
-    Rewind(RewindRequest)
-);
 
 #[cfg(test)]
 mod tests {

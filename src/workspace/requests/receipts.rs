@@ -2,16 +2,14 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use serde_json::Value;
-
 use crate::api::{Refusal, Reply};
 use crate::model::random_hex;
 use crate::store::{Change, RECEIPTS};
 use crate::workspace::{Responder, Workspace};
 
 pub(in crate::workspace) struct Receipts {
-    /// The replies to recent calls, by their keys.
-    kept: VecDeque<(String, Value)>,
+    /// The replies to recent calls, by their keys. As text, JSON takes a tenth of the room.
+    kept: VecDeque<(String, String)>,
     /// For each call that is still under way, those who have made it again.
     repeats: HashMap<String, Vec<Responder>>,
 }
@@ -36,7 +34,7 @@ impl From<Responder> for Promise {
 }
 
 impl Receipts {
-    pub fn new(kept: Vec<(String, Value)>) -> Self {
+    pub fn new(kept: Vec<(String, String)>) -> Self {
         Self { kept: kept.into(), repeats: HashMap::new() }
     }
 
@@ -46,6 +44,10 @@ impl Receipts {
     }
 }
 
+fn again(receipt: &str) -> Reply {
+    Reply::Json(serde_json::from_str(receipt).unwrap_or_default())
+}
+
 impl Workspace {
     /// Gives a call that has come before the answer of the first, and any other its promise back.
     pub(super) fn unless_repeated(&mut self, promise: Promise) -> Option<Promise> {
@@ -53,7 +55,7 @@ impl Workspace {
         if let Some(repeats) = self.receipts.repeats.get_mut(key) {
             repeats.push(promise.responder);
         } else if let Some((_, reply)) = self.receipts.kept.iter().rfind(|(known, _)| known == key) {
-            self.journal.reply_when_stored(promise.responder, Reply::Json(reply.clone()));
+            self.journal.reply_when_stored(promise.responder, again(reply));
         } else {
             return Some(promise);
         }
@@ -67,12 +69,12 @@ impl Workspace {
         result: Result<Reply, Refusal>,
     ) {
         if let Some(key) = key {
-            let receipt = result.as_ref().map(|reply| serde_json::json!(reply)).map_err(Refusal::clone);
+            let receipt = result.as_ref().map(|reply| serde_json::to_string(reply).unwrap_or_default());
             for repeat in self.receipts.repeats.remove(&key).unwrap_or_default() {
-                self.respond(repeat, receipt.clone().map(Reply::Json));
+                self.respond(repeat, receipt.as_deref().map(again).map_err(|&refusal| refusal.clone()));
             }
             if let Ok(reply) = receipt {
-                self.journal.change(Change::Receipt(key.clone(), reply.to_string()));
+                self.journal.change(Change::Receipt(key.clone(), reply.clone()));
                 let kept = &mut self.receipts.kept;
                 kept.drain(..(kept.len() + 1).saturating_sub(RECEIPTS));
                 kept.push_back((key, reply));

@@ -84,7 +84,7 @@ impl Workspace {
             is_trusted: !survey.vendors_files.is_empty(),
             resume: conversation.resume.as_deref(),
             is_commander: tab.is_commander(),
-            vcode: &self.host.paths.bin().join("v-code"),
+            vcode: &self.host.paths.whole_program(),
             files: &self.host.paths.agent_files(id),
             mailbox: &self.host.paths.mailbox(id),
             shots: &self.host.paths.shots(),
