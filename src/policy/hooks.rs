@@ -42,7 +42,7 @@ impl Moment {
 pub struct Entry {
     #[serde(default)]
     matcher: String,
-    command: String,
+    command: Option<String>,
 }
 
 #[derive(Debug)]
@@ -55,9 +55,17 @@ pub struct Hook {
 }
 
 impl Hook {
-    pub fn new(moment: Moment, Entry { matcher, command }: Entry, place: String) -> Self {
+    pub fn new(
+        moment: Moment,
+        Entry { matcher, command }: Entry,
+        place: String,
+    ) -> Result<Self, &'static str> {
+        let command = command.ok_or(
+            "a hook needs its own `command`, as in {\"matcher\": \"*\", \"command\": \"…\"}; \
+             Claude Code's inner `hooks` list is not read",
+        )?;
         let is_for_all = matcher.trim().is_empty() || moment == Moment::Stop;
-        Self { moment, matcher: if is_for_all { "*".into() } else { matcher }, command, place }
+        Ok(Self { moment, matcher: if is_for_all { "*".into() } else { matcher }, command, place })
     }
 
     fn globs(&self) -> impl Iterator<Item = &str> {

@@ -77,7 +77,9 @@ impl SettingsFile {
                 continue;
             };
             for entry in list.elements() {
-                match entry.decode().map(|fields| Hook::new(moment, fields, entry.place())) {
+                let parse =
+                    |fields| Hook::new(moment, fields, entry.place()).map_err(|why| entry.problem(why));
+                match entry.decode().and_then(parse) {
                     Ok(hook) => {
                         let guards = moment == Moment::Before && hook.matches_nothing();
                         hook.unknown_types().for_each(|why| self.skip(entry.problem(why), guards));

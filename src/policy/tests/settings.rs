@@ -227,6 +227,10 @@ fn while_an_entry_that_would_forbid_is_wrong_everything_asks() {
         (r#""hooks": {"preToolUse": []}"#, "`preToolUse`"),
         (r#""hooks": {"PreToolUse": [{"matcher": "Bash", "command": "true"}]}"#, "write run_command"),
         (r#""hooks": {"PreToolUse": [{"comand": "true"}]}"#, "command"),
+        (
+            r#""hooks": {"PreToolUse": [{"hooks": [{"command": "true"}]}]}"#,
+            r#"as in {"matcher": "*", "command""#,
+        ),
     ] {
         let world = World::new();
         world.put(PERSONAL, format!("{{\n{text}}}"));
