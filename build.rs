@@ -39,7 +39,11 @@ fn gather_hot_functions() -> Result<(), Box<dyn Error>> {
     let sections = |name: &str| format!("*(.text.{name} .text.unlikely.{name})\n");
     let hot: String = fs::read_to_string(HOT_FUNCTIONS)?.lines().map(sections).collect();
     let script = Path::new(&var("OUT_DIR")?).join("hot.ld");
-    fs::write(&script, format!("SECTIONS {{ .text.hot : {{\n{hot}}} }} INSERT BEFORE .text;\n"))?;
+    // Every start runs libc's entry code, `.init` and `.fini` too.
+    fs::write(
+        &script,
+        format!("SECTIONS {{ .text.hot : {{ *crt*.o(.text)\n{hot}}} }} INSERT AFTER .fini;\n"),
+    )?;
     println!("cargo::rustc-link-arg-bins=-T{}", script.display());
     Ok(())
 }

@@ -28,7 +28,11 @@ impl<const KIND: char> Id<KIND> {
 pub fn random_hex<const BYTES: usize>() -> String {
     let mut bytes = [0; BYTES];
     SysRng.try_fill_bytes(&mut bytes).expect("the system has a source of randomness");
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    bytes
+        .iter()
+        .flat_map(|byte| [byte / 16, byte % 16])
+        .filter_map(|digit| char::from_digit(digit.into(), 16))
+        .collect()
 }
 
 impl<const KIND: char> fmt::Display for Id<KIND> {
