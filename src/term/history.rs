@@ -9,11 +9,13 @@ use super::tape::Tape;
 const MAX_LINE: usize = 64 * 1024;
 /// Lines that average more bytes than this are forgotten before their number reaches the limit.
 const BYTES_PER_LINE: usize = 1024;
+const MOST_BYTES: usize = 1 << 31;
 
 #[derive(Default)]
 pub struct History {
     text: Tape,
-    starts: VecDeque<usize>,
+    /// The low bits of each line's offset, which take half the room and are enough for [`MOST_BYTES`].
+    starts: VecDeque<u32>,
     /// The number of the oldest line. A line keeps its number for as long as it is here.
     first: usize,
     /// Whether the last line goes on in the screen's top row.
@@ -74,7 +76,7 @@ impl History {
         if !self.open || self.text.end() - self.offset(self.starts.len() - 1) >= MAX_LINE {
             self.make_room();
             self.text.mark_boundary();
-            self.starts.push_back(self.text.end());
+            self.starts.push_back(self.text.end() as u32);
         }
         self.text.push(row);
         self.open = true;
@@ -96,7 +98,8 @@ impl History {
             return None;
         }
         self.close();
-        let start = self.starts.pop_back()?;
+        let start = self.offset(self.starts.len().checked_sub(1)?);
+        self.starts.pop_back();
         self.unchanged = self.unchanged.min(self.numbers().end);
         let line = self.text.get(start..self.text.end());
         self.text.truncate(start);
@@ -108,15 +111,32 @@ impl History {
     }
 
     fn offset(&self, index: usize) -> usize {
-        self.starts.get(index).copied().unwrap_or(self.text.end())
+        let end = self.text.end();
+        self.starts.get(index).map_or(end, |&start| end - (end as u32).wrapping_sub(start) as usize)
     }
 
     fn make_room(&mut self) {
-        let budget = self.limit.saturating_mul(BYTES_PER_LINE).max(MAX_LINE);
+        let budget = self.limit.saturating_mul(BYTES_PER_LINE).clamp(MAX_LINE, MOST_BYTES);
         while self.starts.len() >= self.limit || self.text.end() - self.offset(0) > budget {
             self.starts.pop_front();
             self.first += 1;
         }
         self.text.forget_before(self.offset(0));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_read_back_after_four_gigabytes_have_passed() {
+        let mut history = History { text: Tape::starting_at(u32::MAX as usize - 7), ..History::new(3) };
+        for line in ["first", "second", "third", "fourth"] {
+            history.push(line);
+            history.close();
+        }
+        assert_eq!(history.pop().unwrap(), "fourth");
+        assert_eq!(Vec::from_iter(history.last(3)), ["second", "third"]);
     }
 }

@@ -28,6 +28,11 @@ struct Stretch {
 }
 
 impl Tape {
+    #[cfg(test)]
+    pub fn starting_at(start: usize) -> Self {
+        Self { tail: Stretch { start, text: String::new() }, ..Self::default() }
+    }
+
     pub fn end(&self) -> usize {
         self.tail.start + self.tail.text.len()
     }

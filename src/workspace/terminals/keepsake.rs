@@ -8,8 +8,9 @@ use miniz_oxide::inflate::decompress_to_vec;
 use crate::keeper::{ChildId, Keepsake, Order, Page};
 use crate::term::{Archive, Terminal};
 
-/// With more new lines than this, a terminal is copied no more often than this.
-const FLOOD: (usize, Duration) = (2_000, Duration::from_secs(3));
+pub(super) const MANY_LINES: usize = 2_000;
+/// With more new lines than that, a terminal is copied no more often than this.
+const FLOOD_PACE: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub(super) struct Custody {
@@ -19,7 +20,9 @@ pub(super) struct Custody {
 impl Custody {
     /// What brings the copy up to date. `None` in a flood, most of which is gone again before long.
     pub fn update(&mut self, child: ChildId, terminal: &mut Terminal, now: Instant) -> Option<Order> {
-        if terminal.unarchived_lines() > FLOOD.0 && self.updated.is_some_and(|then| now - then < FLOOD.1) {
+        if terminal.unarchived_lines() > MANY_LINES
+            && self.updated.is_some_and(|then| now - then < FLOOD_PACE)
+        {
             return None;
         }
         self.updated = Some(now);

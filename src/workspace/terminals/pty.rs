@@ -14,8 +14,8 @@ use tokio::task::JoinHandle;
 use super::keepsake::{self, Custody};
 use crate::keeper::{ChildId, Keepsake, Link};
 use crate::model::TabId;
-use crate::sys::process;
 use crate::sys::stream::{Stream, Waker};
+use crate::sys::{memory, process};
 use crate::term::{Hold, Terminal};
 use crate::workspace::host::signal_after;
 use crate::workspace::{Signal, Signals};
@@ -268,8 +268,14 @@ impl Pty {
     /// Leaves the terminal with the keeper in case we crash. Says whether its title has changed.
     pub(super) fn settle(&mut self, keeper: &Link) -> bool {
         self.stirred = false;
+        let is_large = self.terminal.unarchived_lines() > keepsake::MANY_LINES;
         match self.custody.update(self.child, &mut self.terminal, Instant::now()) {
-            Some(order) => keeper.order(&order),
+            Some(order) => {
+                keeper.order(&order);
+                if is_large {
+                    memory::give_back(order);
+                }
+            }
             None => self.stir(),
         }
         let (job, set) = (self.foreground_job(), self.terminal.title());
