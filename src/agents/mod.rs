@@ -16,6 +16,7 @@ mod mcp_scripts;
 mod opencode;
 mod patch;
 pub mod prelude;
+mod presets;
 mod record;
 pub mod repository;
 mod rpc;
@@ -29,8 +30,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::catalog::{Agent, Catalog, PROJECT_FILES, SETTINGS_NAMES};
+pub use self::catalog::{Agent, Catalog};
 pub use self::driver::{Answer, Author, Driver, Hook, Image, Op, Output, Sign, Update};
+pub use self::presets::{PROJECT_FILES, SETTINGS_NAMES};
 use crate::keeper::Program;
 use crate::model::{McpServers, Mode};
 
