@@ -10,13 +10,21 @@ use crate::sys::run::{self, Limits};
 
 pub const MOST_BYTES: u64 = 32 << 20;
 const LIMITS: Limits = Limits { time: Duration::from_secs(120), bytes: MOST_BYTES };
+/// A server that was started from one of git's hooks has these, and they outrank the folder.
+const REDIRECTIONS: [&str; 4] = ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
+
+/// It acts on the repository at `folder`, asks nothing, and runs no monitor of the repository's choosing.
+pub fn command(folder: &Path, args: &[&str]) -> Command {
+    let mut git = Command::new("git");
+    git.args(["--no-optional-locks", "-c", "core.fsmonitor=", "-c", "core.quotePath=false"]).args(args);
+    git.current_dir(folder).env("GIT_TERMINAL_PROMPT", "0");
+    REDIRECTIONS.iter().for_each(|name| _ = git.env_remove(name));
+    git
+}
 
 /// What it printed, or else why it failed.
 pub fn git(folder: &Path, args: &[&str]) -> Result<String, String> {
-    let mut git = Command::new("git");
-    git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"]).args(args);
-    git.current_dir(folder).env("GIT_TERMINAL_PROMPT", "0");
-    match run::run(git, &[], &LIMITS) {
+    match run::run(command(folder, args), &[], &LIMITS) {
         Ok(ran) if ran.succeeded() => Ok(ran.stdout),
         Ok(ran) if ran.status.is_none() => Err(format!("git {} took too long", args[0])),
         Ok(ran) => Err(text::one_line(ran.stderr.trim_start_matches("fatal: "), 400)),

@@ -1,6 +1,7 @@
 //! What lets a user judge an agent's work without leaving the workspace. All of it is for worker threads and tasks.
 
-mod git;
+pub mod checkout;
+pub mod git;
 pub mod jobs;
 pub mod preview;
 pub mod proof;

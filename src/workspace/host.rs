@@ -1,11 +1,9 @@
 //! The machine that the workspace runs on, and what its children are told about it.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use tokio::task::{JoinHandle, spawn_local};
-
-use super::{Signal, Signals, Tab};
+use super::{Signals, Tab};
 use crate::agents::Catalog;
 use crate::api::env;
 use crate::config::{Config, Credentials, Paths, Provider};
@@ -125,12 +123,4 @@ impl Host {
         program.env.extend(OUTER_TERMINAL.iter().map(|name| (name.to_string(), None)));
         program
     }
-}
-
-pub(super) fn signal_after(signals: &Signals, delay: Duration, signal: Signal) -> JoinHandle<()> {
-    let signals = signals.clone();
-    spawn_local(async move {
-        tokio::time::sleep(delay).await;
-        _ = signals.send(signal);
-    })
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::host::signal_after;
+use super::signals::signal_after;
 use super::{Responder, Signal, Signals, Tabs, Workspace};
 use crate::api::{Refusal, RefusalKind, Reply};
 use crate::keeper::ChildId;

@@ -14,6 +14,7 @@ mod projects;
 mod requests;
 mod rights;
 mod screens;
+mod signals;
 mod supervision;
 mod tab;
 mod tabs;
@@ -27,69 +28,36 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Context;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
 
 use self::boxes::Boxes;
 pub use self::boxes::welcome;
 pub use self::callers::{Caller, Credentials};
-use self::conversation::Alarm;
 pub use self::conversation::Conversation;
 pub use self::host::{Host, Setup};
 use self::journal::{Journal, Urgency};
 use self::projects::Projects;
 pub use self::requests::Call;
 use self::requests::Held;
+pub use self::signals::{Signal, Signals};
 use self::supervision::HookCall;
 pub use self::tab::Tab;
 use self::tabs::Tabs;
 pub use self::terminals::Pty;
 use self::terminals::Terminals;
 use self::waits::Waits;
-use self::workers::{Rest, Workers};
+use self::workers::Workers;
 use crate::api::{Refusal, Reply};
 use crate::config::Config;
-use crate::keeper::{ChildId, News, Order};
+use crate::keeper::{ChildId, Order};
 use crate::model::{Arrangement, Notice, Offers, Project, ProjectId, Strips, TabId};
 use crate::policy::checkpoints::Checkpoints;
 use crate::store::{self, Store};
 use crate::sys::stream::Waker;
-use crate::term::Hold;
-use tokio::task::JoinHandle;
 
 /// Where the answer to a request goes.
 pub type Responder = oneshot::Sender<Result<Reply, Refusal>>;
-pub type Signals = mpsc::UnboundedSender<Signal>;
-
-/// News from the workspace's own threads, timers and children, to be passed to [`Workspace::receive`].
-pub enum Signal {
-    Child(ChildId, News),
-    /// A job is done, in that lane.
-    Worked(Option<TabId>, Rest),
-    Alarm(TabId, Alarm),
-    /// The tab's agent has been idle for long enough to sleep.
-    Drowsy(TabId),
-    /// A terminal has had output since it was last looked at.
-    Stirred(ChildId),
-    /// A terminal has held output back for as long as it should.
-    Overdue(ChildId, Hold),
-    CommitDue,
-    Committed {
-        batch: u64,
-        result: Result<(), String>,
-    },
-    /// A caller has hung up before its answer.
-    Abandoned,
-    /// Only wakes the loop.
-    Nudge,
-}
-
-impl Signal {
-    /// Has this done on the loop.
-    fn then(rest: impl FnOnce(&mut Workspace) + Send + 'static) -> Self {
-        Self::Worked(None, Box::new(rest))
-    }
-}
-
 /// What has changed since the server last asked.
 #[derive(Debug, Default, PartialEq)]
 pub struct Changes {
@@ -361,6 +329,14 @@ impl Workspace {
             Ending::Restart => self.terminals.hand_over(&self.host.keeper),
             Ending::Stop => self.host.keeper.order(&Order::Shutdown),
         }
+    }
+
+    fn conversation(&self, id: TabId) -> Option<&Conversation> {
+        self.tabs.get(id)?.conversation()
+    }
+
+    fn conversation_mut(&mut self, id: TabId) -> Option<&mut Conversation> {
+        self.tabs.get_mut(id)?.conversation.as_mut()
     }
 
     /// Notes a change to a tab's record that any screen may show.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Tab, Workspace};
+use super::Workspace;
 use crate::api::{Refusal, RefusalKind};
 use crate::model::{Depth, TabId, Transcript, WINDOW};
 use crate::store::Store;
@@ -45,7 +45,7 @@ impl Workspace {
     }
 
     fn transcript(&self, id: TabId) -> Option<&Transcript> {
-        Some(self.tabs.get(id).and_then(Tab::conversation)?.transcript())
+        Some(self.conversation(id)?.transcript())
     }
 
     pub(super) fn holds(&self, id: TabId, depth: Depth) -> bool {

@@ -107,6 +107,7 @@ fn the_tab_after_the_five_hundredth_is_refused() {
     devbox.vcode("tab new --shell").refused().has("500 tabs are open");
     first.run("close").ok();
     devbox.new_tab("--shell");
+    first.run("reopen").refused().has("500 tabs are open");
 }
 
 #[test]

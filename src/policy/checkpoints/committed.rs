@@ -1,10 +1,10 @@
 //! Finds the files that git tracks although its ignore rules match them.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Duration;
 
 use crate::sys::run::{self, Limits};
+use crate::toolkit::git;
 
 const LIMITS: Limits = Limits { time: Duration::from_secs(2), bytes: 1 << 20 };
 /// Each is looked at by itself around every command.
@@ -15,10 +15,7 @@ pub fn despite_ignore_rules(root: &Path) -> Vec<PathBuf> {
     if !root.ancestors().any(|folder| folder.join(".git").exists()) {
         return Vec::new();
     }
-    let mut git = Command::new("git");
-    // The monitor is a program that the repository chooses.
-    git.args(["-c", "core.fsmonitor=", "ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
-    git.current_dir(root).env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-    let listed = run::run(git, &[], &LIMITS).map(|ran| ran.stdout).unwrap_or_default();
+    let list = git::command(root, &["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
+    let listed = run::run(list, &[], &LIMITS).map(|ran| ran.stdout).unwrap_or_default();
     listed.split_terminator('\0').take(MOST).map(|name| root.join(name)).collect()
 }

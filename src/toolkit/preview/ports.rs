@@ -1,8 +1,8 @@
 //! What listens on a port of this box.
 
 use std::collections::HashMap;
+use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::{fs, io};
 
 use listeners::{Protocol, SocketState};
 use rustix::process::geteuid;
@@ -10,6 +10,7 @@ use rustix::process::geteuid;
 use super::owner;
 use crate::api::preview::Serving;
 use crate::model::text;
+use crate::sys::process::{self, Pid};
 
 const LONGEST_COMMAND: usize = 120;
 
@@ -53,9 +54,8 @@ pub fn processes(ports: &[u16]) -> HashMap<u16, Serving> {
             })
             .min_by_key(|each| (each.socket != address, each.socket.is_ipv4() != address.is_ipv4()))?;
         let pid = nearest.process.pid;
-        let words = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
-        let command =
-            text::one_line(String::from_utf8_lossy(&words).replace('\0', " ").trim(), LONGEST_COMMAND);
+        let words = process::arguments(Pid::from_raw(pid.cast_signed())?);
+        let command = text::one_line(&words.join(" "), LONGEST_COMMAND);
         Some((port, Serving { pid, command, started_by: None }))
     };
     ports.iter().filter_map(serving).collect()

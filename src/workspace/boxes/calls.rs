@@ -9,7 +9,7 @@ use super::{Peer, Pending};
 use crate::api::link::{self, Message, Pins};
 use crate::api::{Refusal, RefusalKind, Reply, Request, TabName, TabRequest};
 use crate::model::{Question, TabId, random_hex, text};
-use crate::workspace::host::signal_after;
+use crate::workspace::signals::signal_after;
 use crate::workspace::{Call, Caller, Responder, Signal, Workspace};
 
 /// `ssh` notices a silent network, but not a server that hangs behind a live one.

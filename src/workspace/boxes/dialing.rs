@@ -14,7 +14,7 @@ use super::ssh;
 use super::wire::{self, Outlet, VERSION};
 use crate::api::link::Greeting;
 use crate::model::text;
-use crate::workspace::host::signal_after;
+use crate::workspace::signals::signal_after;
 use crate::workspace::{Caller, Credentials, Signal, Signals, Workspace};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);

@@ -4,6 +4,8 @@
 mod asks;
 mod digest;
 mod duties;
+mod effects;
+mod exchange;
 mod news;
 mod process;
 mod settings;
@@ -11,6 +13,7 @@ mod survey;
 #[cfg(test)]
 mod tests;
 mod turns;
+mod updates;
 mod work;
 
 use std::collections::VecDeque;
@@ -18,21 +21,17 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use self::asks::{Ask, Passed};
 pub(super) use self::duties::Duty;
 use self::duties::Underway;
+pub use self::effects::Alarm;
+pub(super) use self::effects::{Effect, Offer, Settlement};
 use self::process::Process;
 pub(super) use self::settings::Settings;
 use self::survey::{Surveying, TrustCard};
-use crate::agents::Update;
 use crate::keeper::ChildId;
-use crate::model::{
-    CommandOffer, Depth, Event, Item, Meter, ModelOffer, NoticeKind, Outcome, Proof, Sender, Status, Step,
-    Transcript, Usage, text,
-};
-
+use crate::model::{Depth, Event, Item, Outcome, Proof, Sender, Status, Transcript, Usage};
 use crate::toolkit::proof::{Basis, Run};
 
 const REMEMBERED_WARNINGS: usize = 200;
@@ -137,61 +136,6 @@ struct Turn {
     /// Its message, until the agent shows a sign of life.
     #[serde(skip)]
     unheard: Option<Message>,
-}
-
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Settlement {
-    /// How many messages have been dealt with.
-    pub answered: u64,
-    pub outcome: Outcome,
-    pub reply: String,
-}
-
-#[derive(Debug, PartialEq)]
-pub(super) enum Effect {
-    Record(Event),
-    /// Something else that screens show has changed.
-    Changed,
-    Policy(Duty),
-    /// Read these files, for [`Conversation::loaded`].
-    Load {
-        message: u64,
-        mentions: Vec<PathBuf>,
-    },
-    /// Pass this to [`Conversation::ring`] after so long.
-    Alarm(Alarm, Duration),
-    AnswerHook {
-        id: String,
-        answer: Value,
-    },
-    Offer(Offer),
-    Plan(Vec<Step>),
-    End(ChildId),
-    Settled(Settlement),
-    News(NoticeKind, String),
-    Index {
-        generation: u32,
-        item: u32,
-        who: String,
-        words: String,
-    },
-}
-
-/// Each carries a count, by which one that has been overtaken is known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Alarm {
-    StartOverdue { child: ChildId },
-    GoneOverdue { child: ChildId },
-    StopOverdue { turn: u64 },
-    Driver { child: ChildId, count: u64 },
-}
-
-/// What holds for the agent in every tab.
-#[derive(Debug, PartialEq)]
-pub(super) enum Offer {
-    Models(Vec<ModelOffer>),
-    Commands(Vec<CommandOffer>),
-    Meters(Vec<Meter>),
 }
 
 impl Conversation {
@@ -313,6 +257,8 @@ impl Conversation {
 
     pub(super) fn clear(&mut self) {
         self.halt();
+        // It would be shown once the cut turn has been looked over, at the top of the new conversation.
+        (self.proof, self.basis) = (None, None);
         self.record(Event::Cleared);
         self.forget_session();
         (self.outcome, self.usage, self.unread) = (None, Usage::default(), false);
@@ -323,75 +269,5 @@ impl Conversation {
         (self.resume, self.running_model, self.reported_cost, self.asleep) = (None, None, 0.0, false);
         self.briefing.clear();
         self.warned.clear();
-    }
-
-    fn update(&mut self, update: Update) {
-        if !matches!(update, Update::Event(_)) {
-            self.effects.push(Effect::Changed);
-        }
-        match update {
-            Update::Event(Event::Cleared) => {
-                self.record(Event::Cleared);
-                (self.resume, self.usage) = (None, Usage::default());
-            }
-            Update::Event(event) => {
-                match &event {
-                    Event::ToolEnded { id, state, output } => self.call_ended(id, *state, output),
-                    Event::Message { from, .. } => self.hear_from(from),
-                    _ => {}
-                }
-                self.record(event);
-            }
-            Update::Began if self.turn.is_none() => self.begin_turn(),
-            Update::Began => {}
-            // A message that is still being loaded belongs to this turn too.
-            Update::Ended(_) if self.turn.as_ref().is_some_and(|turn| !turn.loading.is_empty()) => {}
-            Update::Ended(outcome) => self.end_turn(outcome),
-            Update::Ask { id, call, action, insists } => self.agent_asks(id, call, action, insists),
-            Update::Question { id, queries } => self.agent_wonders(id, queries),
-            Update::Withdrawn(id) => self.asks.retain(|ask| !ask.is_agents(&id)),
-            Update::Retrying(cause) => {
-                let elapsed = text::duration(self.elapsed().unwrap_or_default().as_secs());
-                self.record(Event::info(format!(
-                    "{} ({elapsed} into the turn)",
-                    text::one_line(&cause, 300)
-                )));
-            }
-            // It becomes an argument of the next launch, so it must not look like an option.
-            Update::Resumable(id) => {
-                self.resume = Some(id).filter(|id| !id.starts_with('-')).or(self.resume.take())
-            }
-            Update::Plan(steps) => self.effects.push(Effect::Plan(steps)),
-            Update::Model(model) => self.running_model = Some(model),
-            Update::Models(models) => self.effects.push(Effect::Offer(Offer::Models(models))),
-            Update::Commands(commands) => self.effects.push(Effect::Offer(Offer::Commands(commands))),
-            Update::Meters(meters) => self.effects.push(Effect::Offer(Offer::Meters(meters))),
-            Update::Context { tokens } => self.usage.context_tokens = Some(tokens),
-            Update::ContextWindow { tokens } => self.usage.context_window = Some(tokens),
-            Update::Tokens { input, output } => {
-                *self.usage.input_tokens.get_or_insert(0) += input;
-                *self.usage.output_tokens.get_or_insert(0) += output;
-            }
-            Update::Cost { usd } => {
-                let before = std::mem::replace(&mut self.reported_cost, usd);
-                *self.usage.cost_usd.get_or_insert(0.0) += if usd < before { usd } else { usd - before };
-            }
-            Update::Dialog(open) => {
-                if let Some(process) = &mut self.process {
-                    process.dialog = open;
-                }
-            }
-            Update::Background(tasks) => {
-                if let Some(process) = &mut self.process {
-                    process.background.clone_from(&tasks);
-                }
-            }
-            Update::Outdated => {
-                if let Some(process) = &mut self.process {
-                    process.outdated = true;
-                }
-            }
-            Update::Spent => self.drop_process(Outcome::Failed),
-        }
     }
 }

@@ -1,8 +1,6 @@
-//! A conversation's agent while it runs. Lines to and from it are numbered, and the numbers are stored
-//! with the events, so that a new server neither skips nor repeats one.
+//! A conversation's agent process: its start, its end, and taking it back from an earlier server.
 
 use std::collections::VecDeque;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use rustix::process::Pid;
@@ -11,13 +9,11 @@ use serde_json::Value;
 
 use super::asks::Origin;
 use super::{Alarm, Conversation, Effect};
-use crate::agents::{Driver, Hook, Op, Output, Session, Sign, Update};
+use crate::agents::{Output, Session, Sign};
 use crate::keeper::{ChildId, Exit};
 use crate::model::{Event, Face, NoticeKind, Outcome, text};
 use crate::policy::Survey;
 
-/// How many answers are kept for hooks that ask again, having lost a server just before its reply.
-const REMEMBERED_HOOKS: usize = 16;
 /// What an ended agent has left running as another user may never go, and must not hold up the next.
 const TIME_TO_GO: Duration = Duration::from_secs(5);
 /// The slowest agent takes about ten seconds to say its first word.
@@ -25,10 +21,10 @@ const TIME_TO_START: Duration = Duration::from_secs(90);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Process {
-    child: ChildId,
+    pub child: ChildId,
     face: Face,
     pub gated: bool,
-    session: Session,
+    pub session: Session,
     pub background: Vec<String>,
     #[serde(default)]
     pub jobs: Vec<crate::model::Job>,
@@ -38,15 +34,15 @@ pub(super) struct Process {
     /// Of the survey that it was started with, and of the notes that it has been told.
     pub launch_print: String,
     pub memory_print: String,
-    read: u64,
-    written: u64,
+    pub read: u64,
+    pub written: u64,
     /// The last of the `written` lines, which the keeper may not have yet.
-    outbox: VecDeque<String>,
-    open_hooks: Vec<String>,
-    answered_hooks: VecDeque<(String, Value)>,
-    alarms: u64,
+    pub outbox: VecDeque<String>,
+    pub open_hooks: Vec<String>,
+    pub answered_hooks: VecDeque<(String, Value)>,
+    pub alarms: u64,
     #[serde(skip, default = "Instant::now")]
-    last_heard: Instant,
+    pub last_heard: Instant,
     #[serde(skip)]
     warden: Option<Pid>,
 }
@@ -249,85 +245,5 @@ impl Conversation {
             }
             _ => {}
         }
-    }
-
-    /// The agent's process, and how many lines have been written to it and read from it.
-    pub(in crate::workspace) fn progress(&self) -> Option<(ChildId, u64, u64)> {
-        self.process.as_ref().map(|process| (process.child, process.written, process.read))
-    }
-
-    pub(in crate::workspace) fn has_outbox(&self) -> bool {
-        self.process.as_ref().is_some_and(|process| !process.outbox.is_empty())
-    }
-
-    /// Takes the numbered lines up to `last`, now that they are stored.
-    pub(in crate::workspace) fn take_outbox(&mut self, last: u64) -> Vec<(u64, String)> {
-        let Some(process) = &mut self.process else { return Vec::new() };
-        let first = process.written + 1 - process.outbox.len() as u64;
-        (first..=last).map_while(|number| Some((number, process.outbox.pop_front()?))).collect()
-    }
-
-    pub(in crate::workspace) fn hear(&mut self, number: u64, line: &str) {
-        if let Some(process) = self.process.as_mut().filter(|process| number > process.read) {
-            (process.read, process.last_heard) = (number, Instant::now());
-            self.turn.iter_mut().for_each(|turn| turn.unheard = None);
-            self.drive(|driver, out| driver.hear(line, out));
-        }
-    }
-
-    /// A hook that the driver has seen already is not put to it again.
-    pub(in crate::workspace) fn hook(&mut self, hook: Hook) {
-        let Some(process) = self.process.as_mut().filter(|process| !process.open_hooks.contains(&hook.id))
-        else {
-            return;
-        };
-        if let Some((id, answer)) = process.answered_hooks.iter().find(|(id, _)| *id == hook.id).cloned() {
-            return self.effects.push(Effect::AnswerHook { id, answer });
-        }
-        process.open_hooks.push(hook.id.clone());
-        self.drive(|driver, out| driver.hook(hook, out));
-    }
-
-    pub(in crate::workspace) fn notice(&mut self, sign: Sign<'_>) {
-        if let (Sign::HookGone(gone), Some(process)) = (sign, &mut self.process) {
-            process.open_hooks.retain(|id| id != gone);
-        }
-        self.drive(|driver, out| driver.notice(sign, out));
-    }
-
-    pub(super) fn perform(&mut self, op: Op) {
-        self.drive(|driver, out| driver.perform(op, out));
-    }
-
-    fn drive(&mut self, step: impl FnOnce(&mut dyn Driver, &mut Output)) {
-        let Some(process) = &mut self.process else { return };
-        let mut output = Output::default();
-        if catch_unwind(AssertUnwindSafe(|| step(process.session.driver(), &mut output))).is_err() {
-            let fault =
-                Event::error("VCode's driver for this agent failed; state/server.log has the details.");
-            output = Output { updates: vec![Update::Event(fault), Update::Spent], ..Output::default() };
-        }
-        self.absorb(output);
-    }
-
-    fn absorb(&mut self, Output { updates, lines, hook_answers, alarm }: Output) {
-        if let Some(process) = &mut self.process {
-            process.written += lines.len() as u64;
-            process.outbox.extend(lines);
-            for (id, answer) in hook_answers {
-                process.open_hooks.retain(|open| *open != id);
-                process.answered_hooks.truncate(REMEMBERED_HOOKS - 1);
-                process.answered_hooks.push_front((id.clone(), answer.clone()));
-                self.effects.push(Effect::AnswerHook { id, answer });
-            }
-            if let Some(after) = alarm {
-                process.alarms += 1;
-                self.effects.push(Effect::Alarm(
-                    Alarm::Driver { child: process.child, count: process.alarms },
-                    after,
-                ));
-            }
-        }
-        updates.into_iter().for_each(|update| self.update(update));
     }
 }

@@ -1,7 +1,7 @@
 //! A conversation's rules, with the plain terminal driver standing in for any.
 
 use super::*;
-use crate::agents::{Catalog, Launch, Startup};
+use crate::agents::{Catalog, Launch, Startup, Update};
 use crate::config::{AgentSettings, Protocol};
 use crate::model::{Face, Item, Mode};
 
@@ -173,5 +173,25 @@ fn a_proof_that_the_next_turn_has_overtaken_is_still_called_stale() {
     let last = conversation.transcript().held().last();
     assert!(
         matches!(last, Some(Item::Notice { text, .. }) if text.starts_with("The last turn's proof is stale"))
+    );
+}
+
+#[test]
+fn a_proof_that_has_yet_to_be_shown_is_cleared_with_its_conversation() {
+    let mut conversation = working_on(&["one"]);
+    let proof = Proof { base: "main".into(), files: Vec::new(), shots: Vec::new(), checks: Vec::new() };
+    conversation.proof = Some(proof.into());
+    conversation.clear();
+    conversation.basis_checked(false);
+    assert_eq!(conversation.transcript().held(), []);
+}
+
+#[test]
+fn no_count_of_tokens_overflows() {
+    let mut conversation = working_on(&[]);
+    (0..2).for_each(|_| conversation.update(Update::Tokens { input: u64::MAX, output: 1 }));
+    assert_eq!(
+        (conversation.usage.input_tokens, conversation.usage.output_tokens),
+        (Some(u64::MAX), Some(2))
     );
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use self::door::Door;
-use super::requests::Carried;
+use super::requests::{Carried, invalid};
 use super::{Caller, Conversation, Tab, Workspace};
 use crate::api::preview::{Added, Link, PreviewInfo, PreviewReply, PreviewRequest, Serving};
 use crate::api::{Refusal, RefusalKind, Reply};
@@ -242,8 +242,4 @@ fn census(ports: &[u16]) -> Census {
         (port, (serving, descent))
     };
     preview::processes(ports).into_iter().map(with_descent).collect()
-}
-
-fn invalid(why: impl Into<String>) -> Refusal {
-    RefusalKind::Invalid.because(why)
 }

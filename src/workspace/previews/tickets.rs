@@ -3,12 +3,11 @@
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::invalid;
 use crate::api::preview::{LINK_PREFIX, Link, PreviewReply};
 use crate::api::{Refusal, RefusalKind, Reply};
 use crate::toolkit::preview::{Shot, Site};
-use crate::workspace::host::signal_after;
-use crate::workspace::requests::Carried;
+use crate::workspace::requests::{Carried, invalid};
+use crate::workspace::signals::signal_after;
 use crate::workspace::{Caller, Signal, Workspace};
 
 const FILE_LIFE: Duration = Duration::from_secs(60 * 60);

@@ -1,6 +1,6 @@
 //! Making the Commander, and telling it what the user sees.
 
-use super::opening::invalid;
+use super::invalid;
 use crate::agents::Agent;
 use crate::api::{Refusal, TabName};
 use crate::model::{Face, TabId, text};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::opening::invalid;
+use super::invalid;
 use crate::api::{Refusal, TabName};
 use crate::keeper::Program;
 use crate::model::TabId;

@@ -2,8 +2,7 @@
 
 use std::thread;
 
-use super::Carried;
-use super::opening::invalid;
+use super::{Carried, invalid};
 use crate::agents::mcp_client;
 use crate::api::{McpInfo, McpListing, McpRequest, Refusal, RefusalKind, Reply};
 use crate::config::mcp;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::opening::invalid;
+use super::invalid;
 use crate::agents::instructions;
 use crate::api::Refusal;
 use crate::config::commands::CustomCommand;

@@ -2,9 +2,8 @@
 
 use unicode_width::UnicodeWidthChar;
 
-use super::Carried;
 use super::memory::expansion;
-use super::opening::invalid;
+use super::{Carried, invalid};
 use crate::api::{LARGEST_REQUEST, Refusal, Reply, TabName};
 use crate::keeper::{Exit, Program};
 use crate::model::{Sender, TabId, slash, text};

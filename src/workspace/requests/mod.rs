@@ -4,11 +4,13 @@ mod cards;
 mod carried;
 mod commander;
 mod editor;
+mod jobs;
 mod mcp;
 mod memory;
 mod messages;
 mod opening;
 mod projects;
+mod proof;
 mod receipts;
 mod reports;
 mod rewind;
@@ -21,7 +23,6 @@ mod todo;
 mod trust;
 mod tuning;
 mod view;
-mod work;
 mod worktrees;
 
 use tokio::sync::oneshot;
@@ -230,4 +231,8 @@ impl Workspace {
             }
         }))
     }
+}
+
+pub(super) fn invalid(why: impl Into<String>) -> Refusal {
+    RefusalKind::Invalid.because(why)
 }

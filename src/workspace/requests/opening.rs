@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::{Carried, invalid};
 use crate::agents::Agent;
 use crate::api::link::Party;
 use crate::api::{NewTab, Refusal, RefusalKind, Reply, TabName};
-use crate::model::{Face, Mode, Project, ProjectId, TabId, Transcript};
+use crate::model::{Depth, Face, Mode, Project, ProjectId, TabId, Transcript};
 use crate::toolkit::worktree::Worktree;
 use crate::workspace::conversation::Settings;
 use crate::workspace::journal::Urgency;
@@ -18,10 +19,6 @@ const MOST_OPENED_BY_ONE: usize = 64;
 const MOST_OPENED_BY_AGENTS: usize = 128;
 const DEEPEST: u8 = 3;
 
-pub(super) fn invalid(why: impl Into<String>) -> Refusal {
-    RefusalKind::Invalid.because(why)
-}
-
 impl Workspace {
     pub(super) fn open_tab(
         &mut self,
@@ -29,9 +26,7 @@ impl Workspace {
         new: NewTab,
         worktree: Option<Worktree>,
     ) -> Result<TabId, Refusal> {
-        if self.tabs.iter().count() >= MOST_TABS {
-            return Err(invalid(format!("{MOST_TABS} tabs are open, which is the most; close some first")));
-        }
+        self.check_room()?;
         let party = self.party(caller);
         let opener = party.as_ref();
         opener.map_or(Ok(()), |opener| self.check_brood(opener))?;
@@ -83,6 +78,13 @@ impl Workspace {
         self.converse(id, Conversation::wake_for_terminal);
         self.look_at_branch(id);
         sent.map(|()| id).inspect_err(|_| self.close(id))
+    }
+
+    fn check_room(&self) -> Result<(), Refusal> {
+        if self.tabs.iter().count() >= MOST_TABS {
+            return Err(invalid(format!("{MOST_TABS} tabs are open, which is the most; close some first")));
+        }
+        Ok(())
     }
 
     fn check_brood(&self, opener: &Party) -> Result<(), Refusal> {
@@ -151,7 +153,37 @@ impl Workspace {
         self.clear_worktree_away(id);
     }
 
-    pub(in crate::workspace) fn finish_reopening(&mut self, id: TabId, transcript: Transcript) {
+    /// Answers with what `then` gives, once the tab is open.
+    pub(super) fn reopen(
+        &self,
+        tab: &Tab,
+        then: fn(&mut Self, TabId) -> Result<Reply, Refusal>,
+    ) -> Result<Carried, Refusal> {
+        let id = tab.id;
+        if tab.closed.is_none() {
+            return Ok(Carried::Working(Box::new(move |workspace, promise| {
+                let answer = then(workspace, id);
+                workspace.fulfil(promise, answer);
+            })));
+        }
+        self.check_room()?;
+        let depth = tab.conversation().map_or(Depth::WHOLE, Conversation::depth);
+        let load = move || {
+            Carried::after_reading(
+                move |store| store.transcript(id, depth),
+                move |workspace, transcript| {
+                    workspace.finish_reopening(id, transcript);
+                    then(workspace, id)
+                },
+            )
+        };
+        Ok(match tab.worktree.clone() {
+            Some(worktree) => Self::with_worktree_back(id, worktree, load),
+            None => load(),
+        })
+    }
+
+    fn finish_reopening(&mut self, id: TabId, transcript: Transcript) {
         self.restrip(id, |tabs| {
             _ = tabs.reopen(id).and_then(|tab| tab.conversation.as_mut()).map(|open| open.restore(transcript))
         });

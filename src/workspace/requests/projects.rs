@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Carried;
-use super::opening::invalid;
+use super::{Carried, invalid};
 use crate::api::{ProjectInfo, ProjectRequest, Refusal, Reply};
 use crate::model::{Project, ProjectId, text};
 use crate::workspace::projects::resolve_folder;

@@ -1,7 +1,6 @@
 //! Looking at a tab's checkpoints, and going back to one.
 
-use super::Carried;
-use super::opening::invalid;
+use super::{Carried, invalid};
 use crate::api::{Refusal, Reply, RewindRequest};
 use crate::model::{CheckpointKind, Event, Rewind, Span, TabId, text};
 use crate::workspace::{Conversation, Tab, Workspace};

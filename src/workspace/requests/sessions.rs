@@ -34,9 +34,9 @@ impl Workspace {
                 Carried::Done(Reply::Session(Box::new(self.session_info(find(tab)?))))
             }
             SessionRequest::Resume { tab } => {
-                self.reopen(find(tab)?, |workspace, id| workspace.tab_reply(id))
+                self.reopen(find(tab)?, |workspace, id| workspace.tab_reply(id))?
             }
-            SessionRequest::Switch { tab } => self.reopen(find(tab)?, Self::take_up),
+            SessionRequest::Switch { tab } => self.reopen(find(tab)?, Self::take_up)?,
             SessionRequest::Delete { tab } => self.delete(find(tab)?.id),
         })
     }

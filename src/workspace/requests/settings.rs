@@ -1,6 +1,6 @@
 //! Reading and changing the user's settings.
 
-use super::opening::invalid;
+use super::invalid;
 use crate::api::{Refusal, Reply, SettingsRequest};
 use crate::config::{SETTINGS, Setting};
 use crate::workspace::{Setup, Workspace};

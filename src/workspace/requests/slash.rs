@@ -1,7 +1,6 @@
 //! The slash commands that VCode answers itself.
 
-use super::Carried;
-use super::opening::invalid;
+use super::{Carried, invalid};
 use crate::api::{Refusal, Reply};
 use crate::config::commands;
 use crate::doctor;
@@ -55,15 +54,7 @@ impl Workspace {
                 self.status_report(tab, conversation)
             }
             (Slash::Cost, _) => self.cost_report(conversation),
-            (Slash::Terminals, _) => {
-                let stop = argument.strip_prefix("stop").map(|pid| {
-                    pid.trim().parse().map(Some).or_else(|_| match pid.trim() {
-                        "" | "all" => Ok(None),
-                        _ => Err(invalid("`/terminals stop` takes a pid, or ends them all")),
-                    })
-                });
-                return self.jobs(&id.into(), stop.transpose()?, true).map(Some);
-            }
+            (Slash::Terminals, _) => return self.show_jobs(id, argument).map(Some),
             _ => return self.act_on_slash(id, command, argument).map(|()| Some(Carried::DONE)),
         };
         self.converse(id, |conversation| conversation.record(Event::info(report)));

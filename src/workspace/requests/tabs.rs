@@ -1,5 +1,6 @@
 //! Requests about tabs.
 
+use super::jobs::Stop;
 use super::{Carried, messages};
 use crate::api::{self, Decision, Refusal, RefusalKind, Reply, TabName, TabRequest};
 use crate::workspace::waits::Wait;
@@ -10,8 +11,8 @@ impl Workspace {
         let done = |reply| Ok(Carried::Done(reply));
         match request {
             TabRequest::New(new) if new.worktree => return self.open_in_worktree(caller, new),
-            TabRequest::Jobs { tab } => return self.jobs(&tab, None, false),
-            TabRequest::StopJobs { tab, pid } => return self.jobs(&tab, Some(pid), false),
+            TabRequest::Jobs { tab } => return self.jobs(&tab, Stop::Nothing),
+            TabRequest::StopJobs { tab, pid } => return self.jobs(&tab, pid.map_or(Stop::All, Stop::One)),
             TabRequest::New(new) => {
                 return self.open_tab(caller, new, None).and_then(|id| done(self.tab_reply(id)?));
             }
@@ -22,7 +23,7 @@ impl Workspace {
             TabRequest::Read { tab, last } => return self.read(self.tabs.find(&tab)?.id, last),
             TabRequest::Wait(wait) => return self.wait(caller, &wait).map(Carried::Waiting),
             TabRequest::Reopen { tab } => {
-                return Ok(self.reopen(self.tabs.find_closed(tab.as_ref())?, Self::present));
+                return self.reopen(self.tabs.find_closed(tab.as_ref())?, Self::present);
             }
             TabRequest::Send { tab, text, typed, steer } => {
                 return self.send(caller, self.tabs.find(&tab)?.id, messages::Words { text, typed, steer });

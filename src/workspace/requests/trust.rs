@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use super::Carried;
-use super::opening::invalid;
+use super::{Carried, invalid};
 use crate::api::{Refusal, Reply, Trusted};
 use crate::policy::Trust;
 use crate::workspace::Workspace;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::opening::invalid;
+use super::invalid;
 use crate::api::{Refusal, TabName};
 use crate::model::{Face, TabId};
 use crate::workspace::Workspace;

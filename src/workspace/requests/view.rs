@@ -1,6 +1,6 @@
 //! Requests about the screen. They act on the saved arrangement, which the client last used then takes up.
 
-use super::opening::invalid;
+use super::invalid;
 use crate::api::{PaneInfo, Refusal, Reply, TabName, ViewInfo, ViewRequest};
 use crate::model::{Arrangement, Layout};
 use crate::workspace::{Workspace, journal};

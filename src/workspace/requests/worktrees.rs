@@ -1,11 +1,10 @@
 //! Tabs with a git worktree of their own.
 
-use super::Carried;
-use super::opening::invalid;
-use crate::api::{NewTab, Refusal, Reply};
-use crate::model::{Depth, TabId, text};
+use super::{Carried, invalid};
+use crate::api::{NewTab, Refusal};
+use crate::model::{TabId, text};
 use crate::toolkit::worktree::Worktree;
-use crate::workspace::{Caller, Conversation, Tab, Workspace};
+use crate::workspace::{Caller, Workspace};
 
 impl Workspace {
     pub(super) fn open_in_worktree(&mut self, caller: Caller, new: NewTab) -> Result<Carried, Refusal> {
@@ -58,39 +57,23 @@ impl Workspace {
         });
     }
 
-    /// Answers with what `then` gives, once the tab is open.
-    pub(super) fn reopen(&self, tab: &Tab, then: fn(&mut Self, TabId) -> Result<Reply, Refusal>) -> Carried {
-        let (id, worktree) = (tab.id, tab.worktree.clone());
-        if tab.closed.is_none() {
-            return Carried::Working(Box::new(move |workspace, promise| {
-                let answer = then(workspace, id);
-                workspace.fulfil(promise, answer);
-            }));
-        }
-        let depth = tab.conversation().map_or(Depth::WHOLE, Conversation::depth);
-        let finish = move || {
-            Carried::after_reading(
-                move |store| store.transcript(id, depth),
-                move |workspace, transcript| {
-                    workspace.finish_reopening(id, transcript);
-                    then(workspace, id)
-                },
-            )
+    /// On the tab's lane, and so after the worktree has been cleared away.
+    pub(super) fn with_worktree_back(
+        id: TabId,
+        worktree: Worktree,
+        rest: impl FnOnce() -> Carried + Send + 'static,
+    ) -> Carried {
+        let go_on = move |workspace: &mut Self, back: Option<Result<(), String>>, promise| {
+            let complaint =
+                back.and_then(Result::err).map(|why| format!("Its worktree cannot be made again: {why}"));
+            workspace.changes.complaints.extend(complaint);
+            workspace.complete(rest(), promise);
         };
-        let Some(worktree) = worktree else { return finish() };
-        // On its lane, and so after the worktree has been cleared away.
         Carried::Working(Box::new(move |workspace, promise| {
-            workspace.workers.run(
-                Some(id),
-                move || worktree.bring_back(),
-                move |workspace, back| {
-                    workspace.changes.complaints.extend(
-                        back.and_then(Result::err)
-                            .map(|why| format!("Its worktree cannot be made again: {why}")),
-                    );
-                    workspace.complete(finish(), promise);
-                },
-            )
+            let bring_back = move || worktree.bring_back();
+            workspace
+                .workers
+                .run(Some(id), bring_back, move |workspace, back| go_on(workspace, back, promise))
         }))
     }
 }

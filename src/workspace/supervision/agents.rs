@@ -11,8 +11,8 @@ use crate::config::WorkOn;
 use crate::keeper::{ChildId, Exit, News, Order};
 use crate::model::{Event, Face, TabId, Voice};
 use crate::sys::{files, process};
-use crate::workspace::host::signal_after;
 use crate::workspace::projects::resolve_folder;
+use crate::workspace::signals::signal_after;
 use crate::workspace::{Conversation, Responder, Signal, Tab, Workspace};
 
 /// How much of its terminal is kept when an agent's own interface ends.
@@ -112,8 +112,7 @@ impl Workspace {
     }
 
     pub(super) fn agent_news(&mut self, id: TabId, child: ChildId, news: News) {
-        let is_current =
-            self.tabs.get(id).and_then(Tab::conversation).and_then(Conversation::child) == Some(child);
+        let is_current = self.conversation(id).and_then(Conversation::child) == Some(child);
         match news {
             News::Gone => self.inform(id, |conversation| conversation.process_gone(child)),
             _ if !is_current => {}
@@ -137,11 +136,7 @@ impl Workspace {
     fn agent_exited(&mut self, id: TabId, child: ChildId, mut exit: Exit) {
         self.drain_terminal(id, child);
         let screen = self.terminals.get(child).map(|pty| pty.terminal().text(LAST_LINES)).unwrap_or_default();
-        let agent = self
-            .tabs
-            .get(id)
-            .and_then(Tab::conversation)
-            .and_then(|open| self.host.agents.named(open.agent()).ok());
+        let agent = self.conversation(id).and_then(|open| self.host.agents.named(open.agent()).ok());
         let transcript_is_gated = agent.and_then(|agent| agent.is_gated(Face::Transcript).ok());
         self.converse(id, |conversation| {
             if exit.code != 0 {
@@ -160,7 +155,7 @@ impl Workspace {
     }
 
     pub(in crate::workspace) fn call_hook(&mut self, tab: TabId, hook: Hook, responder: Responder) {
-        let child = self.tabs.get(tab).and_then(Tab::conversation).and_then(Conversation::child);
+        let child = self.conversation(tab).and_then(Conversation::child);
         self.hook_calls.push(HookCall { tab, child, id: hook.id.clone(), responder });
         self.converse(tab, |conversation| conversation.hook(hook));
     }
@@ -186,11 +181,8 @@ impl Workspace {
 
     /// Starts the tab's idle time afresh.
     pub(super) fn await_sleep(&mut self, id: TabId) {
-        let runs = self
-            .tabs
-            .get(id)
-            .and_then(Tab::conversation)
-            .is_some_and(|open| open.child().is_some() && open.terminal().is_none());
+        let runs =
+            self.conversation(id).is_some_and(|open| open.child().is_some() && open.terminal().is_none());
         let earlier = match self.host.config.settings.sleep_after.filter(|_| runs) {
             Some(after) => {
                 self.sleep_timers.insert(id, signal_after(&self.host.signals, after, Signal::Drowsy(id)))
@@ -202,7 +194,7 @@ impl Workspace {
 
     pub(super) fn put_to_sleep(&mut self, id: TabId) {
         // Anything beside the agent under its warden is something that it left running on purpose.
-        let warden = self.tabs.get(id).and_then(Tab::conversation).and_then(Conversation::warden);
+        let warden = self.conversation(id).and_then(Conversation::warden);
         if warden.is_some_and(|warden| process::children(warden) <= 1) {
             self.converse(id, Conversation::sleep);
         }

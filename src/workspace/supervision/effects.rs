@@ -3,8 +3,8 @@
 use crate::model::{Event, Outcome, TabId};
 use crate::store::{Change, Passage};
 use crate::workspace::conversation::{Effect, Offer, Settlement};
-use crate::workspace::host::signal_after;
 use crate::workspace::journal::{self, Urgency};
+use crate::workspace::signals::signal_after;
 use crate::workspace::{Conversation, Signal, Tab, Workspace, mentions};
 
 impl Workspace {

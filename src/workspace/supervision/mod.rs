@@ -13,7 +13,6 @@ pub(super) use self::work::Work;
 use super::journal::Sequel;
 use super::{Conversation, Signal, Tab, Workspace};
 use crate::keeper::{ChildId, News, Order};
-use crate::model::TabId;
 
 impl Workspace {
     pub fn receive(&mut self, signal: Signal) {
@@ -107,9 +106,5 @@ impl Workspace {
                 self.host.keeper.order(&Order::Stored { child, number: read });
             }
         }
-    }
-
-    pub(super) fn conversation_mut(&mut self, id: TabId) -> Option<&mut Conversation> {
-        self.tabs.get_mut(id)?.conversation.as_mut()
     }
 }

@@ -126,8 +126,7 @@ impl Workspace {
                 });
             }
             Duty::BeginTurn => {
-                let message =
-                    self.tabs.get(id).and_then(Tab::conversation).map(|open| open.transcript().question());
+                let message = self.conversation(id).map(|open| open.transcript().question());
                 let label = text::one_line(message.unwrap_or_default(), 100);
                 self.in_lane(
                     id,

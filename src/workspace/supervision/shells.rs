@@ -57,7 +57,7 @@ impl Workspace {
         }
         let child = self.start_terminal(id, adjust)?;
         if let Some(tab) = self.tabs.get_mut(id) {
-            tab.sideline = Some(Sideline { child, line: line.clone() });
+            tab.sideline = Some(Sideline { child, line });
         }
         Ok(())
     }

@@ -8,8 +8,8 @@ use tokio::task::JoinHandle;
 
 use crate::keeper::ChildId;
 use crate::model::TabId;
-use crate::workspace::host::signal_after;
-use crate::workspace::{Signal, Tab, Workspace};
+use crate::workspace::signals::signal_after;
+use crate::workspace::{Signal, Workspace};
 
 /// Of each kind of agent.
 const AT_ONCE: usize = 4;
@@ -31,8 +31,7 @@ struct Start {
 impl Workspace {
     /// Says whether it was this tab's turn. If not, the tab is looked at again when a start has finished.
     pub(super) fn start_agent_in_turn(&mut self, id: TabId) -> bool {
-        let Some(agent) = self.tabs.get(id).and_then(Tab::conversation).map(|open| open.agent().to_owned())
-        else {
+        let Some(agent) = self.conversation(id).map(|open| open.agent().to_owned()) else {
             return false;
         };
         if self.starts.under_way.iter().filter(|start| start.agent == agent).count() >= AT_ONCE {

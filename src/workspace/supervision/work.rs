@@ -8,9 +8,9 @@ use tokio::task::JoinSet;
 use crate::model::{Event, Job, Outcome, TabId, text};
 use crate::policy::checkpoints::Extent;
 use crate::sys::process::{self, Pid};
-use crate::toolkit::{proof, shots, worktree};
+use crate::toolkit::{checkout, proof, shots};
 use crate::workspace::conversation::Duty;
-use crate::workspace::{Conversation, Signal, Tab, Urgency, Workspace};
+use crate::workspace::{Conversation, Signal, Urgency, Workspace};
 
 /// Of one turn, for telling that two tabs change the same.
 const MOST_FILES: usize = 2_000;
@@ -38,9 +38,9 @@ struct Changes {
 impl Changes {
     fn to(files: &[PathBuf], folder: &std::path::Path) -> Self {
         let branch =
-            files.first().and_then(|file| worktree::branch_at(file)).or_else(|| worktree::branch_at(folder));
+            files.first().and_then(|file| checkout::branch_at(file)).or_else(|| checkout::branch_at(folder));
         Self {
-            identities: files.iter().take(MOST_FILES).map(|file| worktree::identity(file)).collect(),
+            identities: files.iter().take(MOST_FILES).map(|file| checkout::identity(file)).collect(),
             branch,
         }
     }
@@ -73,8 +73,7 @@ impl Workspace {
 
     /// Shows the proof of a turn that has ended, once it is known whether the code has changed since.
     pub(super) fn check_proof(&mut self, id: TabId) {
-        let Some(open) = self.tabs.get(id).and_then(Tab::conversation).filter(|open| open.is_proof_due())
-        else {
+        let Some(open) = self.conversation(id).filter(|open| open.is_proof_due()) else {
             return;
         };
         let basis = open.basis().cloned();
@@ -171,8 +170,7 @@ impl Workspace {
     }
 
     pub(in crate::workspace) fn look_for_jobs(&mut self, id: TabId) {
-        let conversation =
-            self.tabs.get(id).and_then(Tab::conversation).filter(|open| !open.jobs().is_empty());
+        let conversation = self.conversation(id).filter(|open| !open.jobs().is_empty());
         if let Some(search) = conversation.and_then(Conversation::job_search) {
             self.workers.run(
                 None,
@@ -193,7 +191,7 @@ impl Workspace {
             });
         }
         self.work.vigils.insert(id, vigils);
-        if self.tabs.get(id).and_then(Tab::conversation).is_some_and(|open| open.jobs() != jobs) {
+        if self.conversation(id).is_some_and(|open| open.jobs() != jobs) {
             self.converse(id, |conversation| conversation.set_jobs(jobs));
         }
     }

@@ -17,7 +17,7 @@ use crate::model::TabId;
 use crate::sys::stream::{Stream, Waker};
 use crate::sys::{memory, process};
 use crate::term::{Hold, Terminal};
-use crate::workspace::host::signal_after;
+use crate::workspace::signals::signal_after;
 use crate::workspace::{Signal, Signals};
 
 /// The most that is read from one PTY before the others get their turn.

@@ -12,8 +12,8 @@ use tokio::task::JoinHandle;
 
 use self::watch::{News, Watch};
 use super::conversation::Message;
-use super::host::signal_after;
-use super::{Signal, Tab, Urgency, Workspace};
+use super::signals::signal_after;
+use super::{Signal, Urgency, Workspace};
 use crate::model::{NoticeKind, Sender, TabId, text};
 use crate::store::Store;
 use crate::toolkit::pull_request::{Address, Failure, Look, RateLimits, Standing, look_at};
@@ -107,7 +107,7 @@ impl Workspace {
 
     /// Says whether the watch goes on.
     fn pass_on_look(&mut self, watch: &mut Watch, look: &Look) -> bool {
-        let Some(conversation) = self.tabs.get(watch.tab).and_then(Tab::conversation) else { return false };
+        let Some(conversation) = self.conversation(watch.tab) else { return false };
         let ended = |how: &str| {
             let feed = Some(format!("{} {how}, so its watch has ended", look.address.short()));
             (News { feed, message: None }, false)

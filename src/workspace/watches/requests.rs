@@ -5,7 +5,7 @@ use crate::api::watch::WatchRequest;
 use crate::api::{Refusal, RefusalKind, Reply};
 use crate::model::{TabId, TabName};
 use crate::toolkit::pull_request::{Address, Failure, Look, Standing};
-use crate::workspace::requests::Carried;
+use crate::workspace::requests::{Carried, invalid};
 use crate::workspace::{Caller, Workspace};
 
 const MOST_IN_A_TAB: usize = 10;
@@ -128,8 +128,4 @@ fn why_unwatchable(Look { address, outcome, .. }: &Look) -> Option<Refusal> {
         Err(failure) => (RefusalKind::Invalid, failure.to_string()),
     };
     Some(kind.because(format!("cannot watch {address}: {why}")))
-}
-
-fn invalid(why: impl Into<String>) -> Refusal {
-    RefusalKind::Invalid.because(why)
 }

@@ -92,3 +92,14 @@ fn two_open_tabs_are_warned_of_a_file_that_both_have_changed() {
     second.read().has("\"First\" has changed shared.rs too.");
     first.read().has("\"Second\" has changed shared.rs too.");
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_server_that_was_started_from_a_hook_of_another_repository_leaves_that_one_alone() {
+    let devbox = Devbox::with(&FAKE);
+    devbox.commit_all();
+    devbox.sh("git clone -q . ~/other && GIT_DIR=~/other/.git vcode tab list");
+    devbox.new_tab("--worktree --title Here");
+    devbox.sh("git branch").has("vcode/here");
+    devbox.sh("git -C ~/other branch").lacks("vcode/");
+}

@@ -1,12 +1,11 @@
-//! Proofs, and what an agent has left running.
+//! Making a proof for the tab that asks, of files that its agent may read.
 
 use std::path::Path;
 
-use super::Carried;
-use super::opening::invalid;
-use crate::api::{ProofRequest, Refusal, Reply, TabName};
+use super::{Carried, invalid};
+use crate::api::{ProofRequest, Refusal, Reply};
 use crate::config::Repository;
-use crate::model::{Event, Job};
+use crate::model::Mode;
 use crate::policy::Gate;
 use crate::toolkit::proof::{self, Grounds, Offer};
 use crate::workspace::projects::resolve_folder;
@@ -20,7 +19,7 @@ impl Workspace {
         let (tab, conversation) = self.agent_tab(&id.into())?;
         let (place, runs, folder) =
             (self.place_of(tab), conversation.runs().to_vec(), resolve_folder(&folder)?);
-        let is_free = tab.mode() == crate::model::Mode::Full;
+        let is_free = tab.mode() == Mode::Full;
         let make = move || {
             let (gate, shots_folder) = (Gate::at(&place), place.paths.shots());
             let main = folder.ancestors().find(|each| each.join(".git").exists()).map(Repository::at);
@@ -48,45 +47,6 @@ impl Workspace {
             let (proof, basis) = proof.map_err(invalid)?;
             workspace.converse(id, |conversation| conversation.prove(proof.clone(), basis));
             Ok(Reply::Proof(proof.into()))
-        }))
-    }
-
-    /// Lists them, once those to `stop` have been ended: one, or with no id all.
-    pub(super) fn jobs(
-        &mut self,
-        name: &TabName,
-        stop: Option<Option<i32>>,
-        is_for_transcript: bool,
-    ) -> Result<Carried, Refusal> {
-        let (tab, conversation) = self.agent_tab(name)?;
-        let (id, search) = (tab.id, conversation.job_search());
-        let look = move || {
-            let was_there = search.as_ref().zip(stop).is_some_and(|(search, pid)| search.stop(pid));
-            (was_there, search.map(|search| search.list()).unwrap_or_default())
-        };
-        Ok(Carried::after(None, look, move |workspace, (was_there, jobs): (_, Vec<Job>)| {
-            workspace.note_jobs(id, jobs.clone());
-            // The agent has yet to notice what has just been ended.
-            let jobs = if was_there { jobs } else { workspace.agent_tab(&id.into())?.1.jobs_and_tasks() };
-            if let Some(pid) = stop.flatten().filter(|_| !was_there) {
-                return Err(invalid(format!(
-                    "{pid} is not one of that tab's jobs; `vcode tab jobs {id}` lists them"
-                )));
-            }
-            workspace.converse(id, |conversation| {
-                if was_there && conversation.elapsed().is_none() {
-                    conversation
-                        .brief("The user has ended some of what you had left running in the background.");
-                }
-                if is_for_transcript {
-                    let lines = jobs.iter().map(|job| format!("{} ({})", job.command, job.note()));
-                    conversation.record(Event::info(match lines.collect::<Vec<_>>().join("\n") {
-                        none if none.is_empty() => "Nothing of the agent's runs in the background.".into(),
-                        some => format!("Running in the background:\n{some}"),
-                    }));
-                }
-            });
-            Ok(Reply::Jobs(jobs))
         }))
     }
 }
