@@ -1,4 +1,4 @@
-//! VCode's home on a small disk of its own, which fills up or turns read-only.
+//! VCode's home on a small disk of its own, which fills up, turns read-only or runs no program.
 
 use std::process::Command;
 use std::{env, fs, thread};
@@ -123,5 +123,14 @@ fn a_read_only_home_is_named_and_holds_all_that_it_did() {
         devbox.vcode("tab list").refused().has("Read-only file system").has("set VCODE_HOME");
         devbox.sh("mount -o remount,bind,rw ~/.vcode");
         tab.read().has("before").has("Fine");
+    });
+}
+
+#[test]
+#[ignore = "needs unshare and mount"]
+fn v_code_works_in_a_home_that_may_run_no_program() {
+    on_small_disk(|devbox| {
+        devbox.sh("mount -o remount,noexec ~/.vcode");
+        devbox.new_tab("--shell").send("v-code todo add Step").prints("Plan 0/1 ○ Step");
     });
 }
