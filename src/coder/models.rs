@@ -145,7 +145,7 @@ impl Model {
         }
         let advice = "VCode's own agent has no model provider yet. Run `vcode login`, or install another agent: `vcode doctor` says how.";
         let provider =
-            (*Provider::ready(settings, &Credentials::load(paths)?).first().ok_or(advice)?).clone();
+            (*Provider::set_up(settings, &Credentials::load(paths)?).first().ok_or(advice)?).clone();
         let name = match wanted {
             Some(name) => name.into(),
             None => {

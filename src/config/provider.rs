@@ -141,20 +141,32 @@ impl Provider {
         variable(self.key_variable.as_ref()?)
     }
 
-    /// Those that the user has given a key or an address, the ones with a key first.
-    pub fn ready<'a>(settings: &'a Settings, credentials: &Credentials) -> Vec<&'a Self> {
-        let has_key = |provider: &Self| {
-            provider.key_from_environment().is_some() || credentials.of(&provider.name).is_some()
-        };
+    fn has_key(&self, credentials: &Credentials) -> bool {
+        self.key_from_environment().is_some() || credentials.of(&self.name).is_some()
+    }
+
+    fn awaits_sign_on(&self, credentials: &Credentials) -> bool {
+        self.issuer.is_some() && !self.has_key(credentials)
+    }
+
+    /// Those that the user has given a key or an address: first the ones with a key, last any that await a sign-on.
+    pub fn set_up<'a>(settings: &'a Settings, credentials: &Credentials) -> Vec<&'a Self> {
         let is_named = |provider: &Self| {
             settings.model.as_ref().is_some_and(|model| model.split('/').next() == Some(&provider.name))
         };
-        let mut ready: Vec<_> = settings
+        let mut set_up: Vec<_> = settings
             .providers
             .values()
-            .filter(|each| has_key(each) || each.is_chosen || is_named(each))
+            .filter(|each| each.has_key(credentials) || each.is_chosen || is_named(each))
             .collect();
-        ready.sort_by_key(|provider| !has_key(provider));
+        set_up.sort_by_key(|each| (!each.has_key(credentials), each.awaits_sign_on(credentials)));
+        set_up
+    }
+
+    /// Those of [`Self::set_up`] that can take a request now.
+    pub fn ready<'a>(settings: &'a Settings, credentials: &Credentials) -> Vec<&'a Self> {
+        let mut ready = Self::set_up(settings, credentials);
+        ready.retain(|each| !each.awaits_sign_on(credentials));
         ready
     }
 }

@@ -42,7 +42,7 @@ pub fn examine(paths: &Paths, binary: Option<&str>, server: Option<&ServerInfo>)
         Credentials::default()
     });
 
-    let providers = Provider::ready(settings, &credentials);
+    let providers = Provider::set_up(settings, &credentials);
     if agents.installed().next().is_none() {
         let none = Finding::problem("agents", "there is none to talk to");
         findings.push(none.mended_by("vcode login, or install one of those below"));

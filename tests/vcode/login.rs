@@ -223,3 +223,14 @@ fn a_sign_ons_code_has_a_line_to_itself() {
     let issuer = Issuer::start();
     issuer.devbox().vcode("login").stderr.has("\n  WDJB-MJHT\n");
 }
+
+#[test]
+fn the_empty_page_leads_to_a_sign_on_that_is_set_up_but_not_made() {
+    let issuer = Issuer::start();
+    let devbox = issuer.devbox();
+    let terminal = devbox.attach("");
+    terminal.sees("to set up VCode's own").enter("").sees("Agents found: vcode");
+    devbox.vcode("whoami").ok().has("ada@example.com");
+    devbox.vcode("logout").ok();
+    terminal.sees("to set up VCode's own");
+}
