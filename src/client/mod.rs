@@ -40,7 +40,7 @@ pub fn attach(paths: &Paths, mut opening: Opening) -> anyhow::Result<String> {
     let signals = Signals::new([SIGWINCH, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     let terminal = Terminal::find()?;
     let mut socket = api::connect_or_start(paths)?;
-    let _restored_at_the_end = terminal.take_over()?;
+    let _restored_at_the_end = terminal.take_over(paths)?;
 
     let inside = std::env::var(env::THREAD).ok().and_then(|id| id.parse().ok());
     let (traits, ssh_agent) = (Traits::from_env(), std::env::var("SSH_AUTH_SOCK").ok().map(Into::into));

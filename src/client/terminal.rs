@@ -8,12 +8,13 @@ use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
 use rustix::fs::{Mode, OFlags, open};
 use rustix::termios::ttyname;
 
-use crate::tty;
+use crate::config::{Config, Paths, Role};
+use crate::tty::{self, Depth, Palette};
 
 /// Opened anew for the server alone. Any program that shared the descriptor could make it block.
 pub(super) struct Terminal(OwnedFd);
 
-pub(super) struct TakenOver;
+pub(super) struct TakenOver<'a>(&'a Paths);
 
 impl Terminal {
     /// The terminal that we were started in, if VCode can be shown there.
@@ -41,9 +42,9 @@ impl Terminal {
             .context("cannot open the terminal")
     }
 
-    pub fn take_over(&self) -> anyhow::Result<TakenOver> {
+    pub fn take_over<'a>(&self, paths: &'a Paths) -> anyhow::Result<TakenOver<'a>> {
         enable_raw_mode().context("cannot put the terminal in raw mode")?;
-        let taken = TakenOver;
+        let taken = TakenOver(paths);
         send(tty::ENTER)?;
         Ok(taken)
     }
@@ -55,11 +56,22 @@ impl AsFd for Terminal {
     }
 }
 
-impl Drop for TakenOver {
+impl Drop for TakenOver<'_> {
     fn drop(&mut self) {
         _ = send(tty::LEAVE);
         _ = disable_raw_mode();
+        // The server does this too, unless it has died or hung, or the terminal was behind.
+        if theme_colours_cursor(self.0) {
+            _ = send(&tty::cursor_colour(None));
+        }
     }
+}
+
+fn theme_colours_cursor(paths: &Paths) -> bool {
+    let Config { theme, theme_on_light, .. } = Config::load(paths);
+    [theme, theme_on_light]
+        .iter()
+        .any(|theme| Palette::new(Depth::True, theme[Role::Text]).cursor().is_some())
 }
 
 fn send(sequence: &str) -> io::Result<()> {

@@ -2,7 +2,7 @@
 
 use anstyle::{Ansi256Color, RgbColor};
 use anstyle_lossy::palette::VGA;
-use ratatui::style::Color;
+use ratatui::style::{Color, Style};
 use serde::{Deserialize, Serialize};
 
 pub type Rgb = [u8; 3];
@@ -50,6 +50,15 @@ pub struct Palette {
 }
 
 impl Palette {
+    pub fn new(depth: Depth, text: Style) -> Self {
+        Self { depth, fg: text.fg.unwrap_or_default(), bg: text.bg.unwrap_or_default() }
+    }
+
+    /// On a background of ours the terminal's own cursor may not show, so it takes the text's colour.
+    pub fn cursor(self) -> Option<Rgb> {
+        rgb(self.fg).filter(|_| self.bg != Color::Reset && self.depth != Depth::None)
+    }
+
     /// Gives only the default, an index or true colour.
     pub(super) fn fit(self, colour: Color, default: Color) -> Color {
         let basic = |colour| Color::Indexed(Ansi256Color::from_ansi(colour).0);
@@ -108,6 +117,14 @@ mod tests {
         assert_eq!(depth(&[("TERM", "xterm-256color"), ("NO_COLOR", "")]), Depth::Indexed);
         assert_eq!(depth(&[("TERM", "xterm-kitty")]), Depth::True);
         assert_eq!(depth(&[("COLORTERM", "truecolor"), ("NO_COLOR", "1")]), Depth::None);
+    }
+
+    #[test]
+    fn the_cursor_is_coloured_only_on_a_painted_background() {
+        let text = Style::new().fg(Color::Rgb(1, 2, 3));
+        assert_eq!(Palette::new(Depth::Basic, text.bg(Color::Black)).cursor(), Some([1, 2, 3]));
+        assert_eq!(Palette::new(Depth::None, text.bg(Color::Black)).cursor(), None);
+        assert_eq!(Palette::new(Depth::True, text).cursor(), None);
     }
 
     #[test]

@@ -40,6 +40,11 @@ pub fn hover_reports(wanted: bool) -> &'static str {
     if wanted { "\x1b[?1003h" } else { "\x1b[?1003l\x1b[?1002h" }
 }
 
+/// Colours the cursor, or gives it back the terminal's own colour.
+pub fn cursor_colour(colour: Option<Rgb>) -> String {
+    colour.map_or("\x1b]112\x07".into(), |[r, g, b]| format!("\x1b]12;#{r:02x}{g:02x}{b:02x}\x07"))
+}
+
 /// Puts text on the terminal's clipboard, by OSC 52.
 pub fn copy(text: &str) -> String {
     format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text))

@@ -46,8 +46,7 @@ impl Look {
             Colors::Basic => Depth::Basic,
             Colors::None => Depth::None,
         };
-        let text = self.theme[Role::Text];
-        self.palette = Palette { depth, fg: text.fg.unwrap_or_default(), bg: text.bg.unwrap_or_default() };
+        self.palette = Palette::new(depth, self.theme[Role::Text]);
         self.gallery.follow(self.medium(), screen);
         let key = self.key(&config.keymap, Scope::Transcript, Command::ToggleDetails);
         self.opener = key.map_or("click".into(), |key| key + " or click");

@@ -17,6 +17,7 @@ mod composing;
 mod config;
 mod conversations;
 mod copying;
+mod cursor_colour;
 mod doctor;
 mod errands;
 mod faults;

@@ -229,6 +229,7 @@ impl Seat {
         if !deletions.is_empty() {
             self.terminal.write(deletions.as_bytes());
         }
+        self.colour_cursor(None);
         let last_word = match parting {
             Parting::Detached | Parting::TerminalClosed => ToClient::Farewell("detached".into()),
             Parting::ServerStopped => ToClient::Farewell("the server has stopped".into()),

@@ -8,7 +8,7 @@ use crate::api::attach::ToClient;
 use crate::model::TabId;
 use crate::sys::channel;
 use crate::sys::stream::Stream;
-use crate::tty::{self, Pictures};
+use crate::tty::{self, Pictures, Rgb};
 use crate::workspace::Workspace;
 
 /// What the socket to a client takes without our having to wait for it.
@@ -27,12 +27,20 @@ impl Seat {
     pub(super) fn follow_settings(&mut self, workspace: &Workspace) {
         let (palette, mouse) = (self.view.look().palette, workspace.config().settings.mouse);
         if self.painter.palette() != palette {
+            self.colour_cursor(palette.cursor());
             self.painter.restart(palette);
         }
         if self.has_mouse.replace(mouse) != Some(mouse) {
             // Leaving hover turns clicks on, so it must come first.
             self.follow_hover(workspace);
             self.terminal.write(tty::mouse_reports(mouse).as_bytes());
+        }
+    }
+
+    /// A cursor that we have not coloured is sent nothing, since its colour may be the work of the user's shell.
+    pub(super) fn colour_cursor(&mut self, colour: Option<Rgb>) {
+        if self.painter.palette().cursor() != colour {
+            self.terminal.write(tty::cursor_colour(colour).as_bytes());
         }
     }
 
