@@ -88,6 +88,7 @@ impl Medium {
                 Some(format!("\x1b]1337;File=inline=1;size={size};{place}:{data}\x07"))
             }
             Protocol::Sixel => {
+                // Dithering does nothing for text, and makes a gradient two to eight times the bytes.
                 let options =
                     EncodeOptions { max_colors: SIXEL_COLOURS, diffusion: 0.0, ..Default::default() };
                 sixel_encode(pixels, pixels.width() as usize, pixels.height() as usize, &options).ok()
