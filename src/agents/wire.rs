@@ -49,11 +49,17 @@ pub fn glob_root(base: &Path, pattern: &str) -> PathBuf {
     resolve(base, &pattern.split_inclusive('/').take_while(is_literal).collect::<String>())
 }
 
-/// The hunks that turn `old` into `new`.
+/// The hunks that turn all of a file's `old` text into its `new`.
 pub fn diff(old: &str, new: &str) -> Option<String> {
     let lines = (old.len() + new.len() <= DIFFED_BYTES)
         .then(|| TextDiff::configure().timeout(Duration::from_millis(2)).diff_lines(old, new))?;
     Some(lines.unified_diff().missing_newline_hint(false).to_string())
+}
+
+/// The same of pairs of texts whose place in the file is not known, and so without line numbers.
+pub fn diff_of_parts<'a>(parts: impl IntoIterator<Item = (&'a str, &'a str)>) -> Option<String> {
+    let hunks: Option<String> = parts.into_iter().map(|(old, new)| diff(old, new)).collect();
+    hunks.as_deref().map(text::unnumbered)
 }
 
 /// The transcript's row for an action, so that all vendors' read alike. `None` for one that has no usual form.
@@ -65,9 +71,9 @@ pub fn row(action: &Action, folder: &Path) -> Option<ToolCall> {
     let (name, subject, diff) = match action {
         Action::ReadFile { path } => ("Read", shown(path), None),
         Action::Search { path, .. } => ("Search", shown(path), None),
-        Action::WriteFile { path, content } => ("Write", shown(path), diff("", content)),
+        Action::WriteFile { path, content } => ("Write", shown(path), diff_of_parts([("", &**content)])),
         Action::UpdateFile { path, replacements } => {
-            ("Edit", shown(path), replacements.iter().map(|edit| diff(&edit.old, &edit.new)).collect())
+            ("Edit", shown(path), diff_of_parts(replacements.iter().map(|edit| (&*edit.old, &*edit.new))))
         }
         Action::Patch { paths, diff, .. } => {
             let names: Vec<_> = paths.iter().map(|path| shown(path)).collect();
@@ -75,10 +81,24 @@ pub fn row(action: &Action, folder: &Path) -> Option<ToolCall> {
         }
         Action::RunCommand { command, .. } => (ToolCall::RUN, command.clone(), None),
         Action::FetchUrl { url } => ("Fetch", url.clone(), None),
-        Action::LeavePlan { plan } => ("Plan", plan.clone(), None),
+        Action::LeavePlan { plan } => {
+            let plan = text::abridged(plan, SUBJECT_BYTES);
+            let row = named_row("Plan", &gist(&plan));
+            return Some(ToolCall { plan: Some(plan), ..row });
+        }
         Action::Internal | Action::Other { .. } => return None,
     };
     Some(ToolCall { diff, ..named_row(name, &subject) })
+}
+
+/// The words of a plan's first line that says more than "Plan".
+fn gist(plan: &str) -> String {
+    let words = |line| {
+        let words = text::plain_line(line, 200);
+        let (label, rest) = words.split_once(':').unwrap_or((&words, ""));
+        if label.eq_ignore_ascii_case("plan") { rest.trim() } else { &words }.to_owned()
+    };
+    plan.lines().map(words).find(|words| !words.is_empty()).unwrap_or_default()
 }
 
 pub fn named_row(name: &str, subject: &str) -> ToolCall {
@@ -112,4 +132,32 @@ pub fn queries(questions: &Value) -> Vec<Query> {
 /// A word that a shell takes as it is.
 pub(super) fn quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Replacement;
+
+    #[test]
+    fn a_plans_row_has_one_plain_line_and_keeps_the_rest() {
+        for (plan, subject) in [
+            ("## Plan\n\n1. Mend **the** `login`\n2. Test it", "Mend the login"),
+            ("# Plan: Dark mode\n\n## Context", "Dark mode"),
+            ("Plan ahead: buy milk", "Plan ahead: buy milk"),
+            ("", ""),
+        ] {
+            let row = row(&Action::LeavePlan { plan: plan.into() }, Path::new("/p")).unwrap();
+            assert_eq!((row.subject.as_str(), row.in_full()), (subject, plan));
+        }
+    }
+
+    #[test]
+    fn replacements_are_shown_without_line_numbers() {
+        let replacements = [("a", "b"), ("@@ c\n", "@@ c\nd\n")]
+            .map(|(old, new)| Replacement { old: old.into(), new: new.into(), everywhere: false })
+            .into();
+        let row = row(&Action::UpdateFile { path: "/p/f".into(), replacements }, Path::new("/p")).unwrap();
+        assert_eq!(row.diff.as_deref(), Some("-a\n+b\n@@\n @@ c\n+d\n"));
+    }
 }

@@ -175,6 +175,9 @@ pub struct ToolCall {
     /// Of an edit: the hunks of a unified diff, without file headers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
+    /// Of a plan: all of its Markdown, of which the subject is the gist.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plan: Option<String>,
     /// Made by a subagent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub nested: bool,
@@ -183,6 +186,10 @@ pub struct ToolCall {
 impl ToolCall {
     /// The name of every vendor's shell tool, whose subject is the command line.
     pub const RUN: &str = "Run";
+
+    pub fn in_full(&self) -> &str {
+        self.plan.as_deref().unwrap_or(&self.subject)
+    }
 
     /// How many lines an edit adds and removes.
     pub fn change(&self) -> Option<(usize, usize)> {

@@ -117,6 +117,13 @@ pub fn lines_changed(hunks: &str) -> (usize, usize) {
     (count('+'), count('-'))
 }
 
+/// Hunks without their line numbers, for those that were not made from whole files.
+pub fn unnumbered(hunks: &str) -> String {
+    let is_header = |line: &&str| line.starts_with("@@");
+    let lines = hunks.split_inclusive('\n').skip_while(is_header);
+    lines.map(|line| if is_header(&line) { "@@\n" } else { line }).collect()
+}
+
 /// Such as `1 file` or `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use similar::TextDiff;
 
-use crate::model::{Detail, Replacement};
+use crate::model::{Detail, Replacement, text};
 
 const MAX_BYTES: usize = 1 << 20;
 /// After this long the diff is still right, but no longer the shortest.
@@ -37,7 +37,7 @@ pub fn of_update(old: Option<&str>, replacements: &[Replacement]) -> Detail {
         Some(new) => of_write(old, &new),
         None => {
             let alone = |each: &Replacement| hunks(&format!("{}\n", each.old), &format!("{}\n", each.new));
-            Detail::Diff(replacements.iter().map(alone).collect())
+            Detail::Diff(text::unnumbered(&String::from_iter(replacements.iter().map(alone))))
         }
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::agents::wire::{self, list, resolve, string};
+use crate::model::text::unnumbered;
 use crate::model::{Action, Reach, ToolCall};
 
 /// ACP leaves the names of a tool's arguments to the agent.
@@ -20,10 +21,11 @@ pub fn action(call: &Value, folder: &Path) -> Action {
             paths.pop().map(|path| Action::Search { path, reach: Reach::Everything })
         }
         "edit" | "delete" | "move" if !paths.is_empty() => {
-            let hunks = |edit: &Value| wire::diff(string(&edit["oldText"]), string(&edit["newText"]));
+            // Some agents send whole files, and others only the text that they replace.
+            let diff = unnumbered(&hunks(call));
             // A move does not say which of its paths goes away.
             let deleted = if call["kind"] == "edit" { Vec::new() } else { paths.clone() };
-            Some(Action::Patch { paths, deleted, diff: diffs(call).filter_map(hunks).collect() })
+            Some(Action::Patch { paths, deleted, diff })
         }
         "execute" => text("command").map(|command| {
             let folder = resolve(folder, &text("cwd").or_else(|| text("workdir")).unwrap_or_default());
@@ -50,6 +52,11 @@ fn paths(call: &Value, folder: &Path) -> Vec<PathBuf> {
 pub fn row(call: &Value, action: &Action, folder: &Path) -> ToolCall {
     wire::row(action, folder)
         .unwrap_or_else(|| wire::named_row(string(&call["title"]), wire::subject(&call["rawInput"], &[])))
+}
+
+/// Numbered as if the call's texts were whole files.
+pub fn hunks(call: &Value) -> String {
+    diffs(call).filter_map(|edit| wire::diff(string(&edit["oldText"]), string(&edit["newText"]))).collect()
 }
 
 pub(super) fn diffs(call: &Value) -> impl Iterator<Item = &Value> {

@@ -97,3 +97,13 @@ fn another_tab_cannot_run_a_command_by_its_dollar_form() {
         "Message: $extensions install x"
     );
 }
+
+#[test]
+fn an_edit_has_line_numbers_only_from_an_agent_that_is_known_to_send_whole_files() {
+    let edit = json!({ "type": "diff", "path": "/p/a", "oldText": "1\n2\n", "newText": "1\ntwo\n" });
+    let call = json!({ "toolCallId": "replace-1", "kind": "edit", "content": [edit] });
+    let patch =
+        |diff: &str| Action::Patch { paths: vec!["/p/a".into()], deleted: Vec::new(), diff: diff.into() };
+    assert_eq!(crate::agents::acp::calls::action(&call, "/p".as_ref()), patch(" 1\n-2\n+two\n"));
+    assert_eq!(asks(&mut working(), call), patch("@@ -1,2 +1,2 @@\n 1\n-2\n+two\n"));
+}

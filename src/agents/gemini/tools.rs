@@ -104,6 +104,10 @@ pub(super) fn action(call: &Value, plan: Option<&str>, folder: &Path) -> Action 
             Action::Other { .. } if !tool.is_empty() => {
                 Action::Other { name: tool.into(), input: title.into() }
             }
+            // It sends whole files, so the line numbers hold.
+            Action::Patch { paths, deleted, .. } => {
+                Action::Patch { paths, deleted, diff: calls::hunks(call) }
+            }
             action => action,
         },
     }

@@ -10,6 +10,7 @@ use memchr::memmem;
 use serde::Deserialize;
 
 use super::{Call, explained};
+use crate::agents::wire;
 use crate::model::{Action, Replacement};
 use crate::policy::resolve;
 use crate::sys::files;
@@ -120,7 +121,8 @@ impl Call<'_> {
             if !file.is_file() || file.len() > LARGEST_EDITED {
                 return Err(format!("{} is not a plain file of at most 32 MB.", path.display()));
             }
-            replaced(&fs::read(&path).map_err(|error| explained(&path, &error))?, &old, &new, all)
+            let before = fs::read(&path).map_err(|error| explained(&path, &error))?;
+            replaced(&before, &old, &new, all).map(|after| (before, after))
         };
         // The user is spared a card for an edit that cannot be made. Of a file that it has not read, the model learns nothing early.
         if self.known_files.of(&path) == Some(Stamp::of(&path)) {
@@ -129,7 +131,23 @@ impl Call<'_> {
         let replacements = vec![Replacement { old: old.clone(), new: new.clone(), everywhere: all }];
         let real =
             self.clear_to_change(&path, Action::UpdateFile { path: path.clone(), replacements }).await?;
-        self.write(&real, &apply()?).map(|()| format!("Updated {}.", path.display()))
+        let (before, after) = apply()?;
+        self.write(&real, &after)?;
+        self.show_edited(&path, &before, &after);
+        Ok(format!("Updated {}.", path.display()))
+    }
+
+    /// Gives the row the file's own lines and their numbers, unless the file is too long for that.
+    fn show_edited(&self, path: &Path, before: &[u8], after: &[u8]) {
+        let row =
+            wire::diff(&String::from_utf8_lossy(before), &String::from_utf8_lossy(after)).and_then(|diff| {
+                let diff = self.agent.secrets.hidden_in(&diff);
+                wire::row(
+                    &Action::Patch { paths: vec![path.into()], deleted: Vec::new(), diff },
+                    &self.agent.folder,
+                )
+            });
+        row.into_iter().for_each(|row| self.show(row));
     }
 
     pub(super) async fn delete(&self, Delete { path }: Delete) -> Result<String, String> {
@@ -144,7 +162,7 @@ impl Call<'_> {
             diff: "The file is deleted.".into(),
         };
         self.clear_to_change(&path, action).await?;
-        self.show(crate::agents::wire::named_row(
+        self.show(wire::named_row(
             "Delete",
             &path.strip_prefix(&self.agent.folder).unwrap_or(&path).to_string_lossy(),
         ));

@@ -26,7 +26,7 @@ impl Item {
             Self::Message { from, text } | Self::Unsent { from, text } => (from.label(), text.clone()),
             Self::Prose { voice: Voice::Reply, text } => ("Reply".into(), text.clone()),
             Self::Prose { voice: Voice::Thought, text } => ("Thinking".into(), text.clone()),
-            Self::Tool { call, output: printed, .. } => (call.name.clone(), output(&call.subject, printed)),
+            Self::Tool { call, output: printed, .. } => (call.name.clone(), output(call.in_full(), printed)),
             Self::Ran { command, output: printed, .. } => ("!".into(), output(command, printed)),
             Self::Notice { level: Level::Error, text } => ("Error".into(), text.clone()),
             _ => return None,

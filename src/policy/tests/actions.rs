@@ -190,7 +190,7 @@ fn an_edit_card_shows_the_diff_against_the_disk() {
     assert_eq!(world.card(&update(&world, "two", "2", false)), card);
     assert!(world.card(&update(&world, "t", "T", false)).detail.text().ends_with("+Two\n three\n"));
     assert!(world.card(&update(&world, "t", "T", true)).detail.text().ends_with("+Two\n+Three\n"));
-    assert!(world.card(&update(&world, "six", "6", false)).detail.text().ends_with("-six\n+6\n"));
+    assert_eq!(world.card(&update(&world, "six", "6", false)).detail.text(), "-six\n+6\n");
 }
 
 #[test]

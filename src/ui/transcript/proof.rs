@@ -58,11 +58,15 @@ fn check_rows(check: &Check, width: usize, theme: &Theme) -> Vec<Row> {
         (Claim::Unclear, Role::Success) => Role::Attention,
         _ => evidence,
     };
-    let words = [
-        Span::styled(&check.command, theme[Role::Code]),
-        Span::raw(format!(": {} ", check.result)),
-        Span::styled(format!("[{}]", check.evidence.name()), theme[evidence]),
-    ];
+    let words = [Span::styled(&check.command, theme[Role::Code]), Span::raw(format!(": {}", check.result))];
+    let mark = Span::styled(format!("[{}]", check.evidence.name()), theme[evidence]);
+    let room = width.saturating_sub(4);
+    let mut rows = wrap(&words, room);
+    // The mark stays in one piece.
+    match rows.last_mut().filter(|last| last.width() + 1 + mark.width() <= room) {
+        Some(last) => last.extend([" ".into(), mark]),
+        None => rows.push(mark.into()),
+    }
     let glyph = Span::styled(format!("  {} ", check.glyph()), theme[verdict]);
-    indented(wrap(&words, width.saturating_sub(4)), &glyph, &"    ".into())
+    indented(rows, &glyph, &"    ".into())
 }

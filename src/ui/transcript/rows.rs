@@ -6,6 +6,7 @@ use ratatui::text::Span;
 use super::{Page, report};
 use crate::config::{Role, Theme};
 use crate::model::{FileDiff, Item, Level, Sender, ToolCall, ToolState, Voice, text};
+use crate::ui::markdown;
 use crate::ui::wrap::{Row, indented, wrap_text};
 
 /// How many rows of a message or of a `!` line's output show until it is opened.
@@ -63,7 +64,9 @@ pub(super) fn of(item: &Item, previous: Option<&Item>, is_open: bool, page: Page
                 tool(call, mark(*state), page)
             };
             rows.push(heading);
-            if is_open && !is_whole {
+            if let Some(plan) = call.plan.as_ref().filter(|_| is_open) {
+                rows.extend(indented(markdown::render(plan, beside, theme), &bar, &bar));
+            } else if is_open && !is_whole {
                 rows.extend(aside(&call.subject, theme[Role::Code]));
             }
             let output = &text::without_escapes(output);
@@ -150,13 +153,18 @@ fn tally((added, removed): (usize, usize), theme: &Theme) -> Vec<Span<'static>> 
 }
 
 pub fn diff_rows<'a>(diff: &'a str, width: usize, theme: &'a Theme) -> impl Iterator<Item = Row> + 'a {
-    let style = |line: &str| match line.as_bytes().first() {
-        Some(b'+') => theme[Role::Added],
-        Some(b'-') => theme[Role::Removed],
-        Some(b'@' | b'\\') => theme[Role::Muted],
-        _ => Style::new(),
-    };
-    diff.lines().flat_map(move |line| wrap_text(line, style(line), width))
+    diff.lines().flat_map(move |line| {
+        let (sign, style) = match line.as_bytes().first() {
+            Some(b'+') => ("+", theme[Role::Added]),
+            Some(b'-') => ("-", theme[Role::Removed]),
+            Some(b' ') => (" ", Style::new()),
+            Some(b'@' | b'\\') => return wrap_text(line, theme[Role::Muted], width),
+            _ => return wrap_text(line, Style::new(), width),
+        };
+        // Each row of a long line has its sign, and a faint one says that no new line starts there.
+        let rows = wrap_text(&line[1..], style, width.saturating_sub(1));
+        indented(rows, &Span::styled(sign, style), &Span::styled(sign, style.dim()))
+    })
 }
 
 fn mark(state: ToolState) -> (&'static str, Role) {
@@ -198,4 +206,18 @@ fn folded(text: &str, style: Style, width: usize, is_open: bool, page: Page<'_>)
         rows.splice(FOLDED_ROWS / 2..rows.len() - FOLDED_ROWS / 2, [fold.into()]);
     }
     rows
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_row_of_a_wrapped_diff_line_has_its_sign() {
+        let theme = Theme::default();
+        let rows: Vec<_> = diff_rows(" keep this -1\n-drop all this\n+add\n+\n", 11, &theme).collect();
+        let lines: Vec<_> = rows.iter().map(|row| row.to_string().trim_end().to_owned()).collect();
+        assert_eq!(lines, [" keep this", " -1", "-drop all", "-this", "+add", "+"]);
+        assert_eq!([2, 3].map(|row| rows[row].spans[0].style), [Style::new(), Style::new().dim()]);
+    }
 }

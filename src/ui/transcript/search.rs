@@ -130,7 +130,7 @@ fn texts(item: &Item) -> [&str; 3] {
         | Item::Unsent { text, .. }
         | Item::Prose { text, .. }
         | Item::Notice { text, .. } => [text, "", ""],
-        Item::Tool { call, output, .. } => [&call.subject, output, call.diff.as_deref().unwrap_or_default()],
+        Item::Tool { call, output, .. } => [call.in_full(), output, call.diff.as_deref().unwrap_or_default()],
         Item::Changes { title, .. } => [title, "", ""],
         Item::Proof(proof) => [&proof.base, "", ""],
         Item::HandedOff { from, to } => [from, to, ""],

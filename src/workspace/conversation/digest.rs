@@ -33,7 +33,7 @@ fn entry(item: &Item) -> String {
             format!(
                 "Tool ({state:?}): {} {}\n{}",
                 call.name,
-                call.subject,
+                call.in_full(),
                 text::abridged(output, RESULT_BYTES)
             )
         }

@@ -383,3 +383,25 @@ fn an_mcp_server_that_has_died_is_back_for_the_next_turn() {
     assert_eq!(call(&tab, "mcp__frail__ping", json!({})), "pong");
     tab.read().has("frail has ended");
 }
+
+#[test]
+fn an_opened_edit_has_the_files_own_line_numbers_and_no_credential() {
+    let devbox = Devbox::with(&ON_CHAT);
+    devbox.write("list", &format!("1\n2\n3\n4\n5\n6\nseven\n{KEY}\n"));
+    let tab = unasking(&devbox);
+    call(&tab, "update_file", json!({ "path": "list", "old": "seven", "new": "seven\nand a half" }));
+    let terminal = devbox.attach("");
+    terminal.click("Edit list  +1").sees("@@ -5,4 +5,5 @@").sees("│ +and a half").sees("[a credential]");
+    tab.run("read --json").ok().lacks(KEY);
+}
+
+#[test]
+fn a_plans_row_names_it_and_opens_to_all_of_it() {
+    let devbox = Devbox::with(&ON_CHAT);
+    let tab = devbox.new_tab("--permission-mode plan");
+    let plan = json!({ "plan": "## Plan\n1. Mend **login**\n2. Test **it**" });
+    tab.send(&format!("%% tool present_plan {plan}\n%% say Begun")).card();
+    tab.run("approve").ok();
+    tab.reply();
+    devbox.attach("").click("✓ Plan Mend login").sees("2. Test it");
+}

@@ -50,6 +50,18 @@ fn a_narrow_screen_keeps_the_checks_and_the_files_names_in_sight() {
 
 #[test]
 #[ignore = "needs git"]
+fn a_checks_mark_is_never_split_over_two_rows() {
+    let devbox = repository(&FAKE);
+    devbox.write("new.rs", "new");
+    let tab = devbox.new_tab("--permission-mode full");
+    tab.obeys("v-code proof --base main --check 'cargo test: all of 120 passed'").printed();
+    let terminal = devbox.attach("");
+    terminal.sees("? cargo test: all of 120 passed [not seen]");
+    terminal.resize((40, 40)).sees(" ◆ │").sees("    [not seen]");
+}
+
+#[test]
+#[ignore = "needs git"]
 fn the_key_opens_a_long_diff_at_its_start() {
     let devbox = repository(&FAKE);
     let tab = devbox.new_tab("");
