@@ -50,8 +50,8 @@ fn a_detach_a_signal_and_a_stop_each_restore_the_cursor() {
     let devbox = Devbox::new();
     let ways: [&dyn Fn(&Terminal<'_>); 4] = [
         &|terminal| _ = terminal.prefixed("d"),
-        &|terminal| _ = terminal.process().signal(Signal::TERM),
-        &|terminal| _ = terminal.process().kill(),
+        &|terminal| terminal.process().signal(Signal::TERM),
+        &|terminal| terminal.process().kill(),
         &|_| _ = devbox.vcode("server stop").ok(),
     ];
     for leave in ways {
