@@ -109,7 +109,6 @@ pub(super) fn whoami(client: &Client, out: Output) -> anyhow::Result<ExitCode> {
     let credentials = Credentials::load(client.paths()).map_err(Error::msg)?;
     let identities: Vec<_> = Provider::ready(&settings, &credentials)
         .into_iter()
-        .filter(|each| each.issuer.is_none() || auth::source(each, &credentials).is_some())
         .map(|each| Identity { provider: each.name.clone(), credential: auth::source(each, &credentials) })
         .collect();
     ensure!(!identities.is_empty(), "you are not signed in; run `vcode login`");
