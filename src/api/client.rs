@@ -28,7 +28,7 @@ pub struct Client {
     outwaits_hangs: bool,
     /// For the first call.
     dialled: Mutex<Option<UnixStream>>,
-    /// Of the errand that this client's one call repeats.
+    /// Of the errand that this client's one call repeats, which a server may have heard.
     key: Option<String>,
 }
 
@@ -62,7 +62,8 @@ impl Client {
         Self { dialled: self.dial().into(), ..self }
     }
 
-    fn dial(&self) -> Option<UnixStream> {
+    /// `None` if no server runs, or its socket is out of reach.
+    pub fn dial(&self) -> Option<UnixStream> {
         if self.is_sandboxed() { None } else { super::connect(&self.paths).ok().flatten() }
     }
 
@@ -70,9 +71,8 @@ impl Client {
         Self { key: Some(key), ..self }
     }
 
-    /// What to print, if a server runs and takes these words as an [`errand`].
-    pub fn errand(&self, key: &str, words: &[Vec<u8>]) -> Option<Vec<u8>> {
-        let mut socket = self.dial()?;
+    /// What to print, if the server takes these words as an [`errand`].
+    pub fn errand(mut socket: UnixStream, key: &str, words: &[Vec<u8>]) -> Option<Vec<u8>> {
         let (token, mut room) = (std::env::var(env::TOKEN).unwrap_or_default(), [0; errand::LONGEST]);
         let fields = [key.as_bytes(), token.as_bytes()].into_iter().chain(words.iter().map(Vec::as_slice));
         socket.write_all(errand::compose(&mut room, fields)?).ok()?;
@@ -108,14 +108,14 @@ impl Client {
         let request = request.into();
         let key = (!request.only_reads()).then(|| self.key.clone().unwrap_or_else(random_hex::<16>));
         let mailbox = mailbox::of_this_tab(&self.paths);
-        let mut short_tries = 0;
+        let (mut short_tries, mut is_repeat) = (0, self.key.is_some());
         while short_tries < SHORT_TRIES.0 {
             let began = Instant::now();
             let answer = match &mailbox {
                 Some(folder) => self.call_through(folder, &request, key.as_deref()),
                 None => {
                     let dialled = self.dialled.lock().ok().and_then(|mut socket| socket.take());
-                    let socket = dialled.map_or_else(|| connect_or_start(&self.paths), Ok)?;
+                    let socket = dialled.map_or_else(|| self.reach(is_repeat), Ok)?;
                     self.call_keyed(socket, &request, key.as_deref())
                 }
             };
@@ -124,11 +124,17 @@ impl Client {
                 answer => return answer,
             }
             short_tries = if began.elapsed() < SHORT_TRIES.1 { short_tries + 1 } else { 0 };
-            if mailbox.is_none() && !self.may_revive() && super::connect(&self.paths)?.is_none() {
-                bail!("the server was stopped; run `vcode` to start it again");
-            }
+            is_repeat = true;
         }
         bail!(CallError::Unanswered)
+    }
+
+    fn reach(&self, is_repeat: bool) -> anyhow::Result<UnixStream> {
+        if is_repeat && !self.may_revive() {
+            return super::connect(&self.paths)?
+                .context("the server was stopped; run `vcode` to start it again");
+        }
+        connect_or_start(&self.paths)
     }
 
     /// Whether to start again a server that went under a call. Not if that was meant, nor from a tab, which

@@ -6,6 +6,7 @@
 
 /// What an errand starts with on the API's socket, and no other caller does.
 pub const FIRST_BYTE: u8 = b'!';
+pub const KEY_LENGTH: usize = 32;
 pub const LONGEST: usize = 2 << 10;
 pub const LONGEST_ANSWER: usize = 1 << 20;
 /// After so long a silence the caller turns to HTTP, which can tell a busy server from one that hangs.

@@ -15,20 +15,27 @@ use crate::api::{Client, Reply, Request, TabRequest, errand};
 use crate::config::Paths;
 use crate::model::{Plan, random_hex, text};
 
-/// `None` if this call is no errand.
+/// `None` if this call is no errand, or no server is in reach.
 pub(super) fn attempt() -> Option<anyhow::Result<ExitCode>> {
     let words = Vec::from_iter(env::args_os().skip(1).map(OsString::into_vec));
     errand::is_worth_trying(words.iter().map(Vec::as_slice)).then_some(())?;
-    let (client, key) = (Client::new(Paths::from_env().ok()?), random_hex::<16>());
-    Some(match client.errand(&key, &words) {
+    let (client, key) = (Client::new(Paths::from_env().ok()?), random_hex::<{ errand::KEY_LENGTH / 2 }>());
+    Some(match Client::errand(client.dial()?, &key, &words) {
         Some(text) => io::stdout().write_all(&text).map(|()| ExitCode::SUCCESS).map_err(Into::into),
         None => dispatch(Cli::parse(), client.repeating(key)),
     })
 }
 
 /// Takes over from `v-code`, which gives its errand's key in the place of the program's name.
+/// A real name is no key, or all calls made under it would count as one.
 pub fn take_over(paths: Paths) -> ExitCode {
-    let client = Client::new(paths).repeating(env::args().next().unwrap_or_default());
+    let is_key = |name: &String| {
+        name.len() == errand::KEY_LENGTH && name.bytes().all(|byte| byte.is_ascii_lowercase())
+    };
+    let client = match env::args_os().next().and_then(|name| name.into_string().ok()).filter(is_key) {
+        Some(key) => Client::new(paths).repeating(key),
+        None => Client::new(paths),
+    };
     let words = ["v-code".into()].into_iter().chain(env::args_os().skip(2));
     dispatch(Cli::parse_from(words), client).unwrap_or_else(complain)
 }

@@ -183,6 +183,7 @@ pub fn run() -> ExitCode {
     let ran = errand::attempt().or_else(|| match env::args_os().nth(1) {
         None => Some(whole(Cli::default())),
         Some(group) if group == "tab" => Group::run_alone(tab::run),
+        Some(group) if group == "todo" => Group::run_alone(todo::run),
         Some(_) => None,
     });
     ran.unwrap_or_else(|| whole(parse())).unwrap_or_else(complain)

@@ -32,11 +32,13 @@ fn runner_for(whole: &Path) -> Option<Vec<u8>> {
 }
 
 fn write(path: &Path, program: &[u8]) -> io::Result<()> {
-    let is_there = !path.is_symlink() && fs::read(path).is_ok_and(|present| present == program);
-    if !is_there {
-        let create = |fresh: &Path| File::options().write(true).create_new(true).mode(0o700).open(fresh);
-        swap_in(path, |fresh| create(fresh)?.write_all(program))?;
+    let check_runs = |path: &Path| Ok(access(path, Access::EXEC_OK)?);
+    if !path.is_symlink() && fs::read(path).is_ok_and(|present| present == program) {
+        return check_runs(path);
     }
-    // A home may be mounted `noexec`.
-    Ok(access(path, Access::EXEC_OK)?)
+    swap_in(path, |fresh| {
+        File::options().write(true).create_new(true).mode(0o700).open(fresh)?.write_all(program)?;
+        // In a home mounted `noexec` it must not take the link's place even for a moment.
+        check_runs(fresh)
+    })
 }

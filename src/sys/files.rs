@@ -49,5 +49,5 @@ pub fn relink(link: &Path, target: &Path) -> io::Result<()> {
 pub fn swap_in(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
     let fresh = path.with_extension("new");
     _ = fs::remove_file(&fresh);
-    make(&fresh).and_then(|()| fs::rename(&fresh, path))
+    make(&fresh).and_then(|()| fs::rename(&fresh, path)).inspect_err(|_| _ = fs::remove_file(&fresh))
 }

@@ -1,8 +1,8 @@
 //! `todo` and `tab list` go as errands, through `v-code` and `vcode` alike, and nobody can tell but by their speed.
 
-use rustix::process::Signal;
+use std::os::unix::net::UnixListener;
 
-use crate::rig::{Devbox, Ran, Running, Text, eventually};
+use crate::rig::{Devbox, Ran, Running, Text};
 
 const PROGRAMS: [&str; 2] = ["v-code", "vcode"];
 
@@ -84,6 +84,10 @@ fn an_errand_whose_answer_cannot_be_printed_is_still_run_once() {
 #[test]
 #[cfg(target_os = "linux")]
 fn an_errand_that_a_slow_server_hears_twice_is_run_once() {
+    use rustix::process::Signal;
+
+    use crate::rig::eventually;
+
     let devbox = in_a_tab();
     let (server, socket) = (devbox.server(), devbox.path("~/.vcode/run/socket"));
     server.signal(Signal::STOP);
@@ -95,6 +99,52 @@ fn an_errand_that_a_slow_server_hears_twice_is_run_once() {
     server.signal(Signal::CONT);
     calls.into_iter().for_each(|call| _ = call.finish().ok());
     assert_eq!(devbox.sh("v-code todo list").lines().count(), 2);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_answer_that_is_printed_in_part_is_not_begun_again() {
+    use std::io::Read;
+    use std::process::Stdio;
+
+    let devbox = in_a_tab();
+    devbox.sh(&format!("v-code todo add {}", format!("{} ", "long".repeat(50)).repeat(100)));
+    let whole = devbox.sh("v-code todo list") + "\n";
+    for program in PROGRAMS {
+        // A pipe that takes one page at a time, and refuses more until that is read.
+        let (mut reader, writer) = std::io::pipe().unwrap();
+        rustix::pipe::fcntl_setpipe_size(&writer, 1).unwrap();
+        rustix::io::ioctl_fionbio(&writer, true).unwrap();
+        let mut call =
+            devbox.command([program, "todo", "list"]).stdout(writer).stderr(Stdio::null()).spawn().unwrap();
+        let mut printed = Vec::new();
+        reader.read_to_end(&mut printed).unwrap();
+        assert!(whole.as_bytes().starts_with(&printed));
+        assert_eq!(call.wait().unwrap().success(), printed.len() == whole.len());
+    }
+}
+
+#[test]
+fn calls_that_bring_no_key_to_the_hand_over_are_each_run() {
+    let devbox = in_a_tab();
+    devbox.sh("vcode __errand todo add One && vcode __errand todo add Two");
+    assert_eq!(devbox.sh("v-code todo list"), "○ One\n○ Two");
+}
+
+#[test]
+fn an_errand_from_a_tab_does_not_start_again_a_server_that_ends_under_it() {
+    let devbox = in_a_tab();
+    devbox.write("~/other/run/lock", "");
+    let socket = devbox.path("~/other/run/socket");
+    for program in PROGRAMS {
+        let listener = UnixListener::bind(&socket).unwrap();
+        let from_a_tab = format!("export VCODE_HOME=~/other VCODE_THREAD=1; {program} tab list");
+        let call = start(&devbox, &format!("{from_a_tab} && vcode server stop"));
+        let heard = listener.accept().unwrap();
+        std::fs::remove_file(&socket).unwrap();
+        drop(heard);
+        call.finish().refused().has("the server was stopped");
+    }
 }
 
 #[test]

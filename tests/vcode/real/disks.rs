@@ -1,5 +1,6 @@
 //! VCode's home on a small disk of its own, which fills up, turns read-only or runs no program.
 
+use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 use std::{env, fs, thread};
 
@@ -132,5 +133,9 @@ fn v_code_works_in_a_home_that_may_run_no_program() {
     on_small_disk(|devbox| {
         devbox.sh("mount -o remount,noexec ~/.vcode");
         devbox.new_tab("--shell").send("v-code todo add Step").prints("Plan 0/1 ○ Step");
+        let link = || fs::symlink_metadata(devbox.path("~/.vcode/bin/v-code")).unwrap().ino();
+        let before = link();
+        devbox.vcode("server restart").ok();
+        assert_eq!(link(), before, "calls during the restart met something else");
     });
 }
