@@ -62,6 +62,7 @@ struct Keeper {
 pub fn run(paths: Paths) -> io::Result<()> {
     rustix::process::setsid()?;
     crate::sys::process::allow_more_descriptors();
+    crate::sys::memory::limit_hoarding();
     // Whatever the first client had open would otherwise stay open for as long as we run.
     portable_pty::unix::close_random_fds();
     let (events, inbox) = mpsc::channel();

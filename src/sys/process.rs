@@ -11,6 +11,8 @@ pub use rustix::process::Pid;
 /// Where this program was started from. An upgrade may have put another there since.
 pub fn own_program() -> std::io::Result<PathBuf> {
     let path = std::env::current_exe()?;
+    // Only Linux has followed the links, and `v-code` must not be pointed at itself.
+    let path = if cfg!(target_os = "linux") { path } else { path.canonicalize()? };
     Ok(path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map(PathBuf::from).unwrap_or(path))
 }
 
