@@ -16,7 +16,8 @@ fn with_nothing_set_up_it_fails_says_what_to_do_and_starts_no_server() {
 fn each_vendor_is_asked_at_the_same_time_and_its_words_are_not_passed_on() {
     let devbox = Devbox::new();
     // Neither answers until the other has been asked.
-    let meet = |me: &str, other: &str| format!("touch ~/{me}; until [ -e ~/{other} ]; do sleep 0.05; done");
+    let meet =
+        |me: &str, other: &str| format!("touch ~/{me}; until [ -e ~/{other} ]; do sleep 0.05 || exit; done");
     let claude = format!("{}; echo '{{\"loggedIn\":false}}'; exit 1", meet("a", "b"));
     devbox
         .install("claude", &format!("case $1 in --version) echo '2.1.0 (Claude Code)';; *) {claude};; esac"));

@@ -92,7 +92,8 @@ fn with_nobody_attached_the_users_command_gets_the_news_as_data() {
 fn in_a_burst_the_users_command_runs_one_at_a_time_with_each_tabs_newest_news() {
     let devbox = Devbox::with(&FAKE);
     let latch = devbox.latch("go");
-    let command = format!(r#"echo "$VCODE_TITLE" >> told; until [ -e {latch} ]; do sleep 0.05; done"#);
+    let command =
+        format!(r#"echo "$VCODE_TITLE" >> told; until [ -e {latch} ]; do sleep 0.05 || exit; done"#);
     devbox.vcode(["settings", "set", "notify_command", &command]).ok();
     let [a, b, c] = ["A", "B", "C"].map(|title| devbox.new_tab(&format!("--title {title}")));
     for tab in [&a, &b, &b, &b, &c] {

@@ -23,7 +23,7 @@ done
 /// It looks ready long before it asks for bracketed paste, which it does once there is a file `go`.
 const LATE: &str = r#"
 printf '\033]0;◇ Ready\007Late agent\n'
-until [ -e go ]; do sleep 0.05; done
+until [ -e go ]; do sleep 0.05 || exit; done
 printf '\033[?2004h'
 while read -r line; do
   echo "$line" >> heard

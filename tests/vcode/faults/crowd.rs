@@ -6,7 +6,7 @@ use crate::rig::builtin::ON_CHAT;
 use crate::rig::{Devbox, Process, Tab, Text, eventually};
 
 const HOOK: &str = r#"{"hooks": {"PreToolUse": [{"matcher": "create_file",
-    "command": "touch ~/hooked-$VCODE_THREAD; until [ -e ~/unhook ]; do sleep 0.5; done"}]}}"#;
+    "command": "touch ~/hooked-$VCODE_THREAD; until [ -e ~/unhook ]; do sleep 0.5 || exit; done"}]}}"#;
 
 fn family(parent: Process) -> Vec<Process> {
     parent.children().into_iter().flat_map(|child| [child].into_iter().chain(child.children())).collect()

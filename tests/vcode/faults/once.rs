@@ -17,7 +17,7 @@ fn post(devbox: &Devbox, path: &str, body: &Value) -> UnixStream {
 fn a_worktree_is_made_once_though_its_call_is_repeated_before_during_and_after_a_crash() {
     let devbox = Devbox::with(&FAKE);
     devbox.commit_all();
-    devbox.install("hold", "echo held > ~/held; until [ -e ~/go ]; do sleep 0.1; done");
+    devbox.install("hold", "echo held > ~/held; until [ -e ~/go ]; do sleep 0.1 || exit; done");
     devbox.sh("mkdir -p .git/hooks");
     let hold = devbox.sh("command -v hold");
     std::os::unix::fs::symlink(hold, devbox.path(".git/hooks/post-checkout")).unwrap();
@@ -40,7 +40,8 @@ fn a_worktree_is_made_once_though_its_call_is_repeated_before_during_and_after_a
 fn a_long_text_for_a_shell_that_is_not_reading_arrives_whole_and_once_after_a_crash() {
     let devbox = Devbox::new();
     let tab = devbox.new_tab("--shell");
-    tab.send("stty -echo; echo ready; until [ -e go ]; do sleep 0.1; done; cat > got").prints("ready");
+    tab.send("stty -echo; echo ready; until [ -e go ]; do sleep 0.1 || exit; done; cat > got")
+        .prints("ready");
     let text = String::from_iter((0..20_000).map(|number| format!("line {number}\n")));
     let call = || answer(post(&devbox, "tab/send", &json!({ "tab": tab.name, "text": text })));
     call();
@@ -97,7 +98,8 @@ fn a_shells_first_line_runs_once_whenever_the_server_dies() {
 #[test]
 fn a_box_is_added_once_and_without_complaint_though_the_server_dies_while_it_connects() {
     let devbox = Devbox::new();
-    devbox.install("ssh", "echo dialled > ~/dialled; until [ -e ~/go ]; do sleep 0.1; done; exit 255");
+    devbox
+        .install("ssh", "echo dialled > ~/dialled; until [ -e ~/go ]; do sleep 0.1 || exit; done; exit 255");
     let adding = devbox.start("box add far far.invalid");
     devbox.line_in("~/dialled");
     // Its reply waits for the box to be stored too.

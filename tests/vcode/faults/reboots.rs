@@ -112,7 +112,7 @@ fn agents_start_a_few_at_a_time() {
     let fake = fs::read_link(devbox.sh("command -v claude")).unwrap();
     let script = format!(
         "mkdir -p ~/starting/$$ ~/company; ls ~/starting > ~/company/$$
-        until [ -e ~/go ]; do sleep 0.1; done; rm -r ~/starting/$$; exec {fake:?}"
+        until [ -e ~/go ]; do sleep 0.1 || exit; done; rm -r ~/starting/$$; exec {fake:?}"
     );
     devbox.install("claude", &script);
     let opening = [(); 10].map(|()| devbox.start("tab new --prompt Hello"));

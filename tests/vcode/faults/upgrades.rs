@@ -80,7 +80,8 @@ fn a_new_binary_that_migrates_and_then_fails_leaves_the_database_to_the_old_one(
     tab.reply();
     let database = || Connection::open(devbox.path("~/.vcode/state/vcode.db")).unwrap();
     let format = || database().pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).unwrap();
-    let pause = |name| format!("echo here > ~/{name}; until [ -e ~/{name}.over ]; do sleep 0.1; done");
+    let pause =
+        |name| format!("echo here > ~/{name}; until [ -e ~/{name}.over ]; do sleep 0.1 || exit; done");
     let script = format!("#!/bin/sh\n{}\nvcode __server\n{}\nexit 1", pause("before"), pause("after"));
     let upgrade = installation.start_upgrade_to(&script);
 
