@@ -19,9 +19,12 @@ use crate::model::{Plan, random_hex, text};
 pub(super) fn attempt() -> Option<anyhow::Result<ExitCode>> {
     let words = Vec::from_iter(env::args_os().skip(1).map(OsString::into_vec));
     errand::is_worth_trying(words.iter().map(Vec::as_slice)).then_some(())?;
-    let (client, key) = (Client::new(Paths::from_env().ok()?), random_hex::<{ errand::KEY_LENGTH / 2 }>());
-    Some(match Client::errand(client.dial()?, &key, &words) {
-        Some(text) => io::stdout().write_all(&text).map(|()| ExitCode::SUCCESS).map_err(Into::into),
+    let client = Client::new(Paths::from_env().ok()?);
+    let socket = client.dial()?;
+    // These cost nothing while the server wakes.
+    let (key, mut stdout) = (random_hex::<{ errand::KEY_LENGTH / 2 }>(), io::stdout());
+    Some(match Client::errand(socket, &key, &words) {
+        Some(text) => stdout.write_all(&text).map(|()| ExitCode::SUCCESS).map_err(Into::into),
         None => dispatch(Cli::parse(), client.repeating(key)),
     })
 }

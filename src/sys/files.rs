@@ -21,6 +21,14 @@ pub fn read_text(path: &Path) -> io::Result<Option<String>> {
     Ok(Some(encoding_rs::UTF_8.decode(&fs::read(path)?).0.into_owned()))
 }
 
+/// `None` in place of the error for a file that is not there.
+pub fn unless_gone<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
 /// Makes a folder if need be, and closes it to other users.
 pub fn private_folder(path: &Path) -> io::Result<()> {
     fs::DirBuilder::new().recursive(true).mode(0o700).create(path)?;

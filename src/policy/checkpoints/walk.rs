@@ -1,9 +1,10 @@
 //! Finds the folders whose listing has changed, in parallel and without opening their files.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, Metadata};
-use std::io::ErrorKind;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -14,6 +15,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::Limits;
 use super::state::{self, Stamp};
+use crate::sys::files::unless_gone;
 
 const MAX_THREADS: usize = 8;
 
@@ -25,11 +27,18 @@ pub struct Listing {
 }
 
 #[derive(Hash)]
-pub struct Entry {
-    pub name: OsString,
+pub struct Entry<Name = OsString> {
+    pub name: Name,
     pub stamp: Stamp,
     pub is_folder: bool,
     pub ignored: bool,
+}
+
+impl Entry<&OsStr> {
+    fn into_owned(self) -> Entry {
+        let Self { name, stamp, is_folder, ignored } = self;
+        Entry { name: name.into(), stamp, is_folder, ignored }
+    }
 }
 
 /// The listings under `root` whose fingerprints are not the `known` ones, parents first.
@@ -46,9 +55,9 @@ pub fn changed(
     while !level.is_empty() {
         let next = AtomicUsize::new(0);
         let work = || {
-            let mut found = Found::default();
+            let (mut found, mut children) = (Found::default(), Children::default());
             while let Some((folder, rules)) = level.get(next.fetch_add(1, Relaxed)) {
-                walk.visit(folder, rules, &mut found)?;
+                walk.visit(folder, rules, &mut children, &mut found)?;
             }
             anyhow::Ok(found)
         };
@@ -86,21 +95,18 @@ struct Found {
 }
 
 impl Walk<'_> {
-    fn visit(&self, folder: &Path, rules: &Rules, found: &mut Found) -> Result<()> {
-        let Some(children) = self.children(folder) else {
+    fn visit(&self, folder: &Path, rules: &Rules, children: &mut Children, found: &mut Found) -> Result<()> {
+        let Limits { folder_entries, folder_bytes, file_bytes, .. } = self.limits;
+        let Ok(count) = children.read(folder, folder_entries as usize + 1) else {
             found.listings.push(Listing { folder: folder.into(), entries: None, fingerprint: 0 });
             return Ok(());
         };
-        let Limits { folder_entries, folder_bytes, file_bytes, .. } = self.limits;
-        ensure!(
-            add(&self.entries, children.len() as u64) <= folder_entries,
-            "it has over {folder_entries} files"
-        );
+        ensure!(add(&self.entries, count as u64) <= folder_entries, "it has over {folder_entries} files");
 
         let rules = rules.within(folder, |wanted| children.iter().any(|(name, _)| name == wanted));
-        let (mut entries, mut bytes, mut path) = (Vec::with_capacity(children.len()), 0, folder.to_owned());
-        for (name, metadata) in children {
-            path.push(&name);
+        let (mut entries, mut bytes, mut path) = (Vec::with_capacity(count), 0, folder.to_owned());
+        for (name, metadata) in children.iter() {
+            path.push(name);
             let is_folder = metadata.is_dir();
             let ignored = name == ".git"
                 || self.excluded.iter().any(|excluded| excluded.as_os_str() == path.as_os_str())
@@ -110,7 +116,7 @@ impl Walk<'_> {
             } else if !ignored && metadata.len() <= file_bytes {
                 bytes += metadata.len();
             }
-            entries.push(Entry { name, stamp: state::stamp(&metadata), is_folder, ignored });
+            entries.push(Entry { name, stamp: state::stamp(metadata), is_folder, ignored });
             path.pop();
         }
         ensure!(add(&self.bytes, bytes) <= folder_bytes, "it holds over {} MiB", folder_bytes >> 20);
@@ -118,26 +124,38 @@ impl Walk<'_> {
         // A sum, because the order of a listing means nothing.
         let fingerprint = entries.iter().map(state::digest).fold(0, Stamp::wrapping_add);
         if self.known.get(folder.as_os_str()) != Some(&Some(fingerprint)) {
-            found.listings.push(Listing { folder: folder.into(), entries: Some(entries), fingerprint });
+            let entries = Some(entries.into_iter().map(Entry::into_owned).collect());
+            found.listings.push(Listing { folder: folder.into(), entries, fingerprint });
         }
         Ok(())
     }
+}
 
-    /// A folder that has gone has no children. Stops once there are too many.
-    fn children(&self, folder: &Path) -> Option<Vec<(OsString, Metadata)>> {
-        let listing = match fs::read_dir(folder) {
-            Ok(listing) => listing,
-            Err(error) => return (error.kind() == ErrorKind::NotFound).then(Vec::new),
-        };
-        let mut children = Vec::new();
-        for child in listing.take(self.limits.folder_entries as usize + 1) {
-            match child.and_then(|child| Ok((child.file_name(), child.metadata()?))) {
-                Ok(child) => children.push(child),
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                Err(_) => return None,
+/// Room for one folder's children at a time. Threads that kept an allocation for each file would queue for the allocator.
+#[derive(Default)]
+struct Children {
+    /// Each is ended by NUL.
+    names: Vec<u8>,
+    metadata: Vec<Metadata>,
+}
+
+impl Children {
+    /// How many there are, up to `most`. A folder that has gone has none.
+    fn read(&mut self, folder: &Path, most: usize) -> io::Result<usize> {
+        self.names.clear();
+        self.metadata.clear();
+        for child in unless_gone(fs::read_dir(folder))?.into_iter().flatten().take(most) {
+            let child = child.and_then(|child| Ok((child.file_name(), child.metadata()?)));
+            if let Some((name, metadata)) = unless_gone(child)? {
+                self.names.extend(name.as_bytes().iter().chain(&[0]));
+                self.metadata.push(metadata);
             }
         }
-        Some(children)
+        Ok(self.metadata.len())
+    }
+
+    fn iter(&self) -> impl Iterator<Item = (&OsStr, &Metadata)> {
+        self.names.split(|&byte| byte == 0).map(OsStr::from_bytes).zip(&self.metadata)
     }
 }
 

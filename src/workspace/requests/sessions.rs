@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::fs;
 use std::time::UNIX_EPOCH;
-use std::{fs, io};
 
 use anyhow::Context;
 
@@ -12,6 +12,7 @@ use crate::api::session::{SessionInfo, SessionRequest};
 use crate::api::{Refusal, RefusalKind, Reply, TabName};
 use crate::model::{Event, ProjectId, TabId};
 use crate::store::{Change, Store};
+use crate::sys::files::unless_gone;
 use crate::workspace::journal::{self, Urgency};
 use crate::workspace::projects::resolve_folder;
 use crate::workspace::{Tab, Workspace};
@@ -72,10 +73,7 @@ impl Workspace {
         let folders = [paths.histories(id), paths.agent_files(id), paths.mailbox(id)];
         let remove_files = move || -> anyhow::Result<()> {
             for folder in folders {
-                fs::remove_dir_all(&folder)
-                    .or_else(
-                        |error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) },
-                    )
+                unless_gone(fs::remove_dir_all(&folder))
                     .with_context(|| format!("cannot remove {}", folder.display()))?;
             }
             checkpoints.forget(id)
