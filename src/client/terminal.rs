@@ -9,7 +9,7 @@ use rustix::fs::{Mode, OFlags, open};
 use rustix::termios::ttyname;
 
 use crate::config::{Config, Paths, Role};
-use crate::tty::{self, Depth, Palette};
+use crate::tty::{self, Palette, Traits};
 
 /// Opened anew for the server alone. Any program that shared the descriptor could make it block.
 pub(super) struct Terminal(OwnedFd);
@@ -68,10 +68,9 @@ impl Drop for TakenOver<'_> {
 }
 
 fn theme_colours_cursor(paths: &Paths) -> bool {
-    let Config { theme, theme_on_light, .. } = Config::load(paths);
-    [theme, theme_on_light]
-        .iter()
-        .any(|theme| Palette::new(Depth::True, theme[Role::Text]).cursor().is_some())
+    let Config { theme, theme_on_light, settings, .. } = Config::load(paths);
+    let depth = Traits::from_env().depth_under(settings.colors);
+    [theme, theme_on_light].iter().any(|theme| Palette::new(depth, theme[Role::Text]).cursor().is_some())
 }
 
 fn send(sequence: &str) -> io::Result<()> {

@@ -1,6 +1,7 @@
 //! The secret to send to a provider, refreshed when it must be.
 
 use super::http;
+use super::models::with_way_in;
 use super::sign_on::{self, Lapse};
 use crate::config::{Credential, Credentials, Paths, Provider, SignOn};
 use crate::model::text;
@@ -65,7 +66,7 @@ fn renew(
         Ok(new) => Credential::SignOn(new),
         Err(_) if is_usable => return Ok(Some(Credential::SignOn(old))),
         Err(Lapse::Ended(why)) => {
-            return Err(format!("Your sign-in to {name} has ended: {why}.\nRun `vcode login {name}`."));
+            return Err(with_way_in(&format!("Your sign-in to {name} has ended: {why}."), name));
         }
         Err(Lapse::Unreachable(why)) => {
             return Err(format!("Your sign-in to {name} could not be renewed: {why}."));

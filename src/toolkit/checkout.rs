@@ -7,7 +7,7 @@ use crate::model::text;
 use crate::sys::files;
 
 /// The checkout that holds a path.
-fn checkout_of(path: &Path) -> Option<&Path> {
+pub fn checkout_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::colours::{Depth, Rgb};
 use super::notifier::Notifier;
 use super::pictures::Graphics;
+use crate::config::Colors;
 
 /// Asks for the terminal's name, features, cell size, and text and background colours, then sets a
 /// true colour and asks what was kept of it.
@@ -36,6 +37,16 @@ impl Traits {
             fg,
             bg,
             graphics: Graphics::default(),
+        }
+    }
+
+    pub fn depth_under(&self, setting: Colors) -> Depth {
+        match setting {
+            Colors::Auto => self.depth,
+            Colors::True => Depth::True,
+            Colors::Indexed => Depth::Indexed,
+            Colors::Basic => Depth::Basic,
+            Colors::None => Depth::None,
         }
     }
 

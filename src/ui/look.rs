@@ -5,7 +5,7 @@ use ratatui::layout::Size;
 use super::errands::Wakeup;
 use super::highlight::Highlighter;
 use super::pictures::Gallery;
-use crate::config::{Colors, Command, Config, Keymap, Paths, Role, Scope, Theme};
+use crate::config::{Command, Config, Keymap, Paths, Role, Scope, Theme};
 use crate::tty::{self, Depth, Medium, Palette, Rgb, Traits};
 
 /// The prefix that a stock tmux keeps for itself, and passes on when it is pressed twice.
@@ -39,14 +39,7 @@ impl Look {
         } else {
             &config.theme
         });
-        let depth = match config.settings.colors {
-            Colors::Auto => self.traits.depth,
-            Colors::True => Depth::True,
-            Colors::Indexed => Depth::Indexed,
-            Colors::Basic => Depth::Basic,
-            Colors::None => Depth::None,
-        };
-        self.palette = Palette::new(depth, self.theme[Role::Text]);
+        self.palette = Palette::new(self.traits.depth_under(config.settings.colors), self.theme[Role::Text]);
         self.gallery.follow(self.medium(), screen);
         let key = self.key(&config.keymap, Scope::Transcript, Command::ToggleDetails);
         self.opener = key.map_or("click".into(), |key| key + " or click");

@@ -26,11 +26,14 @@ fn in_the_dark(devbox: &Devbox) -> Terminal<'_> {
 }
 
 #[test]
-fn the_default_theme_leaves_the_cursor_alone() {
+fn the_default_theme_and_a_screen_with_no_colour_leave_the_cursor_alone() {
     let devbox = Devbox::new();
-    let mut terminal = devbox.attach("--shell");
-    terminal.sees("sh>").prefixed("d");
-    terminal.exits(0).received().lacks("\x1b]12").lacks("\x1b]112");
+    for config in ["", "theme = 'dark'\ncolors = 'none'"] {
+        devbox.write("~/.vcode/config.toml", config);
+        let mut terminal = devbox.attach("--shell");
+        terminal.sees("sh>").prefixed("d");
+        terminal.exits(0).received().lacks("\x1b]12").lacks("\x1b]112");
+    }
 }
 
 #[test]

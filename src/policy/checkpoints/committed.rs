@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::sys::run::{self, Limits};
+use crate::toolkit::checkout::checkout_of;
 use crate::toolkit::git;
 
 const LIMITS: Limits = Limits { time: Duration::from_secs(2), bytes: 1 << 20 };
@@ -12,7 +13,7 @@ const MOST: usize = 1000;
 
 /// There are none without git, or without a repository.
 pub fn despite_ignore_rules(root: &Path) -> Vec<PathBuf> {
-    if !root.ancestors().any(|folder| folder.join(".git").exists()) {
+    if checkout_of(root).is_none() {
         return Vec::new();
     }
     let list = git::command(root, &["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);

@@ -284,7 +284,7 @@ impl Handler<'_> {
         self.request(TabRequest::Mode { tab: tab.into(), mode });
     }
 
-    /// A proof in sight keeps its place, so that its diff is read from the start.
+    /// A proof in sight stays in sight, so that its diff is read from the start.
     fn toggle_details(&mut self, tab: TabId) {
         let areas = Geometry::of(self.view, self.workspace).pane(tab).copied();
         let conversation = self.workspace.tab(tab).and_then(Tab::conversation);

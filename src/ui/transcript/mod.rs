@@ -97,6 +97,10 @@ impl Reader {
         let rows = rows + self.top(page.transcript).map_or(0, |_| self.owed);
         if self.is_adrift(page) {
             self.owed = rows;
+            // If the store cannot give the place back, paging down must still lead somewhere.
+            if rows > 2 * page.size.height as isize {
+                self.follow_end();
+            }
             return;
         }
         let from = if rows < 0 { self.top(page.transcript) } else { None };
@@ -261,6 +265,16 @@ mod tests {
             ours.catch_up(page(&window, &theme));
             assert_eq!(ours.rows(page(&window, &theme)), theirs.rows(page(&window, &theme)));
         }
+    }
+
+    #[test]
+    fn paging_down_from_a_place_that_never_comes_back_leads_to_the_end() {
+        let (mut window, theme, mut reader) =
+            (Transcript::from_iter(notes(0..1_500)), Theme::default(), Reader::default());
+        reader.scroll(page(&window, &theme), -2_000);
+        window.shed(usize::MAX);
+        (0..3).for_each(|_| reader.scroll(page(&window, &theme), 9));
+        assert_eq!(reader.rows(page(&window, &theme)).last().unwrap().0.0, 1_499);
     }
 
     #[test]

@@ -223,6 +223,8 @@ impl Conversation {
     pub(super) fn record(&mut self, event: Event) {
         if event == Event::Cleared {
             (self.generation, self.indexed) = (self.generation + 1, 0);
+            // It would be shown once the cut turn has been looked over, at the top of the new conversation.
+            (self.proof, self.basis) = (None, None);
         }
         self.follow_work(&event);
         self.transcript.apply(event.clone());
@@ -257,8 +259,6 @@ impl Conversation {
 
     pub(super) fn clear(&mut self) {
         self.halt();
-        // It would be shown once the cut turn has been looked over, at the top of the new conversation.
-        (self.proof, self.basis) = (None, None);
         self.record(Event::Cleared);
         self.forget_session();
         (self.outcome, self.usage, self.unread) = (None, Usage::default(), false);

@@ -169,7 +169,7 @@ fn a_driver_state_that_no_longer_reads_costs_only_the_process() {
 #[test]
 fn a_proof_that_the_next_turn_has_overtaken_is_still_called_stale() {
     let mut conversation = working_on(&["next"]);
-    conversation.basis_checked(true);
+    conversation.basis_checked(0, true);
     let last = conversation.transcript().held().last();
     assert!(
         matches!(last, Some(Item::Notice { text, .. }) if text.starts_with("The last turn's proof is stale"))
@@ -178,12 +178,16 @@ fn a_proof_that_the_next_turn_has_overtaken_is_still_called_stale() {
 
 #[test]
 fn a_proof_that_has_yet_to_be_shown_is_cleared_with_its_conversation() {
-    let mut conversation = working_on(&["one"]);
-    let proof = Proof { base: "main".into(), files: Vec::new(), shots: Vec::new(), checks: Vec::new() };
-    conversation.proof = Some(proof.into());
-    conversation.clear();
-    conversation.basis_checked(false);
-    assert_eq!(conversation.transcript().held(), []);
+    let by_the_agent = |conversation: &mut Conversation| conversation.update(Update::Event(Event::Cleared));
+    for clear in [Conversation::clear, by_the_agent] {
+        let mut conversation = working_on(&["one"]);
+        let proof = Proof { base: "main".into(), files: Vec::new(), shots: Vec::new(), checks: Vec::new() };
+        conversation.proof = Some(proof.into());
+        clear(&mut conversation);
+        conversation.basis_checked(0, true);
+        assert!(!conversation.has_proof());
+        assert_eq!(conversation.transcript().held(), []);
+    }
 }
 
 #[test]

@@ -67,7 +67,10 @@ impl Conversation {
         self.basis.as_ref()
     }
 
-    pub(in crate::workspace) fn basis_checked(&mut self, is_outdated: bool) {
+    pub(in crate::workspace) fn basis_checked(&mut self, generation: u32, is_outdated: bool) {
+        if generation != self.generation {
+            return;
+        }
         // A turn that has begun since has shown that proof, and may have one of its own.
         let mut which = "The last turn's";
         if let Some(proof) = self.proof.as_mut().filter(|_| self.turn.is_none()) {

@@ -7,6 +7,7 @@ use crate::api::{ProofRequest, Refusal, Reply};
 use crate::config::Repository;
 use crate::model::Mode;
 use crate::policy::Gate;
+use crate::toolkit::checkout::checkout_of;
 use crate::toolkit::proof::{self, Grounds, Offer};
 use crate::workspace::projects::resolve_folder;
 use crate::workspace::{Caller, Workspace};
@@ -22,7 +23,7 @@ impl Workspace {
         let is_free = tab.mode() == Mode::Full;
         let make = move || {
             let (gate, shots_folder) = (Gate::at(&place), place.paths.shots());
-            let main = folder.ancestors().find(|each| each.join(".git").exists()).map(Repository::at);
+            let main = checkout_of(&folder).map(Repository::at);
             let mut open = [place.folders.clone(), vec![shots_folder.clone(), std::env::temp_dir()]].concat();
             // The project's worktrees count too, wherever they are.
             open.extend(main.filter(|each| place.folders.contains(&each.main)).map(|each| each.root));

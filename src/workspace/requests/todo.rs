@@ -1,12 +1,12 @@
 //! A tab's plan.
 
-use crate::api::{Refusal, RefusalKind, Reply, TodoRequest};
+use super::invalid;
+use crate::api::{Refusal, Reply, TodoRequest};
 use crate::model::{LONGEST_STEP, MOST_STEPS, text};
 use crate::workspace::{Caller, Urgency, Workspace};
 
 impl Workspace {
     pub(super) fn todo_request(&mut self, caller: Caller, request: TodoRequest) -> Result<Reply, Refusal> {
-        let invalid = |why: &str| RefusalKind::Invalid.because(why);
         let id = caller.tab().ok_or_else(|| invalid("a plan belongs to a tab; run this inside one"))?;
         let plan = &mut self.tabs.find_mut(&id.into())?.plan;
         let tidy = |text: &String| text::one_line(text, LONGEST_STEP);
@@ -16,7 +16,7 @@ impl Workspace {
                 return Err(invalid("a step needs some words"));
             }
             TodoRequest::Add { steps } if plan.steps().len() - plan.done() + steps.len() > MOST_STEPS => {
-                return Err(invalid(&format!("a plan can have at most {MOST_STEPS} open steps")));
+                return Err(invalid(format!("a plan can have at most {MOST_STEPS} open steps")));
             }
             TodoRequest::Add { steps } => plan.add(steps.iter().map(tidy)),
             TodoRequest::Next { .. } if plan.steps().is_empty() => {

@@ -76,12 +76,12 @@ impl Workspace {
         let Some(open) = self.conversation(id).filter(|open| open.is_proof_due()) else {
             return;
         };
-        let basis = open.basis().cloned();
+        let (basis, generation) = (open.basis().cloned(), open.generation());
         self.workers.run(
             Some(id),
             move || basis.is_some_and(|basis| basis.is_outdated()),
             move |workspace, is_outdated| {
-                workspace.converse(id, |conversation| conversation.basis_checked(is_outdated == Some(true)))
+                workspace.converse(id, |open| open.basis_checked(generation, is_outdated == Some(true)))
             },
         );
     }
