@@ -168,6 +168,8 @@ pub enum Update {
     Outdated,
     /// This process is of no more use. Its turn fails, and the next message starts another.
     Spent,
+    /// The same, because the vendor cannot take up the session, for this cause.
+    Unresumable(String),
 }
 
 #[derive(Debug, Default)]

@@ -18,6 +18,7 @@ pub enum NoticeKind {
     /// By a restart, which the user would not otherwise know of.
     Stopped,
     PullRequest,
+    Worktree,
 }
 
 impl fmt::Display for NoticeKind {
@@ -28,6 +29,7 @@ impl fmt::Display for NoticeKind {
             Self::Failed => "failed",
             Self::Stopped => "stopped",
             Self::PullRequest => "pull request",
+            Self::Worktree => "worktree",
         })
     }
 }

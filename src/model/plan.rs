@@ -63,14 +63,15 @@ impl Plan {
         self.steps = steps.iter().take(MOST_STEPS).map(tidied).collect();
     }
 
-    /// Closes the running step, if there is one, and starts the next.
-    pub fn advance(&mut self, note: Option<String>) {
-        if let Some(running) = self.first(StepState::Running) {
-            running.state = StepState::Done;
-            running.note = note;
+    /// Closes the running step and starts the next. With none running, the note goes on the next, or else the last.
+    pub fn advance(&mut self, mut note: Option<String>) {
+        for (from, to) in [(StepState::Running, StepState::Done), (StepState::Waiting, StepState::Running)] {
+            if let Some(step) = self.first(from) {
+                (step.state, step.note) = (to, note.take().or(step.note.take()));
+            }
         }
-        if let Some(next) = self.first(StepState::Waiting) {
-            next.state = StepState::Running;
+        if let Some(last) = self.steps.last_mut().filter(|_| note.is_some()) {
+            last.note = note;
         }
     }
 
@@ -105,6 +106,19 @@ mod tests {
         plan.advance(Some("in login.rs".into()));
         plan.close_last();
         assert_eq!((plan.done(), plan.steps()[0].note.as_deref()), (2, Some("in login.rs")));
+    }
+
+    #[test]
+    fn a_note_is_kept_when_no_step_is_running() {
+        let mut plan = Plan::default();
+        plan.add(["find".into(), "fix".into()]);
+        [Some("early"), None, None, Some("late")]
+            .into_iter()
+            .for_each(|note| plan.advance(note.map(Into::into)));
+        assert_eq!(
+            Vec::from_iter(plan.steps().iter().flat_map(|step| step.note.as_deref())),
+            ["early", "late"]
+        );
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! All that the user's and the repository's files have to say to an agent, read before each of its turns.
 
 use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use super::trust::{Claim, Trust};
@@ -18,6 +19,8 @@ pub struct Survey {
     pub untrusted: Vec<Claim>,
     pub problems: Vec<String>,
     pub folders: Vec<PathBuf>,
+    /// Of the tab's own folder. A process stays in the old one when that is deleted or replaced.
+    pub inode: Option<u64>,
 }
 
 pub struct ListedServer {
@@ -29,7 +32,7 @@ pub struct ListedServer {
 impl Survey {
     /// Changes when an agent that runs would have to be started again.
     pub fn launch_print(&self) -> String {
-        let launch = (&self.mcp_servers, &self.vendors_files, &self.folders);
+        let launch = (&self.mcp_servers, &self.vendors_files, &self.folders, self.inode);
         blake3::hash(&serde_json::to_vec(&launch).unwrap_or_default()).to_string()
     }
 
@@ -64,6 +67,7 @@ impl Place {
             untrusted,
             problems,
             folders: self.folders.clone(),
+            inode: self.folders.first().and_then(|own| Some(own.metadata().ok()?.ino())),
         }
     }
 

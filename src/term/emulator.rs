@@ -140,7 +140,8 @@ impl Emulator {
             (None, b'M') => screen.reverse_line_feed(),
             (None, b'c') => {
                 screen.reset();
-                (self.chosen_colours, self.cursor_shape, self.modify_other_keys) = Default::default();
+                (self.title, self.chosen_colours, self.cursor_shape, self.modify_other_keys) =
+                    Default::default();
             }
             (None, b'g') => self.bell = true,
             (Some(b'('), set) => screen.charsets.graphics[0] = set == b'0',

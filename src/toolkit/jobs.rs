@@ -70,12 +70,13 @@ impl Search {
         self.roots(&family).into_iter().map(describe).collect()
     }
 
-    /// Ends that job or all of them, and says whether there was any.
+    /// Ends the job that has this process, or all of them, and says whether there was any.
     pub fn stop(&self, wanted: Option<i32>) -> bool {
         let family = Family::now();
-        let roots =
-            self.roots(&family).into_iter().filter(|root| wanted.is_none_or(|pid| pid == root.as_raw_pid()));
-        let doomed: Vec<_> = roots.flat_map(|root| family.tree(root)).collect();
+        let is_wanted =
+            |job: &Vec<Pid>| wanted.is_none_or(|pid| job.iter().any(|own| own.as_raw_pid() == pid));
+        let jobs = self.roots(&family).into_iter().map(|root| family.tree(root));
+        let doomed: Vec<_> = jobs.filter(is_wanted).flatten().collect();
         let alive = || doomed.iter().copied().filter(|pid| !process::arguments(*pid).is_empty());
         for signal in [Signal::TERM, Signal::KILL] {
             alive().for_each(|pid| _ = kill_process(pid, signal));

@@ -84,10 +84,14 @@ impl Worktree {
 
     /// Fails with the reason to keep it.
     pub fn clear_away(&self) -> Result<(), String> {
+        let own = format!("refs/heads/{}", self.branch);
         if !self.path.exists() {
+            // Git refuses if the worktree has only been moved.
+            if self.is_merged(&own) == Ok(true) {
+                _ = git(&self.repository, &["branch", "-D", &self.branch]);
+            }
             return Ok(());
         }
-        let own = format!("refs/heads/{}", self.branch);
         let is_leftover = |entry: &str| {
             entry.strip_prefix("!! ").is_some_and(|path| {
                 Path::new(path).iter().any(|part| MADE_BY_TOOLS.iter().any(|known| part == *known))
@@ -111,14 +115,33 @@ impl Worktree {
         if !git(&self.path, &["symbolic-ref", "HEAD"]).is_ok_and(|head| head.trim() == own) {
             return Err("it is no longer on its own branch".into());
         }
-        let holders =
-            git(&self.path, &["for-each-ref", "--contains", "HEAD", "--format=%(refname)", "refs/heads"])?;
-        // Another tab's branch may be cleared away at this very moment.
-        if holders.lines().all(|holder| holder.starts_with("refs/heads/vcode/")) {
+        let tip = git(&self.path, &["rev-parse", "HEAD"])?;
+        if !self.is_merged(tip.trim())? {
             return Err(format!("{} has commits that are not merged", self.branch));
         }
-        let tip = git(&self.path, &["rev-parse", "HEAD"])?;
+        // Only the worktree's own log leads to what was committed on a detached HEAD and then left.
+        let moves = git(&self.path, &["reflog", "--format=%gs"])?;
+        let left =
+            moves.lines().filter_map(|line| line.strip_prefix("checkout: moving from ")?.split(' ').next());
+        for commit in
+            left.filter(|name| name.len() >= 40 && name.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        {
+            if !git(&self.path, &["rev-list", "-1", commit, "--not", "--branches", "--tags", "--remotes"])?
+                .is_empty()
+            {
+                return Err(format!("commit {} is on no branch", &commit[..10]));
+            }
+        }
         git(&self.repository, &["worktree", "remove", &self.path.to_string_lossy()])?;
         git(&self.repository, &["update-ref", "-d", &own, tip.trim()]).map(drop)
+    }
+
+    fn is_merged(&self, commit: &str) -> Result<bool, String> {
+        let holders = git(
+            &self.repository,
+            &["for-each-ref", "--contains", commit, "--format=%(refname)", "refs/heads"],
+        )?;
+        // Another tab's branch may be cleared away at this very moment.
+        Ok(holders.lines().any(|holder| !holder.starts_with("refs/heads/vcode/")))
     }
 }

@@ -16,7 +16,17 @@ impl Workspace {
     }
 
     pub(super) fn raise_notice(&mut self, id: TabId, kind: NoticeKind, text: String) {
-        let Some(tab) = self.tabs.get(id) else { return };
+        if self.tabs.get(id).is_some()
+            && let Some(notice) = self.write_in_feed(id, kind, text)
+        {
+            self.boxes.pass_on(&notice);
+            self.changes.notices.push(notice);
+        }
+    }
+
+    /// Rings no bell, and the tab may be closed.
+    pub(super) fn write_in_feed(&mut self, id: TabId, kind: NoticeKind, text: String) -> Option<Notice> {
+        let tab = self.tabs.record(id)?;
         let (title, project) = (tab.title.clone(), self.project_name(tab));
         let notice = Notice { at: text::now(), address: id.into(), title, project, kind, text };
         // The feed is the Commander's to read, and it knows what it has said.
@@ -25,8 +35,7 @@ impl Workspace {
             self.feed.push_back(notice.clone());
             self.journal.change(Change::Notice(notice.clone()));
         }
-        self.boxes.pass_on(&notice);
-        self.changes.notices.push(notice);
+        Some(notice)
     }
 
     /// Every open card and unread result on all boxes, oldest first.

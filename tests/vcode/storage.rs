@@ -86,6 +86,7 @@ fn a_deleted_project_keeps_its_conversations_until_its_folder_is_back() {
     tab.reply();
     fs::remove_dir_all(devbox.path("~/app")).unwrap();
     devbox.vcode("tab new --shell --project app").refused().has("app does not exist; create it");
+    tab.send("still running").failure().has("app does not exist; create it");
     devbox.vcode("server stop").ok();
     tab.send("anyone").failure().has("app does not exist; create it");
     tab.read().has("hello").has("Fine").has("anyone");

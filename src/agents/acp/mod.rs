@@ -91,8 +91,7 @@ impl<V: Vendor> Acp<V> {
                 self.prompt_ended(Outcome::Failed, out);
             }
             (Purpose::Open, Err(error)) if self.session.is_some() => {
-                let cause = complaint(&error);
-                out.give_up(format!("The conversation cannot be resumed: {cause}\n/clear starts a new one."));
+                out.update(Update::Unresumable(complaint(&error)))
             }
             (_, Err(error)) => out.give_up(format!("The agent could not start: {}", complaint(&error))),
         }

@@ -101,14 +101,15 @@ fn no_prompt_goes_to_another_model_than_the_one_asked_for() {
 
 #[test]
 fn a_refusal_to_open_a_session_says_what_to_do() {
-    for (code, remedy) in [(-32000, "Sign in"), (-32002, "/clear")] {
+    let refused = |code| {
         let mut agent = Replay::new(start, |launch| launch.resume = Some("old"));
         agent.result(1, json!({ "agentCapabilities": { "loadSession": true } }));
-        let out = agent.hear(json!({ "id": 2, "error": { "code": code, "message": "No" } }));
-        assert!(
-            matches!(&out.updates[..], [Update::Event(Event::Notice { text, .. }), Update::Spent] if text.contains(remedy))
-        );
-    }
+        agent.hear(json!({ "id": 2, "error": { "code": code, "message": "No" } })).updates
+    };
+    assert!(
+        matches!(&refused(-32000)[..], [Update::Event(Event::Notice { text, .. }), Update::Spent] if text.contains("Sign in"))
+    );
+    assert_eq!(refused(-32002), [Update::Unresumable("No".into())]);
 }
 
 #[test]

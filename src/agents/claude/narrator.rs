@@ -172,10 +172,10 @@ impl Narrator {
         if !self.has_complained {
             let causes: Vec<_> =
                 list(&result["errors"]).iter().chain([&result["result"]]).map(string).collect();
-            let cause = causes.join("\n");
-            let way_on =
-                if cause.contains("No conversation found") { "\n/clear starts a new one." } else { "" };
-            out.event(Event::error(format!("{}{way_on}", cause.trim())));
+            out.update(match causes.join("\n").trim() {
+                cause if cause.contains("No conversation found") => Update::Unresumable(cause.into()),
+                cause => Update::Event(Event::error(cause)),
+            });
         }
     }
 

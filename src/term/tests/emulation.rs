@@ -172,6 +172,7 @@ fn unread_answers_do_not_pile_up() {
 fn titles_are_cleaned_and_capped() {
     assert_eq!(fed(10, 3, "\x1b]0;a;b\n\u{9b}c\x07").title(), "a;bc");
     assert_eq!(fed(10, 3, "\x1bkvim\x1b\\").title(), "vim");
+    assert_eq!(fed(10, 3, "\x1b]2;garbage\x07\x1bc").title(), "");
     assert_eq!(fed(10, 3, &format!("\x1b]2;{}\x07", "x".repeat(1000))).title().len(), 256);
 }
 

@@ -3,6 +3,7 @@
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::Span;
+use unicode_width::UnicodeWidthStr;
 
 use super::Canvas;
 use crate::config::{Command, Role, Scope};
@@ -52,6 +53,7 @@ impl Canvas<'_> {
             (if card.is_plan() { "approves" } else { "allows" }, card.question.kind == CardKind::Trust);
         let allow =
             allow.filter(|_| card.query().is_none() && !is_trust).map(|key| format!(" · {key} {verb}"));
+        let bottom = area.inner(Margin::new(2, 0)).rows().next_back().unwrap_or_default();
         let advice = match (state.focused, has_more) {
             (false, true) => format!(" more below · {way_in} to read on "),
             (false, false) => format!(" {way_in} to answer{} ", allow.unwrap_or_default()),
@@ -61,7 +63,9 @@ impl Canvas<'_> {
             }
             (true, false) => " Enter chooses ".into(),
         };
-        let bottom = area.inner(Margin::new(2, 0)).rows().next_back().unwrap_or_default();
+        // What does not fit loses its first part, rather than half a word.
+        let is_cut = advice.width() > usize::from(bottom.width);
+        let advice = advice.split_once('·').filter(|_| is_cut).map_or(&*advice, |(_, last)| last);
         self.line_right(bottom, self.span(advice, Role::Attention));
     }
 

@@ -109,7 +109,11 @@ impl Conversation {
         self.forget_session();
         (self.usage.context_tokens, self.usage.context_window) = (None, None);
         self.briefing.extend(digest::of(self.transcript.held(), &from));
-        self.record(Event::HandedOff { from, to });
+        self.record(if from == to {
+            Event::info(format!("{to} goes on in a new session."))
+        } else {
+            Event::HandedOff { from, to }
+        });
         self.wake_for_terminal();
     }
 }

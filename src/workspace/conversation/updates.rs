@@ -73,6 +73,16 @@ impl Conversation {
                 }
             }
             Update::Spent => self.drop_process(Outcome::Failed),
+            // The session's id stays, since the cause may pass.
+            Update::Unresumable(cause) => {
+                let (agent, name) = (self.agent_label(), self.agent());
+                self.record(Event::error(format!(
+                    "{agent} cannot resume this conversation: {cause}
+\
+                     Send `/handoff {name}` to go on in a new session, which is told what was said."
+                )));
+                self.drop_process(Outcome::Failed)
+            }
         }
     }
 }

@@ -150,7 +150,7 @@ impl Workspace {
         self.close_watches_of(id);
         self.work.forget(id);
         self.restrip(id, |tabs| tabs.close(id));
-        self.clear_worktree_away(id);
+        self.clear_worktrees_away(id);
     }
 
     /// Answers with what `then` gives, once the tab is open.

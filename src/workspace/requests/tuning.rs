@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::invalid;
 use crate::api::{Refusal, TabName};
-use crate::model::{Face, TabId};
+use crate::model::{Face, Status, TabId};
 use crate::workspace::Workspace;
 use crate::workspace::conversation::Settings;
 
@@ -58,11 +58,16 @@ impl Workspace {
     pub(super) fn hand_off(&mut self, id: TabId, agent: &str) -> Result<(), Refusal> {
         let (tab, conversation) = self.agent_tab(&id.into())?;
         let agent = self.host.agents.named(agent).map_err(invalid)?;
-        if agent.name == conversation.agent() {
+        let is_same = agent.name == conversation.agent();
+        if is_same && conversation.status() != Status::Failed {
             return Err(invalid(format!("{} has this conversation already", agent.label)));
         }
         let face = if tab.is_commander() { Face::Transcript } else { agent.first_face() };
-        let settings = Settings::new(agent, face, conversation.mode()).map_err(invalid)?;
+        let settings = if is_same {
+            conversation.settings().clone()
+        } else {
+            Settings::new(agent, face, conversation.mode()).map_err(invalid)?
+        };
         if tab.is_commander() {
             super::commander::check_fit(agent).map_err(invalid)?;
         }

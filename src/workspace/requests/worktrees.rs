@@ -2,7 +2,7 @@
 
 use super::{Carried, invalid};
 use crate::api::{NewTab, Refusal};
-use crate::model::{TabId, text};
+use crate::model::{NoticeKind, TabId, text};
 use crate::toolkit::worktree::Worktree;
 use crate::workspace::{Caller, Workspace};
 
@@ -43,18 +43,34 @@ impl Workspace {
         })))
     }
 
-    /// For a tab that has just been closed.
-    pub(super) fn clear_worktree_away(&mut self, id: TabId) {
-        let Some(worktree) = self.tabs.record(id).and_then(|tab| tab.worktree.clone()) else { return };
-        let is_in_use = self.tabs.iter().any(|tab| tab.folder.starts_with(&worktree.path));
+    /// For a tab that has just been closed: its own, and any that was kept because it worked there.
+    pub(super) fn clear_worktrees_away(&mut self, id: TabId) {
+        let Some(closed) = self.tabs.record(id) else { return };
+        let others = self.tabs.closed().filter(|tab| tab.id != id);
+        let left: Vec<_> = others
+            .filter_map(|tab| Some((tab.id, tab.worktree.as_ref()?)))
+            .filter(|(_, worktree)| closed.folder.starts_with(&worktree.path) && !self.is_in_use(worktree))
+            .map(|(owner, worktree)| (owner, worktree.clone()))
+            .collect();
+        let own = closed.worktree.clone();
+        for (owner, worktree) in left {
+            self.workers.run(Some(owner), move || worktree.clear_away(), |_, _| {});
+        }
+        let Some(worktree) = own else { return };
+        let is_in_use = self.is_in_use(&worktree);
         let name = text::from_home(&worktree.path, self.host.paths.user_home());
         let clear =
             move || if is_in_use { Err("another tab works in it".into()) } else { worktree.clear_away() };
         self.workers.run(Some(id), clear, move |workspace, cleared| {
-            workspace.changes.complaints.extend(
-                cleared.and_then(Result::err).map(|why| format!("The worktree {name} is kept: {why}.")),
-            )
+            if let Some(Err(why)) = cleared {
+                workspace.changes.complaints.push(format!("The worktree {name} is kept: {why}."));
+                workspace.write_in_feed(id, NoticeKind::Worktree, format!("{name} is kept: {why}."));
+            }
         });
+    }
+
+    fn is_in_use(&self, worktree: &Worktree) -> bool {
+        self.tabs.iter().any(|tab| tab.folder.starts_with(&worktree.path))
     }
 
     /// On the tab's lane, and so after the worktree has been cleared away.

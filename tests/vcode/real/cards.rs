@@ -19,6 +19,7 @@ fn a_card_fits_a_phone() {
     let devbox = Devbox::with(&CLAUDE);
     let terminal = asking(&devbox);
     assert_snapshot!(terminal.resize((40, 15)).sees(" ◆ │").text());
+    terminal.resize((30, 15)).sees("─ ^B y allows ─╯");
 }
 
 #[test]

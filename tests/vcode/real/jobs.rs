@@ -28,3 +28,13 @@ fn jobs_are_marked_listed_with_their_ports_and_stopped_and_the_agents_own_helper
     assert!(std::net::TcpStream::connect(format!("127.0.0.1:{port}")).is_err());
     eventually("the mark to go", || tab.info()["background"] == 0);
 }
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn any_process_of_a_job_names_it() {
+    let devbox = Devbox::with(&CLAUDE);
+    let tab = devbox.new_tab("--permission-mode full");
+    tab.send(r#"%% tool Bash {"command": "sleep 603 & echo $! > pid; wait", "run_in_background": true}"#)
+        .reply();
+    assert_eq!(tab.run(&format!("jobs --stop {}", devbox.line_in("pid"))).ok(), "");
+}

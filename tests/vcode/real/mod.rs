@@ -17,6 +17,7 @@ mod fidelity;
 mod formats;
 mod gemini;
 mod jobs;
+mod lost_sessions;
 mod mailbox;
 mod message_box;
 mod modes;

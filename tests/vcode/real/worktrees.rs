@@ -40,6 +40,35 @@ fn a_worktree_goes_with_its_tab_once_it_is_merged_and_comes_back_with_it() {
 
 #[test]
 #[ignore = "needs git"]
+fn a_clean_worktree_goes_with_the_last_tab_that_works_in_it() {
+    let devbox = Devbox::with(&FAKE);
+    devbox.commit_all();
+    let tab = devbox.new_tab("--worktree");
+    let folder = folder(&tab);
+    let shell = devbox.new_tab(&format!("--shell --folder {}", folder.display()));
+    tab.run("close").ok();
+    eventually("the reason", || devbox.vcode("feed").ok().contains("another tab works in it"));
+    assert!(folder.exists());
+    shell.run("close").ok();
+    eventually("the clean-up", || !folder.exists() && !devbox.sh("git branch").contains("vcode/"));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_merged_branch_goes_if_its_worktree_was_removed_by_hand_but_not_if_it_was_moved() {
+    let devbox = Devbox::with(&FAKE);
+    devbox.commit_all();
+    let [moved, removed] =
+        ["Moved", "Removed"].map(|title| devbox.new_tab(&format!("--worktree --title {title}")));
+    devbox.sh(&format!("git worktree move {} ~/elsewhere", folder(&moved).display()));
+    devbox.sh(&format!("git worktree remove {}", folder(&removed).display()));
+    // A deletion waits for the clean-up.
+    [moved, removed].iter().for_each(|tab| _ = devbox.vcode(["delete", &tab.name, "--yes"]).ok());
+    devbox.sh("git branch").has("vcode/moved").lacks("vcode/removed");
+}
+
+#[test]
+#[ignore = "needs git"]
 fn a_worktree_that_was_deleted_by_hand_comes_back_with_its_commits() {
     let devbox = Devbox::with(&FAKE);
     devbox.commit_all();
@@ -67,6 +96,10 @@ fn unmerged_untracked_and_ignored_work_always_survives() {
         ("git update-index --assume-unchanged old; echo hidden > old", "overlook changes to old"),
         ("touch .env", ".env is not committed"),
         ("git switch -q --detach; git commit -q --allow-empty -m Loose", "its own branch"),
+        (
+            "b=$(git branch --show-current); git switch -q --detach; git commit -q --allow-empty -m Left; git switch -q $b",
+            "on no branch",
+        ),
     ] {
         let tab = devbox.new_tab("--worktree");
         let state = format!("cd {}; git rev-parse HEAD; ls -A; cat old", folder(&tab).display());
@@ -74,6 +107,7 @@ fn unmerged_untracked_and_ignored_work_always_survives() {
         let before = devbox.sh(&state);
         tab.run("close").ok();
         terminal.sees(why);
+        devbox.vcode("feed --last 1").ok().has(&tab.name).has(why);
         assert_eq!(devbox.sh(&state), before);
     }
 }

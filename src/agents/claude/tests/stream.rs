@@ -149,12 +149,12 @@ fn a_stopped_turn_is_no_error_and_a_failed_one_is_explained_once() {
 fn a_refused_sign_in_and_a_lost_session_say_how_to_go_on() {
     let refused = r#"{"type":"assistant","error":"authentication_failed","message":{"id":"x","content":[{"type":"text","text":"401"}]}}"#;
     let lost = r#"{"type":"result","is_error":true,"errors":["No conversation found with session ID: s"]}"#;
-    for (line, advice) in [(refused, "claude auth login"), (lost, "/clear")] {
-        let out = Replay::stream().hear(&[line]);
-        assert!(
-            matches!(events(&out)[..], [Event::Notice { level: Level::Error, text }] if text.contains(advice))
-        );
-    }
+    let out = Replay::stream().hear(&[refused]);
+    assert!(
+        matches!(events(&out)[..], [Event::Notice { level: Level::Error, text }] if text.contains("claude auth login"))
+    );
+    let out = Replay::stream().hear(&[lost]);
+    assert_eq!(out.updates[0], Update::Unresumable("No conversation found with session ID: s".into()));
 }
 
 #[test]

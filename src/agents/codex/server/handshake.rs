@@ -49,6 +49,12 @@ pub(in crate::agents) fn start(launch: &Launch<'_>, startup: &mut Startup) -> Se
 
 impl AppServer {
     pub(super) fn shake(&mut self, step: Step, result: Result<Value, Value>, out: &mut Output) {
+        if let Err(error) = &result
+            && let cause = string(&error["message"])
+            && cause.contains("no rollout found")
+        {
+            return out.update(Update::Unresumable(cause.into()));
+        }
         match self.step_after(step, result, out) {
             Ok(Some((next, method, params))) => self.peer.call(method, params, Purpose::Handshake(next), out),
             Ok(None) => self.send_held(out),
@@ -104,10 +110,7 @@ impl AppServer {
                 return Ok(None);
             }
             (Step::Initialize | Step::Thread, Err(error)) => {
-                let cause = string(&error["message"]);
-                let way_on =
-                    if cause.contains("no rollout found") { "\n/clear starts a new one." } else { "" };
-                return Err(format!("Codex cannot open the conversation: {cause}{way_on}"));
+                return Err(format!("Codex cannot open the conversation: {}", string(&error["message"])));
             }
         }))
     }
