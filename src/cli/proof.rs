@@ -50,12 +50,15 @@ fn reading(check: &Check) -> String {
         (_, Evidence::Contradicted) => {
             " Its last run exited with an error. Mend that, or report it as failed."
         }
+        _ if check.must_run_alone => {
+            " Its line does not show whether it ran, or which command failed. Run it alone."
+        }
         (_, Evidence::NotSeen) => {
             " This tab has not run that very command. Run it, or name it as you ran it."
         }
         (_, Evidence::Stale) => " Files have changed since. Run it again.",
         (Claim::Unclear, _) => {
-            " Lead the result with the final run's counts or one word, as in `pass 12, fail 0` or `ok`."
+            " Lead the result with the final run's counts or one word, as in `pass 12, fail 0` or `ok`, and name no other failure but as in `(5 failed before the fix)`."
         }
         _ => "",
     };

@@ -38,8 +38,16 @@ fn proof(proof: &Proof) -> String {
         let [command, result] = [&check.command, &check.result].map(|words| text::bare(words));
         format!("\n  {} [{}] {command}: {result}", check.glyph(), check.evidence.name())
     };
-    let file =
-        |file: &ProvenFile| format!("\n  {}  +{} −{}", text::bare(&file.path), file.added, file.removed);
+    let file = |file: &ProvenFile| {
+        let counts = file.counts().map(|(added, removed)| format!("  +{added} −{removed}"));
+        let note = file.note().map(|note| format!("  {note}"));
+        let origin = file.old_name().map(|name| format!(" from {}", text::bare(name)));
+        format!(
+            "\n  {}{}",
+            text::bare(&file.path),
+            String::from_iter([counts, note, origin].into_iter().flatten())
+        )
+    };
     let shots = proof.shots.iter().map(|shot| format!("\n  shot {}", shot.display()));
     let rows: String = proof
         .checks

@@ -34,7 +34,7 @@ pub use notice::{Notice, NoticeKind};
 pub use offers::{CommandOffer, Meter, ModelOffer, Offers};
 pub use plan::{LONGEST_STEP, MOST_STEPS, Plan, Step, StepState};
 pub use project::Project;
-pub use proof::{Check, Claim, Evidence, Proof, ProvenFile};
+pub use proof::{Check, Claim, Evidence, Fate, Proof, ProvenFile};
 pub use rewind::{Change, Checkpoint, CheckpointKind, FileChange, FileDiff, Obstacle, Rewind, Span};
 pub use status::{Face, Outcome, Status, Usage};
 pub use transcript::{Bookmark, Depth, Item, TOOL_OUTPUT_BYTES, Transcript, WINDOW};

@@ -15,13 +15,31 @@ pub struct Proof {
     pub checks: Vec<Check>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProvenFile {
     pub path: String,
     pub added: usize,
     pub removed: usize,
     /// Unified hunks without file headers, or a sentence on why there are none.
     pub hunks: String,
+    #[serde(default)]
+    pub fate: Fate,
+    #[serde(default)]
+    pub is_binary: bool,
+    #[serde(default)]
+    pub has_new_mode: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fate {
+    #[default]
+    Edited,
+    New,
+    Deleted,
+    Renamed {
+        from: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,6 +51,9 @@ pub struct Check {
     /// It tells of a failing run before the change too.
     pub has_before: bool,
     pub evidence: Evidence,
+    /// It is not seen because its line leaves open whether it ran, or whether it was what failed.
+    #[serde(default)]
+    pub must_run_alone: bool,
 }
 
 /// What a result says of the final run.
@@ -54,6 +75,36 @@ pub enum Evidence {
     NotSeen,
     /// It is not said to have failed, and exited with an error.
     Contradicted,
+}
+
+impl ProvenFile {
+    pub fn old_name(&self) -> Option<&str> {
+        match &self.fate {
+            Fate::Renamed { from } => Some(from),
+            _ => None,
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.path.as_str()).chain(self.old_name())
+    }
+
+    /// Lines added and removed, unless there are none and the note says why.
+    pub fn counts(&self) -> Option<(usize, usize)> {
+        (self.added + self.removed > 0 || self.note().is_none()).then_some((self.added, self.removed))
+    }
+
+    /// What the counts do not say, such as `binary, new`. A rename comes last, for its old name to follow.
+    pub fn note(&self) -> Option<String> {
+        let fate = match self.fate {
+            Fate::Edited => None,
+            Fate::New => Some("new"),
+            Fate::Deleted => Some("deleted"),
+            Fate::Renamed { .. } => Some("renamed"),
+        };
+        let parts = [self.is_binary.then_some("binary"), self.has_new_mode.then_some("mode changed"), fate];
+        Some(Vec::from_iter(parts.into_iter().flatten()).join(", ")).filter(|note| !note.is_empty())
+    }
 }
 
 impl Claim {

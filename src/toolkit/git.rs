@@ -9,7 +9,7 @@ use crate::model::text;
 use crate::sys::run::{self, Limits};
 
 pub const MOST_BYTES: u64 = 32 << 20;
-const LIMITS: Limits = Limits { time: Duration::from_secs(120), bytes: MOST_BYTES };
+pub const LIMITS: Limits = Limits { time: Duration::from_secs(120), bytes: MOST_BYTES };
 /// A server that was started from one of git's hooks has these, and they outrank the folder.
 const REDIRECTIONS: [&str; 4] = ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
 
@@ -24,9 +24,15 @@ pub fn command(folder: &Path, args: &[&str]) -> Command {
 
 /// What it printed, or else why it failed.
 pub fn git(folder: &Path, args: &[&str]) -> Result<String, String> {
-    match run::run(command(folder, args), &[], &LIMITS) {
+    output(command(folder, args), args[0])
+}
+
+/// The same, of a `command` that has been adjusted.
+pub fn output(command: Command, verb: &str) -> Result<String, String> {
+    let folder = command.get_current_dir().map(Path::to_owned).unwrap_or_default();
+    match run::run(command, &[], &LIMITS) {
         Ok(ran) if ran.succeeded() => Ok(ran.stdout),
-        Ok(ran) if ran.status.is_none() => Err(format!("git {} took too long", args[0])),
+        Ok(ran) if ran.status.is_none() => Err(format!("git {verb} took too long")),
         Ok(ran) => Err(text::one_line(ran.stderr.trim_start_matches("fatal: "), 400)),
         Err(error) if error.kind() == ErrorKind::NotFound && folder.is_dir() => {
             Err("git is not installed".into())

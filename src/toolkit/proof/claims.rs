@@ -1,9 +1,8 @@
 //! Reading `COMMAND: RESULT`, where the result leads with the final run and may go on to a run from "before".
 
+use super::clauses::{When, clauses};
+use super::tallies::{Tally, kind, tallies, with_whole_numbers, words};
 use crate::model::{Claim, text};
-
-const GOOD: &str = "ok okay pass passed passes passing clean green success succeeded successful";
-const BAD: &str = "fail failed fails failing failure failures error errors red broken crashed";
 
 /// At the first colon and space that are outside quotes.
 pub fn split(check: &str) -> Result<(&str, &str), String> {
@@ -21,25 +20,30 @@ pub fn split(check: &str) -> Result<(&str, &str), String> {
 
 /// The claim about the final run, and whether an earlier one is told of.
 pub fn read(result: &str) -> (Claim, bool) {
-    let result = result.to_lowercase();
-    let is_earlier = |clause: &str| words(clause).any(|word| word == "before");
-    // Brackets and semicolons set an earlier run apart as a whole. Commas are part of one run's counts too.
-    let parts = result.split(['(', ')', ';']).enumerate().filter(|(at, part)| *at == 0 || !is_earlier(part));
-    let mut clauses = Vec::new();
-    for (_, part) in parts {
-        let mut own = part.split(',');
-        clauses.extend(own.by_ref().take_while(|clause| !is_earlier(clause)));
-        clauses.extend(own.filter(|clause| words(clause).any(|word| matches!(word, "after" | "now"))));
-    }
-    (claim(&clauses), is_earlier(&result))
+    let result = with_whole_numbers(&result.to_lowercase());
+    let clauses = clauses(&result);
+    let of = |wanted| clauses.iter().filter(move |(when, _)| *when == wanted).map(|(_, clause)| *clause);
+    let last: Vec<_> = of(When::Final).flat_map(tallies).collect();
+    let failures = |clause| tallies(clause).into_iter().filter(is_failure);
+    // After "fail 0", a count of failed tests can only be another run's.
+    let says_none_failed = of(When::Final)
+        .any(|clause| clause.contains("fail") && tallies(clause).contains(&(Claim::Failed, Some(0))));
+    let (other_runs, doubts): (Vec<_>, Vec<_>) =
+        of(When::Unsure).filter(|clause| failures(clause).next().is_some()).partition(|clause| {
+            says_none_failed && clause.contains("fail") && failures(clause).all(|(_, count)| count.is_some())
+        });
+    let claim = match claim(&last, of(When::Final).next().unwrap_or_default()) {
+        Claim::Passed if last.iter().any(is_failure) || !doubts.is_empty() => Claim::Unclear,
+        claim => claim,
+    };
+    (claim, of(When::Earlier).next().is_some() || !other_runs.is_empty())
 }
 
-fn words(clause: &str) -> impl Iterator<Item = &str> {
-    clause.split(|c: char| !c.is_alphanumeric() && c != '/').filter(|word| !word.is_empty())
+fn is_failure(&(kind, count): &Tally) -> bool {
+    kind == Claim::Failed && count != Some(0)
 }
 
-fn claim(clauses: &[&str]) -> Claim {
-    let tallies: Vec<_> = clauses.iter().flat_map(|clause| tallies(clause)).collect();
+fn claim(tallies: &[Tally], first_clause: &str) -> Claim {
     let count =
         |wanted| tallies.iter().filter(|(kind, _)| *kind == wanted).filter_map(|(_, count)| *count).max();
     match (count(Claim::Passed), count(Claim::Failed)) {
@@ -47,40 +51,10 @@ fn claim(clauses: &[&str]) -> Claim {
         (Some(0), _) => Claim::Unclear,
         (Some(_), _) | (None, Some(0)) => Claim::Passed,
         // One word counts only where it leads.
-        (None, None) => clauses
-            .first()
-            .and_then(|clause| kind(words(clause).find(|word| *word != "all")?))
-            .unwrap_or(Claim::Unclear),
-    }
-}
-
-fn kind(word: &str) -> Option<Claim> {
-    let is_in = |list: &str| list.split(' ').any(|listed| listed == word);
-    is_in(GOOD).then_some(Claim::Passed).or(is_in(BAD).then_some(Claim::Failed))
-}
-
-/// Takes `pass 12 fail 0`, `12 tests passed`, `no errors`, `11/12` and `exit 1`.
-fn tallies(clause: &str) -> Vec<(Claim, Option<u64>)> {
-    let (mut found, mut number) = (Vec::<(Claim, Option<u64>)>::new(), None);
-    let mut words = words(clause).peekable();
-    while let Some(word) = words.next() {
-        let fraction = word
-            .split_once('/')
-            .and_then(|(part, all)| Some((part.parse::<u64>().ok()?, all.parse::<u64>().ok()?)));
-        if let Some((part, all)) = fraction {
-            let has_failed = words.next_if(|next| kind(next).is_some()).and_then(kind) == Some(Claim::Failed);
-            let failed = if has_failed { part } else { all.saturating_sub(part) };
-            found.extend([(Claim::Passed, Some(all.saturating_sub(failed))), (Claim::Failed, Some(failed))]);
-        } else if let Some(count) = word.parse().ok().or((word == "no").then_some(0)) {
-            number = Some(count);
-        } else if let Some(kind) = kind(word).or(matches!(word, "exit" | "exited").then_some(Claim::Failed)) {
-            words.next_if(|next| matches!(*next, "code" | "with" | "status"));
-            let takes_next = number.is_none() && !matches!(word, "ok" | "okay");
-            let following = words.next_if(|next| takes_next && next.parse::<u64>().is_ok());
-            found.push((kind, number.take().or(following.and_then(|count| count.parse().ok()))));
+        (None, None) => {
+            words(first_clause).find(|word| *word != "all").and_then(kind).unwrap_or(Claim::Unclear)
         }
     }
-    found
 }
 
 #[cfg(test)]
@@ -95,6 +69,9 @@ mod tests {
                 "pass 412, fail 0", "ok", "OK.", "pass 12, fail 0 (5 failed before the fix)", "12 passed 0 failed", "pass 12 fail 0",
                 "pass 12, fail 0, before: pass 7, fail 5", "ok; before it failed", "no errors", "exit 0", "12/12 passed", "all green",
                 "test result: ok. 5 passed; 0 failed; 1 ignored", "5 failed before the fix, 12 pass after", "clean, 3 warnings",
+                "failed before, passes now", "12 passed, 5 failed before the fix", "pass 12, fail 0 (5 failed, 7 passed before the fix)",
+                "pass 12, fail 0 (3 failed before the parser was rewritten)", "1,204 passed, 0 failed", "12 of 12 passed",
+                "ok, without errors", "12 passed, errors: none", "ok in 3 s exit 0",
             ]),
             (Claim::Failed, &["pass 11, fail 1", "failed", "ok, 3 failed", "3 tests failed (5 before)", "exit code 2", "11/12", "2 errors"]),
             (Claim::Unclear, &["pass 0, fail 0", "looks about right", "5 failed before the fix", "not ok", "it did not pass"]),
@@ -102,6 +79,29 @@ mod tests {
         for (claim, results) in cases {
             for result in results {
                 assert_eq!(read(result), (claim, result.contains("before")), "{result}");
+            }
+        }
+    }
+
+    #[test]
+    #[rustfmt::skip]
+    fn a_failure_that_may_be_the_final_runs_is_never_read_as_passed() {
+        let cases: [(Claim, &[&str]); 2] = [
+            (Claim::Failed, &[
+                "40 passed, 2 failed as before", "40 passed, 2 failed before and after", "40 passed (2 failed, same as before)",
+                "12 passed; crashed before the summary, exit 139", "40 passed (2 failed before my change too)",
+                "1,204 passed, 1,000 failed", "1.204 passed, 1.000 failed", "1 204 passed, 1 000 failed", "38 of 40 passed",
+                "12 passed, 2 did not pass", "12 passed, exited with code 1",
+            ]),
+            (Claim::Unclear, &[
+                "12 passed; crashed before the summary", "pass 12, fail 0 (crashed before the summary)", "12 passed, lint failed",
+                "40 passed, 2 failures that were there before", "40 passed, 2 failed before my change (unrelated)",
+                "12 passed, two failed", "ok, then timed out", "40 passed, 2 failed before, and after",
+            ]),
+        ];
+        for (claim, results) in cases {
+            for result in results {
+                assert_eq!(read(result), (claim, false), "{result}");
             }
         }
     }

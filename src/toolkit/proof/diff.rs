@@ -1,13 +1,17 @@
 //! All that a working tree has over its base branch.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
+use std::process::Command;
 use std::time::SystemTime;
 
-use crate::model::{ProvenFile, text};
+use super::renames::ScratchIndex;
+use super::tracked;
+use crate::model::{Fate, ProvenFile, text};
 use crate::sys::files;
-use crate::toolkit::git::git;
+use crate::toolkit::git::{self, git};
 
 const MOST_FILES: usize = 5_000;
 /// Of hunks, for one file and for all. Past them a file is only counted.
@@ -19,8 +23,8 @@ const NOT_TEXT: &str = "New, and not text.";
 /// The files that differ from a commit.
 pub struct Listing {
     pub fork: String,
-    /// Without their hunks.
-    tracked: Vec<ProvenFile>,
+    /// A renamed file is here by both names, as it is before it is added.
+    tracked: Vec<String>,
     untracked: Vec<String>,
 }
 
@@ -38,29 +42,31 @@ impl Listing {
     }
 
     pub fn since(root: &Path, fork: &str) -> Result<Self, String> {
-        let counted = |entry: &str| {
-            let mut fields = entry.splitn(3, '\t');
-            let mut count = || fields.next().map(|count| count.parse().unwrap_or(0));
-            let (added, removed) = (count()?, count()?);
-            Some(ProvenFile { path: fields.next()?.into(), added, removed, hunks: String::new() })
-        };
-        let counts = diff(root, fork, &["--numstat", "-z"])?;
+        let path = |entry: &str| entry.splitn(3, '\t').nth(2).map(String::from);
+        let counts = git::output(diff(root, fork, &["--numstat", "-z", "--no-renames"]), "diff")?;
         let new = git(root, &["ls-files", "--others", "--exclude-standard", "-z"])?;
         Ok(Self {
             fork: fork.into(),
-            tracked: counts.split_terminator('\0').filter_map(counted).collect(),
+            tracked: counts.split_terminator('\0').filter_map(path).collect(),
             untracked: new.split_terminator('\0').map(String::from).collect(),
         })
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.tracked.iter().map(|file| &file.path).chain(&self.untracked).map(String::as_str)
+        self.tracked.iter().chain(&self.untracked).map(String::as_str)
+    }
+
+    /// `None` if no new file can be a deleted one that has moved.
+    fn index_for_renames(&self, root: &Path) -> Option<ScratchIndex> {
+        self.tracked.iter().find(|path| root.join(path).symlink_metadata().is_err())?;
+        let tracked: HashSet<_> = self.tracked.iter().collect();
+        ScratchIndex::with(root, self.untracked.iter().filter(|path| !tracked.contains(path)))
     }
 }
 
-fn diff(root: &Path, fork: &str, form: &[&str]) -> Result<String, String> {
-    let plain = ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--submodule=short"];
-    git(root, &[&plain, form, &[fork, "--"]].concat())
+fn diff(root: &Path, fork: &str, form: &[&str]) -> Command {
+    let plain = ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--submodule=short"];
+    git::command(root, &[&plain, form, &[fork, "--"]].concat())
 }
 
 pub fn with_hunks(
@@ -68,25 +74,24 @@ pub fn with_hunks(
     listing: Listing,
     objection: &dyn Fn(&Path) -> Option<String>,
 ) -> Result<Vec<ProvenFile>, String> {
-    let mut patches = patches(&diff(root, &listing.fork, &["--patch"])?).into_iter();
-    let tracked = listing
-        .tracked
-        .into_iter()
-        .map(|file| ProvenFile { hunks: patches.next().unwrap_or_else(|| TOO_LARGE.into()), ..file });
+    let (mut command, index) = (diff(root, &listing.fork, &tracked::FORM), listing.index_for_renames(root));
+    index.iter().for_each(|index| index.lend_to(&mut command));
+    let tracked = tracked::files(&git::output(command, "diff")?);
+    let present = tracked.iter().filter(|file| file.fate != Fate::Deleted);
+    let present: HashSet<_> = present.map(|file| file.path.clone()).collect();
+    let new =
+        listing.untracked.iter().filter(|path| !present.contains(*path)).map(|path| untracked(root, path));
     let mut room = ALL_BYTES;
     let bounded = |mut file: ProvenFile| {
-        match (
-            objection(&root.join(&file.path)),
-            room.checked_sub(file.hunks.len()).filter(|_| file.hunks.len() <= FILE_BYTES),
-        ) {
+        let objection = file.names().find_map(|name| objection(&root.join(name)));
+        match (objection, room.checked_sub(file.hunks.len()).filter(|_| file.hunks.len() <= FILE_BYTES)) {
             (Some(why), _) => file.hunks = format!("Not shown: {why}."),
             (None, Some(left)) => room = left,
             (None, None) => file.hunks = TOO_LARGE.into(),
         }
         file
     };
-    let mut files: Vec<_> =
-        tracked.chain(listing.untracked.iter().map(|path| untracked(root, path))).map(bounded).collect();
+    let mut files: Vec<_> = tracked.into_iter().chain(new).map(bounded).collect();
     files.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(files)
 }
@@ -110,25 +115,6 @@ fn no_such_base(root: &Path, base: &str) -> String {
     }
 }
 
-/// Each file's hunks, or else the headers that say what has changed.
-fn patches(patch: &str) -> Vec<String> {
-    let mut found: Vec<(&str, String)> = Vec::new();
-    for part in patch.trim_start_matches("diff --git ").split("\ndiff --git ") {
-        let (name, rest) = part.split_once('\n').unwrap_or((part, ""));
-        let headers =
-            || rest.lines().filter(|line| !line.starts_with("index ")).collect::<Vec<_>>().join(", ");
-        let hunks = rest
-            .find("\n@@")
-            .map_or_else(headers, |at| format!("{}\n", rest[at + 1..].trim_end_matches('\n')));
-        // A file that becomes a link comes twice.
-        match found.last_mut().filter(|(earlier, _)| *earlier == name) {
-            Some((_, earlier)) => earlier.push_str(&hunks),
-            None => found.push((name, hunks)),
-        }
-    }
-    found.into_iter().map(|(_, hunks)| hunks).collect()
-}
-
 fn untracked(root: &Path, path: &str) -> ProvenFile {
     let file = root.join(path);
     let (added, hunks) = match (file.read_link(), file.is_file().then(|| files::read_text(&file))) {
@@ -148,7 +134,8 @@ fn untracked(root: &Path, path: &str) -> ProvenFile {
         },
         _ => (0, NOT_TEXT.into()),
     };
-    ProvenFile { path: path.into(), added, removed: 0, hunks }
+    let is_binary = hunks == NOT_TEXT && file.is_file();
+    ProvenFile { path: path.into(), added, hunks, fate: Fate::New, is_binary, ..ProvenFile::default() }
 }
 
 /// Holds little of the file at a time. `None` if it is not text.
@@ -169,7 +156,7 @@ fn count_lines(file: &Path) -> io::Result<Option<usize>> {
 /// When the code last changed. A file that was changed and changed back is in no diff, so all count.
 pub fn last_change(root: &Path, changed: &[ProvenFile]) -> SystemTime {
     let tracked = git(root, &["ls-files", "-z"]).unwrap_or_default();
-    let paths = tracked.split_terminator('\0').chain(changed.iter().map(|file| file.path.as_str()));
+    let paths = tracked.split_terminator('\0').chain(changed.iter().flat_map(ProvenFile::names));
     // Notes and screenshots are written after the checks, and cannot break one.
     let is_code = |path: &&str| crate::toolkit::proof::is_code(Path::new(path));
     // A deleted file has left its time on its folder.

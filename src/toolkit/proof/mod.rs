@@ -2,9 +2,15 @@
 
 mod basis;
 mod claims;
+mod clauses;
+mod courses;
 mod diff;
 mod evidence;
+mod renames;
 mod shots;
+mod tallies;
+mod tokens;
+mod tracked;
 
 use std::path::{Path, PathBuf};
 
@@ -15,7 +21,7 @@ use self::diff::Listing;
 pub use self::diff::TOO_LARGE;
 pub use self::evidence::Run;
 use super::git;
-use crate::model::{Check, Proof, text};
+use crate::model::{Check, Evidence, Proof, text};
 
 const MOST_CHECKS: usize = 50;
 const MOST_SHOTS: usize = 20;
@@ -60,7 +66,8 @@ pub fn make(offer: &Offer, grounds: &Grounds<'_>) -> Result<(Proof, Basis), Stri
             result: text::one_line(result, 400),
             claim,
             has_before,
-            evidence,
+            evidence: evidence.unwrap_or(Evidence::NotSeen),
+            must_run_alone: evidence.is_none(),
         }
     };
     let checks = checks.into_iter().map(judge).collect();

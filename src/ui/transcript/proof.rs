@@ -3,9 +3,9 @@
 use ratatui::text::Span;
 
 use super::Page;
-use super::rows::{diff_beside_bar, file_row};
+use super::rows::{diff_beside_bar, file_row, tally};
 use crate::config::{Role, Theme};
-use crate::model::{Check, Claim, Evidence, Proof};
+use crate::model::{Check, Claim, Evidence, Proof, ProvenFile, text};
 use crate::ui::pictures::{Album, Spot, figure};
 use crate::ui::wrap::{Row, indented, wrap};
 
@@ -34,7 +34,7 @@ pub(super) fn lay_out(
     rows.extend(proof.checks.iter().flat_map(|check| check_rows(check, width, theme)));
     let listed = if is_open { proof.files.len() } else { FOLDED_FILES };
     for file in proof.files.iter().take(listed) {
-        rows.push(file_row(&file.path, (file.added, file.removed), page));
+        rows.extend(file_rows(file, page));
         rows.extend(diff_beside_bar(&file.hunks, if is_open { usize::MAX } else { 0 }, page));
     }
     if !is_open && !proof.files.is_empty() {
@@ -45,6 +45,24 @@ pub(super) fn lay_out(
         rows.push(Span::styled(hint, theme[Role::Muted]).into());
     }
     spots
+}
+
+fn file_rows(file: &ProvenFile, page: Page<'_>) -> Vec<Row> {
+    let (muted, width) = (page.theme[Role::Muted], usize::from(page.size.width));
+    let mut remarks = file.counts().map(|counts| tally(counts, page.theme)).unwrap_or_default();
+    remarks.extend(file.note().map(|note| Span::styled(format!("  {note}"), muted)));
+    let mut rows = vec![file_row(&file.path, remarks, page)];
+    if let Some(old_name) = file.old_name() {
+        let origin =
+            Span::styled(format!(" from {}", text::path_end(old_name, width.saturating_sub(9))), muted);
+        // The old name takes no room from the new one.
+        if rows[0].width() + origin.width() <= width {
+            rows[0].push_span(origin);
+        } else {
+            rows.push(vec!["   ".into(), origin].into());
+        }
+    }
+    rows
 }
 
 fn check_rows(check: &Check, width: usize, theme: &Theme) -> Vec<Row> {

@@ -125,7 +125,7 @@ pub(super) fn of(item: &Item, previous: Option<&Item>, is_open: bool, page: Page
 fn changes(files: &[FileDiff], mut room: usize, page: Page<'_>) -> Vec<Row> {
     let mut rows = Vec::new();
     for file in files.iter().take(room.max(FOLDED_ROWS)) {
-        rows.push(file_row(&file.path, text::lines_changed(&file.hunks), page));
+        rows.push(file_row(&file.path, tally(text::lines_changed(&file.hunks), page.theme), page));
         let hunks = diff_beside_bar(&file.hunks, room, page);
         room -= hunks.len();
         rows.extend(hunks);
@@ -136,8 +136,7 @@ fn changes(files: &[FileDiff], mut room: usize, page: Page<'_>) -> Vec<Row> {
     rows
 }
 
-pub(super) fn file_row(path: &str, counts: (usize, usize), page: Page<'_>) -> Row {
-    let tally = tally(counts, page.theme);
+pub(super) fn file_row(path: &str, tally: Vec<Span<'static>>, page: Page<'_>) -> Row {
     let room = usize::from(page.size.width).saturating_sub(2 + tally.iter().map(Span::width).sum::<usize>());
     Row::from([vec![format!("  {}", text::path_end(path, room)).into()], tally].concat())
 }
@@ -147,7 +146,7 @@ pub(super) fn diff_beside_bar(hunks: &str, most_rows: usize, page: Page<'_>) -> 
     indented(diff_rows(hunks, width.saturating_sub(4), page.theme).take(most_rows).collect(), &bar, &bar)
 }
 
-fn tally((added, removed): (usize, usize), theme: &Theme) -> Vec<Span<'static>> {
+pub(super) fn tally((added, removed): (usize, usize), theme: &Theme) -> Vec<Span<'static>> {
     let removed = (removed > 0).then(|| Span::styled(format!(" −{removed}"), theme[Role::Removed]));
     [Span::styled(format!("  +{added}"), theme[Role::Added])].into_iter().chain(removed).collect()
 }

@@ -38,6 +38,69 @@ fn the_diff_is_from_the_merge_base_with_what_is_uncommitted_and_new() {
 
 #[test]
 #[ignore = "needs git"]
+fn a_moved_file_shows_only_its_edit_whether_or_not_it_is_added() {
+    for moving in ["git mv", "mv"] {
+        let devbox = repository(&FAKE);
+        devbox.add_tools(&["mv", "sed", "tee"]);
+        devbox.sh("seq 500 > big.js; seq 600 700 > same.js; seq -f swordfish%g 50 > .env; seq -f marlin%g 50 > open");
+        devbox.sh("git add -A; git commit -qm More");
+        for names in ["big.js 'large [1].js'", "same.js moved.js", ".env notes", "open key"] {
+            devbox.sh(&format!("{moving} {names}"));
+        }
+        devbox.sh("sed -i s/^250$/edited/ large*; echo more | tee -a notes >> key");
+        devbox.write(
+            "~/.vcode/settings.json",
+            r#"{"permissions": {"deny": ["read_file(.env)", "read_file(key)"]}}"#,
+        );
+        let state = || devbox.sh("git status --short; git count-objects");
+        let (tab, before) = (devbox.new_tab("--permission-mode full"), state());
+        tab.obeys("v-code proof --base main").printed().has("4 files, +3 −1");
+        tab.read().has("large (1).js  +1 −1  renamed from big.js").has("moved.js  renamed from same.js");
+        tab.run("read --json").ok().has(r"-250\n+edited").lacks("swordfish").lacks("marlin");
+        assert_eq!(state(), before);
+        let terminal = devbox.attach("");
+        terminal.sees("moved.js  renamed from same.js");
+        terminal.resize((40, 40)).sees(" ◆ │").sees("large [1].js  +1 −1  renamed").sees("    from big.js");
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_file_with_no_lines_to_count_says_what_became_of_it() {
+    // With no file deleted, the new ones are read without git.
+    for (removal, gone) in [("rm gone.rs", "gone.rs  +0 −1  deleted"), ("> gone.rs", "gone.rs  +0 −1\n")]
+    {
+        let devbox = repository(&FAKE);
+        devbox.add_tools(&["chmod"]);
+        devbox.sh(r"printf '\0a' > old.bin; git add -A; git commit -qm More");
+        devbox.sh(&format!(
+            r"{removal}; printf '\0b' > old.bin; printf '\0c' > new.bin; touch empty; chmod +x kept.rs"
+        ));
+        let tab = devbox.new_tab("");
+        tab.obeys("v-code proof --base main").printed().has("5 files");
+        let (read, terminal) = (tab.read(), devbox.attach(""));
+        read.has(gone);
+        for row in ["old.bin  binary", "new.bin  binary, new", "empty  new", "kept.rs  mode changed"] {
+            read.has(row);
+            terminal.sees(row);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_check_that_its_line_leaves_in_doubt_is_to_be_run_alone() {
+    let devbox = repository(&ON_MESSAGES);
+    let script = "%% run sh -c false && sh -c :; echo \"rc $?\"\n%% run sh -c true && sh -c false\n\
+        %% run v-code proof --base main --check 'sh -c :: ok' --check 'sh -c true: ok'\n%% say {result}";
+    let tab = devbox.new_tab("--agent vcode --permission-mode full");
+    let reply = tab.send(script).reply();
+    assert_eq!(reply.matches("Run it alone.").count(), 2, "{reply}");
+    tab.read().has("? [not seen] sh -c :").has("? [not seen] sh -c true");
+}
+
+#[test]
+#[ignore = "needs git"]
 fn a_narrow_screen_keeps_the_checks_and_the_files_names_in_sight() {
     let devbox = repository(&FAKE);
     devbox.write("src/components/authentication/helpers/redirect.rs", "new");
@@ -139,6 +202,7 @@ fn a_proof_goes_stale_when_the_code_changes_after_it_and_only_then() {
         ("%% run rm gone.rs", true),
         ("%% run git rm -q gone.rs", true),
         ("%% run rm new.rs", true),
+        ("%% run git mv gone.rs moved.rs", true),
         ("%% write made.rs new", true),
         ("%% run touch kept.rs; echo notes > README.md", false),
         ("%% run git add -A && git commit -qm Work && git switch -q main && git merge -q work", false),
