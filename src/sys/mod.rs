@@ -1,5 +1,6 @@
 //! The system boundary that several processes share: descriptors, sockets, files and processes.
 
+pub mod bash;
 pub mod binary;
 pub mod channel;
 pub mod descent;

@@ -9,7 +9,6 @@ mod glob;
 mod options;
 mod programs;
 mod syntax;
-mod tree;
 mod word;
 pub mod wrapped;
 

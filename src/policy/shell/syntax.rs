@@ -10,9 +10,9 @@ use std::path::Path;
 
 use tree_sitter::Node;
 
-use super::tree::{self, children};
 use super::word::{self, Word};
 use crate::policy::paths::Access;
+use crate::sys::bash::{self, children};
 
 const MAX_DEPTH: usize = 100;
 
@@ -52,7 +52,7 @@ enum Gap {
 
 pub fn parse(line: &str, home: &Path) -> Vec<Step> {
     let reader = Reader { line, home, position: 0, depth: 0, done: Vec::new(), step: Step::default() };
-    tree::parse(line)
+    bash::parse(line)
         .and_then(|tree| reader.script(&children(tree.root_node()), line.len()))
         .unwrap_or_else(|| vec![Step { obscure: true, source: line.into(), ..Step::default() }])
 }

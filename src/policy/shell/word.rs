@@ -6,7 +6,7 @@ use std::str::Chars;
 
 use tree_sitter::Node;
 
-use super::tree::children;
+use crate::sys::bash::children;
 
 /// Stands for any run of characters in a pattern's shape. No command line holds it.
 pub const WILDCARD: char = '\0';

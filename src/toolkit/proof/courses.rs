@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::mem;
 
-use super::tokens::{CLOSERS, MOST_DEPTH, OPENERS, Token};
+use super::tokens::{CLOSERS, OPENERS, Token};
 
+/// Of groups, which are read by recursion.
+const MOST_DEPTH: usize = 32;
 /// They seldom fail, and so do not share the blame for a line that did.
 const SETUP: [&str; 4] = ["cd", "pushd", "export", "set"];
 

@@ -1,16 +1,19 @@
-//! Cutting a shell line into its commands and what joins them.
-//!
-//! Quotes, comments, substitutions and here-documents hold no command of the line's own.
+//! A shell line as its commands and what joins them. Tree-sitter groups operators loosely, so only the order
+//! of its nodes is used.
 
-use std::mem;
+use tree_sitter::Node;
 
-/// Of substitutions and of groups, which are read by recursion.
-pub const MOST_DEPTH: usize = 32;
-const OPERATORS: [&str; 9] = ["&&", "||", "|&", "|", ";", "\n", "&", "(", ")"];
-const REDIRECTIONS: [&str; 11] = ["<<<", "<<-", "<<", "&>>", "&>", ">>", ">&", "<&", ">|", ">", "<"];
+use crate::sys::bash::{self, children};
+
 pub const OPENERS: [&str; 6] = ["if", "for", "while", "until", "case", "select"];
 pub const CLOSERS: [&str; 3] = ["fi", "done", "esac"];
-const OTHER_KEYWORDS: [&str; 6] = ["then", "elif", "else", "do", "{", "}"];
+const OTHER_MARKS: [&str; 14] =
+    ["&&", "||", "|", ";", ";;", "&", "(", ")", "{", "}", "then", "elif", "else", "do"];
+/// With those that end in `_statement`. Any other node is one word, and holds no command of the line's own.
+const STRUCTURES: &str = "program list pipeline subshell command negated_command declaration_command \
+                          function_definition do_group elif_clause else_clause case_item heredoc_redirect";
+const WORDLESS: &str =
+    "comment herestring_redirect file_descriptor << <<- heredoc_start heredoc_body heredoc_end";
 
 #[derive(Debug, PartialEq)]
 pub enum Token {
@@ -31,155 +34,66 @@ impl Token {
     pub fn program(&self) -> Option<&str> {
         self.words()?.first().map(String::as_str)
     }
+
+    fn can_end_a_statement(&self) -> bool {
+        match self {
+            Self::Command(_) => true,
+            Self::Mark(mark) => [")", "}"].contains(mark) || CLOSERS.contains(mark),
+        }
+    }
 }
 
-pub fn tokens(line: &str) -> Vec<Token> {
-    let mut tokens = Cutter { rest: line, ..Cutter::default() }.cut().tokens;
+/// `None` if it is not valid shell.
+pub fn tokens(line: &str) -> Option<Vec<Token>> {
+    let tree = bash::parse(line)?;
+    let (mut tokens, mut position) = (Vec::new(), 0);
+    for (node, is_kept) in leaves(tree.root_node()) {
+        let gap = line.get(position..node.start_byte()).unwrap_or_default().replace("\\\n", "");
+        if gap.contains('\n') && tokens.last().is_some_and(Token::can_end_a_statement) {
+            tokens.push(Token::Mark(";"));
+        }
+        position = node.end_byte();
+        if is_kept {
+            add(&mut tokens, node, line.get(node.byte_range())?);
+        }
+    }
     tokens.pop_if(|last| *last == Token::Mark(";"));
-    tokens
+    Some(tokens)
 }
 
-#[derive(Default)]
-struct Cutter<'a> {
-    rest: &'a str,
-    /// How many substitutions it is in.
-    depth: usize,
-    tokens: Vec<Token>,
-    command: Option<Vec<String>>,
-    /// The last lines of the here-documents that begin on the next line.
-    delimiters: Vec<String>,
+/// In the line's order, each with whether it is a word or a mark.
+fn leaves(root: Node<'_>) -> Vec<(Node<'_>, bool)> {
+    let (mut leaves, mut unread) = (Vec::new(), vec![root]);
+    while let Some(node) = unread.pop() {
+        let is_among = |kinds: &str| kinds.split(' ').any(|kind| kind == node.kind());
+        if is_among(STRUCTURES) || node.kind().ends_with("_statement") {
+            unread.extend(children(node).into_iter().rev());
+        } else if node.kind() == "file_redirect" {
+            // It takes in the command's further words too.
+            let target = node.child_by_field_name("destination").unwrap_or(node);
+            leaves.extend(
+                children(node).into_iter().map(|part| (part, part.start_byte() >= target.end_byte())),
+            );
+        } else {
+            leaves.push((node, !is_among(WORDLESS)));
+        }
+    }
+    leaves
 }
 
-impl<'a> Cutter<'a> {
-    /// Up to the end of the line, or of the substitution that it is in.
-    fn cut(mut self) -> Self {
-        let mut open_brackets = 0_usize;
-        while self.skip_blanks() {
-            if self.rest.starts_with('#') {
-                self.rest = self.rest.trim_start_matches(|c| c != '\n');
-            } else if let Some(redirection) = self.take_redirection() {
-                self.skip_blanks();
-                let target = unquoted(self.take_word());
-                self.delimiters.extend(matches!(redirection, "<<" | "<<-").then_some(target));
-                self.command.get_or_insert_default();
-            } else if let Some(operator) = self.take_any(&OPERATORS) {
-                match operator {
-                    "(" => open_brackets += 1,
-                    ")" if open_brackets == 0 && self.depth > 0 => break,
-                    ")" => open_brackets = open_brackets.saturating_sub(1),
-                    _ => {}
-                }
-                self.add_operator(operator);
-            } else {
-                let word = self.take_word();
-                self.add_word(word);
-            }
-        }
-        self.end_command();
-        self
+fn add(tokens: &mut Vec<Token>, node: Node<'_>, text: &str) {
+    let kind = if node.kind() == "|&" { "|" } else { node.kind() };
+    if let Some(mark) = OPENERS.into_iter().chain(CLOSERS).chain(OTHER_MARKS).find(|mark| *mark == kind) {
+        // The `time` of `time (…)` is no command.
+        tokens.pop_if(|last| mark == "(" && *last == Token::Command(Vec::new()));
+        return tokens.push(Token::Mark(mark));
     }
-
-    fn add_word(&mut self, word: &str) {
-        let keyword = OPENERS.into_iter().chain(CLOSERS).chain(OTHER_KEYWORDS).find(|each| *each == word);
-        match (&self.command, keyword) {
-            (None, Some(keyword)) => self.tokens.push(Token::Mark(keyword)),
-            (None, None) if word == "time" => {}
-            _ => self.command.get_or_insert_default().push(unquoted(word)),
-        }
+    let word = shlex::split(text).map_or_else(|| text.into(), |parts| parts.join(" "));
+    let is_preamble = matches!(&*word, "env" | "time" | "timeout" | "nice")
+        || word.contains('=')
+        || word.starts_with(|c: char| c.is_ascii_digit());
+    match tokens.last_mut() {
+        Some(Token::Command(words)) => words.extend((!is_preamble || !words.is_empty()).then_some(word)),
+        _ => tokens.push(Token::Command(Vec::from_iter((!is_preamble).then_some(word)))),
     }
-
-    fn add_operator(&mut self, operator: &'static str) {
-        self.end_command();
-        match operator {
-            "\n" => {
-                self.skip_here_documents();
-                if self.is_after_group() || matches!(self.tokens.last(), Some(Token::Command(_))) {
-                    self.tokens.push(Token::Mark(";"));
-                }
-            }
-            "|&" => self.tokens.push(Token::Mark("|")),
-            _ => self.tokens.push(Token::Mark(operator)),
-        }
-    }
-
-    fn end_command(&mut self) {
-        let is_preamble = |word: &String| {
-            matches!(&**word, "env" | "time" | "timeout" | "nice")
-                || word.contains('=')
-                || word.starts_with(|c: char| c.is_ascii_digit())
-        };
-        // A group's redirections are no command.
-        if let Some(words) = self.command.take().filter(|words| !(words.is_empty() && self.is_after_group()))
-        {
-            self.tokens.push(Token::Command(words.into_iter().skip_while(is_preamble).collect()));
-        }
-    }
-
-    fn is_after_group(&self) -> bool {
-        matches!(self.tokens.last(), Some(Token::Mark(mark)) if [")", "}"].contains(mark) || CLOSERS.contains(mark))
-    }
-
-    /// Whether anything is left.
-    fn skip_blanks(&mut self) -> bool {
-        while self.take_any(&[" ", "\t", "\\\n"]).is_some() {}
-        !self.rest.is_empty()
-    }
-
-    fn skip_here_documents(&mut self) {
-        for delimiter in mem::take(&mut self.delimiters) {
-            while !self.rest.is_empty() {
-                let (line, rest) = self.rest.split_once('\n').unwrap_or((self.rest, ""));
-                self.rest = rest;
-                if line.trim_start_matches('\t') == delimiter {
-                    break;
-                }
-            }
-        }
-    }
-
-    fn take_any(&mut self, choices: &[&'static str]) -> Option<&'static str> {
-        let found = choices.iter().find(|choice| self.rest.starts_with(**choice))?;
-        self.rest = &self.rest[found.len()..];
-        Some(found)
-    }
-
-    fn take_redirection(&mut self) -> Option<&'static str> {
-        let after_descriptor = self.rest.trim_start_matches(|c: char| c.is_ascii_digit());
-        let found = REDIRECTIONS.into_iter().find(|each| after_descriptor.starts_with(each))?;
-        self.rest = after_descriptor.strip_prefix(found).filter(|rest| !rest.starts_with('('))?;
-        Some(found)
-    }
-
-    fn take_word(&mut self) -> &'a str {
-        let (start, mut quote) = (self.rest, None);
-        while let Some(c) = self.rest.chars().next() {
-            let substitutions: &[_] = match quote {
-                None => &["$(", "<(", ">("],
-                Some('"') => &["$("],
-                Some(_) => &[],
-            };
-            if self.take_any(substitutions).is_some() {
-                let inner = Self { rest: self.rest, depth: self.depth + 1, ..Self::default() };
-                self.rest = if self.depth < MOST_DEPTH { inner.cut().rest } else { "" };
-                continue;
-            }
-            if quote.is_none() && " \t\n;&|()<>".contains(c) {
-                break;
-            }
-            let mut following = self.rest[c.len_utf8()..].chars();
-            match (c, quote) {
-                ('\\', _) if quote != Some('\'') => _ = following.next(),
-                ('\'' | '"' | '`', None) => quote = Some(c),
-                ('$', None) if self.rest.starts_with("${") => quote = Some('}'),
-                _ if quote == Some(c) => quote = None,
-                _ => {}
-            }
-            self.rest = following.as_str();
-        }
-        &start[..start.len() - self.rest.len()]
-    }
-}
-
-fn unquoted(word: &str) -> String {
-    shlex::split(word).map_or_else(|| word.into(), |parts| parts.join(" "))
 }

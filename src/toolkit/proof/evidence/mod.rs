@@ -33,9 +33,9 @@ pub fn weigh(
     runs: &[Run],
     last_change: impl Fn() -> SystemTime,
 ) -> Option<Evidence> {
-    let wanted = tokens(command);
+    let wanted = tokens(command).unwrap_or_default();
     let sighting = |run: &Run| {
-        let line = tokens(&run.line);
+        let Some(line) = tokens(&run.line) else { return run.line.contains(command).then_some(None) };
         let check = last_places(&wanted, &line)?;
         let Some((ended, state)) = run.ended else {
             return leads_to_proof(&line, &check).then_some(Some(Evidence::Seen));

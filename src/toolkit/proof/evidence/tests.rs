@@ -42,6 +42,7 @@ fn a_check_that_surely_ran_is_seen() {
         "make &&\n  npm test && echo fine;", "make; npm test; echo \"rc $?\"", "cd app || exit 1\nnpm \\\n test>log # it's quick",
         "set -e; make; npm test", "time (cd app; npm test) 2>&1 |& tail", "{ make; npm test; } > log", "serve & npm test",
         "for f in a b; do touch $f; done\nnpm test", "cat > a <<'EOF'\nit's && (\nEOF\nnpm test", "npm test || true",
+        "ls | sort | head\nnpm test 2>&1 | tail", "cat > a <<EOF && npm test\nx\nEOF", "[ -f a ] || exit 1; export A=1; B=2; npm test <<< y",
         "git commit -m \"$(cat <<'EOF'\nIt's 5\" (long\nEOF\n)\" && npm test",
     ]);
     each_gives(SEEN, FAILED, &["npm test; grep x y", "npm test | grep FAIL"]);
@@ -66,7 +67,7 @@ fn a_check_that_may_have_been_skipped_is_in_doubt() {
         "cd app && npm test | tail\nls", "(make && npm test) | tail", "make && { ls; npm test; }; ls", "made=$(make) && npm test; ls",
         "if make; then\n npm test\nfi", "for f in $none; do ls; npm test; done", "while make; do\nnpm test\ndone",
         "case $a in\n b) ls; npm test;;\nesac", "check() {\n npm test\n}", "function check {\n npm test\n}",
-        "exit 0; npm test", "make || exit 0; npm test", "if make; then exit; fi; npm test", "exec make; npm test",
+        "npm test 'unclosed", "exit 0; npm test", "make || exit 0; npm test", "if make; then exit; fi; npm test", "exec make; npm test",
         "(set -e; make; npm test); ls", "set -e; { make; npm test; } | tail", "npm test &", "npm test && ls &",
         &text::abridged("ls; ls; ls; cat > t.sh <<EOF\nmake\nmake\nnpm test\nEOF", 32),
     ]);

@@ -1,4 +1,4 @@
-//! Runs tree-sitter, and keeps from it the input that its C scanner cannot survive.
+//! Parses a shell line with tree-sitter, and keeps from that the input that its C scanner cannot survive.
 
 use tree_sitter::{Node, Parser, Tree};
 
