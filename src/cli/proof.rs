@@ -60,6 +60,9 @@ fn reading(check: &Check) -> String {
         (Claim::Unclear, _) => {
             " Lead the result with the final run's counts or one word, as in `pass 12, fail 0` or `ok`, and name no other failure but as in `(5 failed before the fix)`."
         }
+        (_, Evidence::StatusHidden) => {
+            " Its line would not have shown a failure. For a tick, run it alone or after `set -o pipefail`."
+        }
         _ => "",
     };
     format!(

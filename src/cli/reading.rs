@@ -82,7 +82,7 @@ pub(super) fn reading(reading: &Reading) -> String {
                 writeln!(page, "  ∴ Thinking {}", text::one_line(text, 200))
             }
             Item::Tool { call, state, output } => {
-                let cause = if *state == ToolState::Failed {
+                let cause = if *state == ToolState::Failed && !output.trim().is_empty() {
                     format!(": {}", text::one_line(output, 300))
                 } else {
                     String::new()

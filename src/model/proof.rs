@@ -70,6 +70,8 @@ pub enum Claim {
 #[serde(rename_all = "snake_case")]
 pub enum Evidence {
     Seen,
+    /// It ran, in a line that would not have shown its failure.
+    StatusHidden,
     /// Files have changed since it ran.
     Stale,
     NotSeen,
@@ -121,6 +123,7 @@ impl Evidence {
     pub fn name(self) -> &'static str {
         match self {
             Self::Seen => "seen",
+            Self::StatusHidden => "seen, status hidden",
             Self::Stale => "stale",
             Self::NotSeen => "not seen",
             Self::Contradicted => "contradicted",

@@ -54,13 +54,13 @@ impl Search {
                     && tree.iter().any(|pid| pid.as_raw_pid().cast_unsigned() == each.process.pid)
             };
             // A shell's own line is mostly the vendor's wrapping.
-            let telling = tree
-                .iter()
-                .map(|pid| process::arguments(*pid))
-                .find(|words| !words.is_empty() && !is_shell(words));
+            let lines = Vec::from_iter(
+                tree.iter().map(|pid| process::arguments(*pid)).filter(|words| !words.is_empty()),
+            );
+            let telling = lines.iter().find(|words| !is_shell(words)).or(lines.last());
             Job {
                 pid: Some(root.as_raw_pid()),
-                command: text::one_line(&telling.unwrap_or_else(|| process::arguments(root)).join(" "), 200),
+                command: text::one_line(&telling.map(|words| words.join(" ")).unwrap_or_default(), 200),
                 ports: BTreeSet::from_iter(listeners.iter().filter(is_ours).map(|each| each.socket.port()))
                     .into_iter()
                     .collect(),
@@ -105,7 +105,7 @@ pub fn is_from(job: &Job, line: &str) -> bool {
 
 fn is_shell(words: &[String]) -> bool {
     let program = words.first().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
-    matches!(program, "sh" | "bash" | "zsh" | "dash" | "bwrap")
+    matches!(program, "sh" | "bash" | "zsh" | "dash" | "bwrap" | "codex-linux-sandbox")
 }
 
 /// A shell that the agent keeps for its next command, or one of our hooks.

@@ -6,7 +6,8 @@ use std::os::fd::AsRawFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use image::{DynamicImage, ImageError, ImageFormat, ImageReader};
+use image::metadata::Orientation::{self, NoTransforms, Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use pulldown_cmark::{Event, Parser, Tag};
 use rustix::fs::OFlags;
 
@@ -75,7 +76,9 @@ impl From<ImageError> for Fault {
 pub struct Shot {
     pub bytes: Vec<u8>,
     pub format: ImageFormat,
+    /// Once it is upright.
     pub pixels: (u32, u32),
+    orientation: Orientation,
 }
 
 impl Shot {
@@ -87,17 +90,24 @@ impl Shot {
         }
         file.take(LARGEST_BYTES).read_to_end(&mut bytes)?;
         let format = image::guess_format(&bytes)?;
-        let (width, height) = ImageReader::with_format(Cursor::new(&bytes), format).into_dimensions()?;
+        let (orientation, (width, height)) = {
+            let mut decoder = ImageReader::with_format(Cursor::new(&bytes), format).into_decoder()?;
+            (decoder.orientation().unwrap_or(NoTransforms), decoder.dimensions())
+        };
+        let is_on_its_side = matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
+        let pixels = if is_on_its_side { (height, width) } else { (width, height) };
         match u64::from(width) * u64::from(height) {
             0 => Err(Fault::Damaged),
-            1..=MOST_PIXELS => Ok(Self { bytes, format, pixels: (width, height) }),
+            1..=MOST_PIXELS => Ok(Self { bytes, format, pixels, orientation }),
             _ => Err(Fault::TooLarge),
         }
     }
 
     /// Of an animation, the first frame.
     pub fn decode(&self) -> Result<DynamicImage, Fault> {
-        Ok(ImageReader::with_format(Cursor::new(&self.bytes), self.format).decode()?)
+        let mut picture = ImageReader::with_format(Cursor::new(&self.bytes), self.format).decode()?;
+        picture.apply_orientation(self.orientation);
+        Ok(picture)
     }
 }
 
@@ -172,6 +182,17 @@ mod tests {
                 format!("/nowhere/else.png cannot be shown: {}.", Fault::Outside.advice()),
             ]
         );
+    }
+
+    #[test]
+    fn a_photograph_is_turned_upright() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let mut encoder = image::codecs::jpeg::JpegEncoder::new(file.as_file());
+        let turned = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+        image::ImageEncoder::set_exif_metadata(&mut encoder, turned.into()).unwrap();
+        image::RgbImage::new(16, 8).write_with_encoder(encoder).unwrap();
+        let shot = Shot::read(&file.path().canonicalize().unwrap()).unwrap();
+        assert_eq!((shot.pixels, shot.decode().unwrap().width()), ((8, 16), 8));
     }
 
     #[test]

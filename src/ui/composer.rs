@@ -57,9 +57,13 @@ impl Composer {
         self.text.is_empty()
     }
 
+    pub fn differs_from(&self, draft: &str) -> bool {
+        self.text != draft
+    }
+
     /// Takes up a draft that was changed elsewhere.
     pub fn adopt(&mut self, draft: &str) {
-        if self.text != draft {
+        if self.differs_from(draft) {
             *self = Self::holding(draft);
         }
     }

@@ -1,5 +1,6 @@
 //! Keeping a view and the workspace in step.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use super::card::CardState;
@@ -7,7 +8,7 @@ use super::dialog::Subject;
 use super::geometry::{self, Geometry};
 use super::{Popup, View, overlay};
 use crate::api::{TabRequest, ViewRequest};
-use crate::model::Project;
+use crate::model::{Project, TabId};
 use crate::workspace::{Tab, Workspace};
 
 impl View {
@@ -60,6 +61,18 @@ impl View {
         }
     }
 
+    /// Whether another client has typed in one of these boxes, and this one shows it.
+    pub fn lags_behind(&self, drafts: &BTreeSet<Option<TabId>>, workspace: &Workspace) -> bool {
+        let differs = |id: TabId| {
+            let open = workspace.tab(id).and_then(Tab::conversation).zip(self.panes.get(&id));
+            open.is_some_and(|(open, pane)| pane.composer.differs_from(open.draft()))
+                && self.visible(workspace).contains(&id)
+        };
+        drafts
+            .iter()
+            .any(|tab| tab.map_or_else(|| self.page_box.differs_from(workspace.page_draft()), differs))
+    }
+
     fn fit_dialog(&mut self, workspace: &Workspace) {
         let Some(mut overlay) = self.overlay.take() else { return };
         if let overlay::Body::Dialog(dialog) = &mut overlay.body {
@@ -106,7 +119,11 @@ impl View {
     pub fn report(&mut self, new: &[String], workspace: &Workspace) {
         let all = &workspace.config().problems;
         if !new.is_empty() && !all.is_empty() {
-            self.notify(new.join("\n"));
+            self.reported = Some(new.join("\n"));
+            self.notice.clone_from(&self.reported);
+        }
+        if let Some(mended) = self.reported.take_if(|_| all.is_empty()) {
+            self.notice.take_if(|notice| *notice == mended);
         }
         self.overlay.take_if(|overlay| all.is_empty() && matches!(overlay.body, overlay::Body::Text { .. }));
     }

@@ -91,6 +91,8 @@ pub struct View {
     aside: Option<String>,
     /// Shown until the next key.
     notice: Option<String>,
+    /// The last notice about the user's files.
+    reported: Option<String>,
     popup: Popup,
     last_deletion: Option<Instant>,
 }

@@ -80,6 +80,7 @@ impl View {
             clicks: None,
             aside: None,
             notice: None,
+            reported: None,
             popup: Popup::Unused,
             last_deletion: None,
         }

@@ -65,6 +65,8 @@ pub struct Changes {
     pub overview: bool,
     pub transcripts: BTreeSet<TabId>,
     pub terminals: BTreeSet<TabId>,
+    /// The message boxes whose text has changed. `None` is the empty page's.
+    pub drafts: BTreeSet<Option<TabId>>,
     /// Tabs whose mailbox has just been made.
     pub mailboxes: Vec<TabId>,
     pub bell: bool,

@@ -2,7 +2,7 @@
 
 use rustix::process::Signal;
 
-use crate::rig::{Devbox, Terminal, eventually};
+use crate::rig::{Devbox, FAKE, Terminal, eventually};
 
 #[test]
 fn a_detached_shell_works_on_and_is_there_at_the_next_attach() {
@@ -79,6 +79,19 @@ fn each_client_has_its_own_tab_and_a_shell_fits_the_one_that_typed_last() {
     desktop.enter("stty size").sees("27 100");
     phone.prefixed("c").sees("2 $ sh").loses("27 100");
     desktop.sees("2 $ sh").sees("27 100");
+}
+
+#[test]
+fn every_client_shows_the_draft_that_its_enter_would_send() {
+    let devbox = Devbox::with(&FAKE);
+    let (desktop, phone) = (devbox.attach(""), devbox.attach(""));
+    desktop.press("on the page");
+    phone.sees("on the page").press(", too");
+    desktop.sees("on the page, too").enter("").sees("Fine");
+    phone.sees("Fine");
+    desktop.press("in the tab");
+    phone.sees("in the tab").press("\x15");
+    desktop.loses("in the tab");
 }
 
 #[test]

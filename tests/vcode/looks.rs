@@ -47,6 +47,8 @@ fn a_saved_file_applies_at_once_and_a_mistake_in_it_is_shown() {
     devbox.write("~/.vcode/themes/light.toml", "accent = '#010203'\nmuted = 'greyish'");
     terminal.sees("light.toml:2").sees("`greyish`");
     assert_eq!(terminal.colours_of("◆ VCode").0, Rgb(1, 2, 3));
+    devbox.write("~/.vcode/themes/light.toml", "");
+    terminal.loses("`greyish`");
 }
 
 #[test]

@@ -13,7 +13,8 @@ use rusqlite_migration::{M, Migrations};
 use super::state::Hash;
 
 /// Only ever added to.
-const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("schema.sql"))];
+const MIGRATIONS: &[M<'_>] =
+    &[M::up(include_str!("schema.sql")), M::up("ALTER TABLE history ADD COLUMN noticed_ms INTEGER")];
 
 pub fn open(folder: &Path) -> Result<Connection> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)?;

@@ -89,6 +89,15 @@ impl Db<'_> {
         self.run("DELETE FROM entries WHERE folder = ? AND name = ?", key(path)?).map(drop)
     }
 
+    /// Whether the last look would have found it, and did not.
+    pub fn is_known_absent(&self, path: &Path) -> Result<bool> {
+        Ok(match (self.seen(path)?, path.parent()) {
+            (Some(seen), _) => seen.state == State::Absent,
+            (None, Some(folder)) => self.is_listed(folder)? || self.is_known_absent(folder)?,
+            (None, None) => false,
+        })
+    }
+
     fn seen(&self, path: &Path) -> Result<Option<Seen>> {
         let sql = "SELECT stamp, state FROM entries WHERE folder = ? AND name = ?";
         self.one(sql, key(path)?, |row| Ok(Seen { stamp: row.get(0)?, state: row.get(1)? }))
@@ -154,7 +163,8 @@ impl Db<'_> {
     }
 
     fn log(&self, path: &Path, old: State, new: State) -> Result<()> {
-        self.run("INSERT INTO history (path, old, new) VALUES (?, ?, ?)", (bytes(path), old, new))?;
+        let sql = "INSERT INTO history (path, old, new, noticed_ms) VALUES (?, ?, ?, ?)";
+        self.run(sql, (bytes(path), old, new, state::now().as_millis() as i64))?;
         if new.is_folder() && !old.is_folder() {
             // All that turns up in a new folder is new.
             self.mark_listed(path, None)?;

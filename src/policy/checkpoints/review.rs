@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Result, bail, ensure};
 
 use super::compare::Comparer;
-use super::db::Db;
+use super::db::{Db, bytes};
 use super::ledger::{Point, REWIND, Window};
 use super::plan::Plan;
 use super::scan::real;
@@ -15,6 +16,17 @@ use super::{Timeline, restore};
 use crate::model::{Change, Checkpoint, CheckpointKind, FileChange, FileDiff, Obstacle, Rewind, Span};
 
 impl Timeline<'_> {
+    /// A time by which a file had gone, if it has been seen to be.
+    pub fn gone_by(&self, path: &Path) -> Result<Option<SystemTime>> {
+        // With no history, it had gone before the tab's oldest checkpoint.
+        let sql = "SELECT coalesce((SELECT max(noticed_ms) FROM history WHERE path = ?),
+                                   (SELECT min(at) * 1000 FROM points WHERE tab = ?))";
+        let ms = self.store.with(|db| {
+            if db.is_known_absent(path)? { db.number(sql, (bytes(path), &self.tab)) } else { Ok(0) }
+        })?;
+        Ok((ms > 0).then(|| UNIX_EPOCH + Duration::from_millis(ms.unsigned_abs())))
+    }
+
     pub fn list(&self) -> Result<Vec<Checkpoint>> {
         self.catch_up()?;
         let (mut points, revisions) =

@@ -171,7 +171,10 @@ impl Seat {
         self.herald.hear(&changes.notices, &self.view, workspace);
         changes.complaints.iter().for_each(|complaint| self.view.notify(complaint));
         self.stale |= !changes.complaints.is_empty();
-        if std::mem::take(&mut self.moved) || changes.overview {
+        if std::mem::take(&mut self.moved)
+            || changes.overview
+            || self.view.lags_behind(&changes.drafts, workspace)
+        {
             self.view.report(&changes.problems, workspace);
             self.view.follow(workspace);
             self.follow_settings(workspace);

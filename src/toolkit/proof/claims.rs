@@ -1,7 +1,7 @@
 //! Reading `COMMAND: RESULT`, where the result leads with the final run and may go on to a run from "before".
 
-use super::clauses::{When, clauses};
-use super::tallies::{Tally, kind, tallies, with_whole_numbers, words};
+use super::clauses::{When, clauses, is_about_the_run};
+use super::tallies::{Tally, is_listed, kind, tallies, with_whole_numbers, words};
 use crate::model::{Claim, text};
 
 /// At the first colon and space that are outside quotes.
@@ -32,7 +32,12 @@ pub fn read(result: &str) -> (Claim, bool) {
         of(When::Unsure).filter(|clause| failures(clause).next().is_some()).partition(|clause| {
             says_none_failed && clause.contains("fail") && failures(clause).all(|(_, count)| count.is_some())
         });
-    let claim = match claim(&last, of(When::Final).next().unwrap_or_default()) {
+    // Further on, a count amid other words may be of anything, as in "45/50 lines" or "a 404 error".
+    let is_telling = |&(at, clause): &(usize, &str)| at == 0 || is_about_the_run(clause);
+    let telling = Vec::from_iter(
+        of(When::Final).enumerate().filter(is_telling).flat_map(|(_, clause)| tallies(clause)),
+    );
+    let claim = match claim(&telling, of(When::Final).next().unwrap_or_default()) {
         Claim::Passed if last.iter().any(is_failure) || !doubts.is_empty() => Claim::Unclear,
         claim => claim,
     };
@@ -51,9 +56,10 @@ fn claim(tallies: &[Tally], first_clause: &str) -> Claim {
         (Some(0), _) => Claim::Unclear,
         (Some(_), _) | (None, Some(0)) => Claim::Passed,
         // One word counts only where it leads.
-        (None, None) => {
-            words(first_clause).find(|word| *word != "all").and_then(kind).unwrap_or(Claim::Unclear)
-        }
+        (None, None) => words(first_clause)
+            .find(|word| !is_listed("all checks tests", word))
+            .and_then(kind)
+            .unwrap_or(Claim::Unclear),
     }
 }
 
@@ -71,7 +77,7 @@ mod tests {
                 "test result: ok. 5 passed; 0 failed; 1 ignored", "5 failed before the fix, 12 pass after", "clean, 3 warnings",
                 "failed before, passes now", "12 passed, 5 failed before the fix", "pass 12, fail 0 (5 failed, 7 passed before the fix)",
                 "pass 12, fail 0 (3 failed before the parser was rewritten)", "1,204 passed, 0 failed", "12 of 12 passed",
-                "ok, without errors", "12 passed, errors: none", "ok in 3 s exit 0",
+                "ok, without errors", "12 passed, errors: none", "ok in 3 s exit 0", "All checks passed!", "no issues found", "0 problems",
             ]),
             (Claim::Failed, &["pass 11, fail 1", "failed", "ok, 3 failed", "3 tests failed (5 before)", "exit code 2", "11/12", "2 errors"]),
             (Claim::Unclear, &["pass 0, fail 0", "looks about right", "5 failed before the fix", "not ok", "it did not pass"]),
@@ -97,6 +103,8 @@ mod tests {
                 "12 passed; crashed before the summary", "pass 12, fail 0 (crashed before the summary)", "12 passed, lint failed",
                 "40 passed, 2 failures that were there before", "40 passed, 2 failed before my change (unrelated)",
                 "12 passed, two failed", "ok, then timed out", "40 passed, 2 failed before, and after",
+                "pass 12, fail 0 (2 failed on main)", "12 passed (incl. 3 error handling tests)", "12 passed, coverage 45/50 lines",
+                "ok, returns 404 error as expected", "12 passed (was 5 failing)", "pass 12, fail 0 (5 failed without the fix)",
             ]),
         ];
         for (claim, results) in cases {

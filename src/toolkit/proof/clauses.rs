@@ -48,6 +48,14 @@ pub fn clauses(result: &str) -> Vec<(When, &str)> {
     found
 }
 
+/// Whether it has nothing but counts, and words that say when.
+pub fn is_about_the_run(clause: &str) -> bool {
+    let is_known = |word| {
+        [ONGOING, "before after now and did not same my change"].iter().any(|list| is_listed(list, word))
+    };
+    words(clause).all(|word| word != "was" && (is_of_counts(word) || is_known(word)))
+}
+
 /// `None` if the clause does not say.
 fn when(clause: &str) -> Option<When> {
     let has = |list| words(clause).any(|word| is_listed(list, word));

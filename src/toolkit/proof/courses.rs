@@ -18,6 +18,7 @@ pub struct Course {
     pub check_commands_run: usize,
     pub has_check_failed: bool,
     pub has_setup_failed: bool,
+    has_pipefail: bool,
 }
 
 type Courses = BTreeSet<Course>;
@@ -78,8 +79,14 @@ impl Walk<'_> {
     }
 
     fn pipeline(&mut self, mut courses: Courses) -> Option<Courses> {
+        // Under `pipefail`, a check that leads a pipeline and fails, fails the whole.
+        let is_checks = self.check == [self.at];
+        let carried = |course: Course| Course {
+            has_failed: course.has_failed || (is_checks && course.has_pipefail && course.has_check_failed),
+            ..course
+        };
         loop {
-            courses = self.stage(courses)?;
+            courses = self.stage(courses)?.into_iter().map(carried).collect();
             if self.is_strict {
                 self.exited.extend(courses.iter().filter(|course| course.has_failed));
             }
@@ -108,6 +115,9 @@ impl Walk<'_> {
         let earlier = mem::take(&mut self.exited);
         self.depth += 1;
         let finished = self.sequence(courses, Some(closer))?;
+        // An option may not outlast its group.
+        let finished =
+            Courses::from_iter(finished.iter().map(|course| Course { has_pipefail: false, ..*course }));
         self.depth -= 1;
         let exited = mem::replace(&mut self.exited, earlier);
         // An exit in braces ends the line, unless they are in a pipeline.
@@ -142,10 +152,17 @@ impl Walk<'_> {
             check_commands_run: course.check_commands_run + usize::from(is_check),
             has_check_failed: course.has_check_failed || (is_check && course.has_failed),
             has_setup_failed: course.has_setup_failed || (is_setup(token) && course.has_failed),
+            has_pipefail: pipefail(token).unwrap_or(course.has_pipefail),
             ..course
         };
         with_either_status(courses).into_iter().map(after).collect()
     }
+}
+
+/// Whether this turns the option on or off, if it does either.
+fn pipefail(token: &Token) -> Option<bool> {
+    let words = token.words().filter(|_| token.program() == Some("set"))?;
+    Some(words.windows(2).rfind(|pair| pair[1] == "pipefail")?[0].starts_with('-'))
 }
 
 /// How the shell ends, if this command ends it.

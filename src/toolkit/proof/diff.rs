@@ -154,14 +154,18 @@ fn count_lines(file: &Path) -> io::Result<Option<usize>> {
 }
 
 /// When the code last changed. A file that was changed and changed back is in no diff, so all count.
-pub fn last_change(root: &Path, changed: &[ProvenFile]) -> SystemTime {
+pub fn last_change(
+    root: &Path,
+    changed: &[ProvenFile],
+    gone_by: &dyn Fn(&Path) -> Option<SystemTime>,
+) -> SystemTime {
     let tracked = git(root, &["ls-files", "-z"]).unwrap_or_default();
     let paths = tracked.split_terminator('\0').chain(changed.iter().flat_map(ProvenFile::names));
     // Notes and screenshots are written after the checks, and cannot break one.
     let is_code = |path: &&str| crate::toolkit::proof::is_code(Path::new(path));
-    // A deleted file has left its time on its folder.
-    let time = |path: &str| {
-        root.join(path).ancestors().find_map(|each| each.symlink_metadata().ok())?.modified().ok()
-    };
+    let modified = |path: &Path| path.symlink_metadata().ok()?.modified().ok();
+    // A deleted file has left its time on its folder, but so has whatever came or went there since.
+    let deleted = |path: &Path| path.ancestors().find_map(modified).into_iter().chain(gone_by(path)).min();
+    let time = |path: &str| Some(root.join(path)).and_then(|path| modified(&path).or_else(|| deleted(&path)));
     paths.filter(is_code).filter_map(time).max().unwrap_or(SystemTime::UNIX_EPOCH)
 }

@@ -13,6 +13,7 @@ mod tokens;
 mod tracked;
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +42,8 @@ pub struct Grounds<'a> {
     pub shots_folder: &'a Path,
     /// Why the agent may not read this file, if that is so.
     pub objection: &'a dyn Fn(&Path) -> Option<String>,
+    /// A time by which this deleted file had gone, if one is known.
+    pub gone_by: &'a dyn Fn(&Path) -> Option<SystemTime>,
 }
 
 pub fn make(offer: &Offer, grounds: &Grounds<'_>) -> Result<(Proof, Basis), String> {
@@ -57,7 +60,7 @@ pub fn make(offer: &Offer, grounds: &Grounds<'_>) -> Result<(Proof, Basis), Stri
     let basis = Basis::of(&root, &listing);
     let files = diff::with_hunks(&root, listing, grounds.objection)?;
     let shots = offer.shots.iter().map(|shot| shots::keep(shot, grounds)).collect::<Result<_, _>>()?;
-    let last_change = std::cell::LazyCell::new(|| diff::last_change(&root, &files));
+    let last_change = std::cell::LazyCell::new(|| diff::last_change(&root, &files, grounds.gone_by));
     let judge = |(command, result): (&str, &str)| {
         let (claim, has_before) = claims::read(result);
         let evidence = evidence::weigh(command, claim, grounds.runs, || *last_change);

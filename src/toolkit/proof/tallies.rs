@@ -4,7 +4,7 @@ use crate::model::Claim;
 
 const GOOD: &str = "ok okay pass passed passes passing clean green success succeeded successful";
 const BAD: &str = "fail failed fails failing failure failures error errors errored red broken crash crashed crashes \
-                   panicked aborted killed segfault segfaulted timed";
+                   panicked aborted killed segfault segfaulted timed issue issues problem problems";
 const ZERO: &str = "no none nothing zero without";
 const FILLERS: &str = "test tests it they all new was with exit exited code status";
 

@@ -68,7 +68,7 @@ fn file_rows(file: &ProvenFile, page: Page<'_>) -> Vec<Row> {
 fn check_rows(check: &Check, width: usize, theme: &Theme) -> Vec<Row> {
     let evidence = match check.evidence {
         Evidence::Seen => Role::Success,
-        Evidence::Stale | Evidence::NotSeen => Role::Attention,
+        Evidence::StatusHidden | Evidence::Stale | Evidence::NotSeen => Role::Attention,
         Evidence::Contradicted => Role::Failure,
     };
     let verdict = match (check.claim, evidence) {

@@ -74,8 +74,9 @@ impl Conversation {
         // A turn that has begun since has shown that proof, and may have one of its own.
         let mut which = "The last turn's";
         if let Some(proof) = self.proof.as_mut().filter(|_| self.turn.is_none()) {
-            let seen =
-                proof.checks.iter_mut().filter(|check| is_outdated && check.evidence == Evidence::Seen);
+            let seen = proof.checks.iter_mut().filter(|check| {
+                is_outdated && matches!(check.evidence, Evidence::Seen | Evidence::StatusHidden)
+            });
             seen.for_each(|check| check.evidence = Evidence::Stale);
             self.show_proof();
             which = "This";

@@ -18,11 +18,11 @@ impl Workspace {
         let id =
             caller.tab().ok_or_else(|| invalid("a proof belongs to an agent's tab; run this inside one"))?;
         let (tab, conversation) = self.agent_tab(&id.into())?;
-        let (place, runs, folder) =
-            (self.place_of(tab), conversation.runs().to_vec(), resolve_folder(&folder)?);
+        let (site, runs, folder) = (self.site(tab), conversation.runs().to_vec(), resolve_folder(&folder)?);
         let is_free = tab.mode() == Mode::Full;
         let make = move || {
-            let (gate, shots_folder) = (Gate::at(&place), place.paths.shots());
+            let place = &site.place;
+            let (gate, shots_folder) = (Gate::at(place), place.paths.shots());
             let main = checkout_of(&folder).map(Repository::at);
             let mut open = [place.folders.clone(), vec![shots_folder.clone(), std::env::temp_dir()]].concat();
             // The project's worktrees count too, wherever they are.
@@ -39,10 +39,14 @@ impl Workspace {
                 gate.forbids_reading(path)
                     .or((!is_open(path)).then(|| "it is outside this tab's project".into()))
             };
-            proof::make(
-                &Offer { base, shots, checks },
-                &Grounds { folder: &folder, runs: &runs, shots_folder: &shots_folder, objection: &objection },
-            )
+            let grounds = Grounds {
+                folder: &folder,
+                runs: &runs,
+                shots_folder: &shots_folder,
+                objection: &objection,
+                gone_by: &|path| site.timeline().gone_by(path).ok().flatten(),
+            };
+            proof::make(&Offer { base, shots, checks }, &grounds)
         };
         Ok(Carried::after(None, make, move |workspace, proof| {
             let (proof, basis) = proof.map_err(invalid)?;

@@ -59,6 +59,7 @@ impl Workspace {
                 let tab = self.tabs.find_mut(&tab)?;
                 if let Some(conversation) = &mut tab.conversation {
                     conversation.draft = text;
+                    self.changes.drafts.insert(Some(tab.id));
                     self.journal.touch(tab.id, Urgency::Leisure);
                 }
             }

@@ -30,6 +30,7 @@ impl Workspace {
             ViewRequest::Draft { text } => {
                 self.journal.fact(journal::PAGE_DRAFT, &text);
                 self.page_draft = text;
+                self.changes.drafts.insert(None);
             }
             ViewRequest::Save { mut arrangement } => {
                 arrangement.follow(self.tabs.strips(), self.tabs.strips());

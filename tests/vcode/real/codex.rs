@@ -212,6 +212,18 @@ fn planning_asks_questions_and_ends_in_a_card_that_starts_the_work() {
 
 #[test]
 #[ignore = "needs Codex"]
+fn a_sandboxed_job_is_listed_by_its_own_words() {
+    let devbox = devbox();
+    let tab = devbox.new_tab("--agent codex");
+    tab.send(r#"%% tool exec_command {"cmd": "sleep 777", "yield_time_ms": 1000}"#).card();
+    tab.run("approve").ok();
+    tab.reply();
+    eventually("the job", || tab.run("jobs").ok().contains("sleep 777"));
+    tab.run("jobs").ok().lacks("sandbox");
+}
+
+#[test]
+#[ignore = "needs Codex"]
 fn a_command_that_outlives_its_turn_is_a_background_task_and_compaction_is_a_turn() {
     let devbox = devbox();
     let (tab, latch) = (devbox.new_tab("--agent codex --permission-mode full"), devbox.latch("done"));

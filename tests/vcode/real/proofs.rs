@@ -272,3 +272,18 @@ fn a_command_that_may_not_leave_the_sandbox_is_not_seen() {
     tab.send("%% run v-code proof --base main --check 'sh -c true: ok'").reply();
     tab.read().has("[not seen] sh -c true");
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_deletion_makes_a_check_stale_only_if_it_came_after_the_check() {
+    let devbox = repository(&ON_MESSAGES);
+    let tab = devbox.new_tab("--agent vcode --permission-mode full");
+    let proof = "%% run sleep 0.1; touch NOTES.md\n%% run v-code proof --base main --check 'sh -c true: ok'\n%% say {result}";
+    tab.send(&format!("%% run rm gone.rs\n%% run sh -c true\n{proof}")).reply().has("✓ sh -c true");
+    tab.send(&format!("%% run sh -c true\n%% run sleep 0.1; rm kept.rs\n{proof}")).reply().has("stale");
+    let later = devbox.new_tab("--agent vcode --permission-mode full");
+    later
+        .send(&format!("%% run sh -c true\n%% run rm NOTES.md; sleep 0.1\n{proof}"))
+        .reply()
+        .has("✓ sh -c true");
+}

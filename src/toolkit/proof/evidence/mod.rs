@@ -20,10 +20,24 @@ pub struct Run {
 /// What a line's exit status shows of a check in it.
 #[derive(Clone, Copy, PartialEq)]
 enum Showing {
+    Passed,
+    /// And no more than that.
     Ran,
     Failed,
     /// It may not have run, or the line's failure may or may not be its own.
     Nothing,
+}
+
+impl Showing {
+    fn evidence(self, claim: Claim, is_stale: impl FnOnce() -> bool) -> Option<Evidence> {
+        match self {
+            Self::Nothing => None,
+            Self::Failed if claim != Claim::Failed => Some(Evidence::Contradicted),
+            _ if is_stale() => Some(Evidence::Stale),
+            Self::Ran if claim != Claim::Failed => Some(Evidence::StatusHidden),
+            _ => Some(Evidence::Seen),
+        }
+    }
 }
 
 /// `None` if the latest line with the command leaves open whether it ran, or whether it was what failed.
@@ -38,22 +52,22 @@ pub fn weigh(
         let Some(line) = tokens(&run.line) else { return run.line.contains(command).then_some(None) };
         let check = last_places(&wanted, &line)?;
         let Some((ended, state)) = run.ended else {
-            return leads_to_proof(&line, &check).then_some(Some(Evidence::Seen));
+            return line
+                .iter()
+                .any(is_proof)
+                .then(|| shown_by_proof(&line, &check).evidence(claim, || false));
         };
         let is_whole_line = line == wanted && line.last() != Some(&Token::Mark("&"));
         let showing = match state {
-            ToolState::Done if is_whole_line || success_shows_a_run(&line, &check) => Showing::Ran,
-            ToolState::Done => Showing::Nothing,
+            ToolState::Done if is_whole_line => Showing::Passed,
+            ToolState::Done => shown_by_success(&line, &check),
             ToolState::Failed if is_whole_line => Showing::Failed,
             ToolState::Failed => shown_by_failure(&line, &check, claim),
             _ => return None,
         };
-        Some(match showing {
-            Showing::Nothing => None,
-            Showing::Failed if claim != Claim::Failed => Some(Evidence::Contradicted),
-            _ if last_change() > ended => Some(Evidence::Stale),
-            _ => Some(Evidence::Seen),
-        })
+        // What follows it in the line may have made the change.
+        let ran_by = if is_last(&line, &check) { ended } else { run.began };
+        Some(showing.evidence(claim, || last_change() > ran_by))
     };
     runs.iter().rev().find_map(sighting).unwrap_or(Some(Evidence::NotSeen))
 }
@@ -69,18 +83,38 @@ fn last_places(wanted: &[Token], line: &[Token]) -> Option<Vec<usize>> {
     Some(places[first..first + wanted.len()].to_vec())
 }
 
-/// The line that makes the proof has yet to end, but all before its `&&` has succeeded.
-fn leads_to_proof(line: &[Token], check: &[usize]) -> bool {
-    let (before, rest) = line.split_at(check.last().map_or(0, |last| last + 1));
-    matches!(rest, [Token::Mark("&&"), Token::Command(words), ..] if words.iter().take(2).eq(["v-code", "proof"]))
-        && success_shows_a_run(before, check)
+fn split_after<'a>(line: &'a [Token], check: &[usize]) -> (&'a [Token], &'a [Token]) {
+    line.split_at(check.last().map_or(0, |last| last + 1))
 }
 
-fn success_shows_a_run(line: &[Token], check: &[usize]) -> bool {
+/// Whether nothing follows it but the rest of its pipeline, and the proof.
+fn is_last(line: &[Token], check: &[usize]) -> bool {
+    let mut following = split_after(line, check).1.windows(2).filter(|pair| pair[1].words().is_some());
+    following.all(|pair| pair[0] == Token::Mark("|") || is_proof(&pair[1]))
+}
+
+fn is_proof(token: &Token) -> bool {
+    token.words().is_some_and(|words| words.iter().take(2).eq(["v-code", "proof"]))
+}
+
+/// Of the line that makes the proof, which has yet to end. All before its `&&` has succeeded.
+fn shown_by_proof(line: &[Token], check: &[usize]) -> Showing {
+    match split_after(line, check) {
+        (before, [Token::Mark("&&"), next, ..]) if is_proof(next) => shown_by_success(before, check),
+        _ => Showing::Nothing,
+    }
+}
+
+fn shown_by_success(line: &[Token], check: &[usize]) -> Showing {
     let courses = courses(line, check).unwrap_or_default();
-    holds_for_all(courses.iter().filter(|course| !course.has_failed), |course| {
-        course.check_commands_run == check.len()
-    })
+    let succeeding = || courses.iter().filter(|course| !course.has_failed);
+    if !holds_for_all(succeeding(), |course| course.check_commands_run == check.len()) {
+        Showing::Nothing
+    } else if succeeding().any(|course| course.has_check_failed) {
+        Showing::Ran
+    } else {
+        Showing::Passed
+    }
 }
 
 fn shown_by_failure(line: &[Token], check: &[usize], claim: Claim) -> Showing {

@@ -6,6 +6,7 @@ use crate::model::text;
 const DONE: Option<ToolState> = Some(ToolState::Done);
 const FAILED: Option<ToolState> = Some(ToolState::Failed);
 const SEEN: Option<Evidence> = Some(Evidence::Seen);
+const HIDDEN: Option<Evidence> = Some(Evidence::StatusHidden);
 const NOT_SEEN: Option<Evidence> = Some(Evidence::NotSeen);
 const CONTRADICTED: Option<Evidence> = Some(Evidence::Contradicted);
 const IN_DOUBT: Option<Evidence> = None;
@@ -36,16 +37,32 @@ fn each_gives(evidence: Option<Evidence>, state: Option<ToolState>, lines: &[&st
 
 #[test]
 #[rustfmt::skip]
-fn a_check_that_surely_ran_is_seen() {
+fn a_check_that_surely_passed_is_seen() {
     each_gives(SEEN, DONE, &[
-        "npm test", "cd web && CI=1 timeout 60 npm  test 2>&1 | tail -5", "(npm 'test' > log; cat log)", "cd app && npm test",
-        "make &&\n  npm test && echo fine;", "make; npm test; echo \"rc $?\"", "cd app || exit 1\nnpm \\\n test>log # it's quick",
-        "set -e; make; npm test", "time (cd app; npm test) 2>&1 |& tail", "{ make; npm test; } > log", "serve & npm test",
-        "for f in a b; do touch $f; done\nnpm test", "cat > a <<'EOF'\nit's && (\nEOF\nnpm test", "npm test || true",
-        "ls | sort | head\nnpm test 2>&1 | tail", "cat > a <<EOF && npm test\nx\nEOF", "[ -f a ] || exit 1; export A=1; B=2; npm test <<< y",
+        "npm test", "cd web && CI=1 timeout 60 npm  test 2>&1", "(npm 'test' > log && cat log)", "cd app && npm test",
+        "make &&\n  npm test && echo fine;", "cd app || exit 1\nnpm \\\n test>log # it's quick", "set -e; make; npm test",
+        "{ make; npm test; } > log", "serve & npm test", "for f in a b; do touch $f; done\nnpm test",
+        "cat > a <<'EOF'\nit's && (\nEOF\nnpm test", "cat > a <<EOF && npm test\nx\nEOF", "ls | sort | head\nnpm test 2>&1",
+        "[ -f a ] || exit 1; export A=1; B=2; npm test <<< y", "set -euo pipefail; cd app && npm test 2>&1 | tail -5",
         "git commit -m \"$(cat <<'EOF'\nIt's 5\" (long\nEOF\n)\" && npm test",
     ]);
-    each_gives(SEEN, FAILED, &["npm test; grep x y", "npm test | grep FAIL"]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_check_whose_failure_would_not_have_shown_gets_no_tick() {
+    each_gives(HIDDEN, DONE, &[
+        "cd web && npm test 2>&1 | tail -5", "(npm test > log; cat log)", "make; npm test; echo \"rc $?\"", "npm test || true",
+        "time (cd app; npm test) 2>&1 |& tail", "(set -o pipefail); npm test | tail", "set +o pipefail; npm test | tail",
+        "set -o pipefail; npm test | tail; ls",
+    ]);
+    each_gives(HIDDEN, FAILED, &["npm test; grep x y", "npm test | grep FAIL"]);
+}
+
+#[test]
+fn a_change_during_the_line_counts_if_a_later_command_may_have_made_it() {
+    let lines = ["sed -i s/a/b/ x && npm test", "npm test | tee log", "npm test && npm run format"];
+    assert_eq!(lines.map(|line| after(&[(line, DONE)], 5)), [SEEN, HIDDEN, Some(Evidence::Stale)]);
 }
 
 #[test]
@@ -97,7 +114,7 @@ fn a_failure_that_is_owned_up_to_is_seen_if_the_check_ran() {
 #[test]
 fn a_check_of_several_commands_is_weighed_as_one() {
     for (check, line, evidence) in [
-        ("a && b", ("cd app && a && b | tail", DONE), SEEN),
+        ("a && b", ("cd app && a && b | tail", DONE), HIDDEN),
         ("a && b", ("cd app && a && b", FAILED), CONTRADICTED),
         ("a && b", ("a && b; ls", DONE), IN_DOUBT),
         ("for f in *; do sh $f; done", ("for f in *; do sh $f; done", DONE), SEEN),
@@ -109,7 +126,7 @@ fn a_check_of_several_commands_is_weighed_as_one() {
 #[test]
 fn the_line_that_makes_the_proof_shows_the_check_just_before_it() {
     assert_eq!(after(&[("cd app && npm test && v-code proof --base main", None)], 9), SEEN);
-    each_gives(NOT_SEEN, None, &["make || npm test && v-code proof", "npm test; v-code proof"]);
+    each_gives(IN_DOUBT, None, &["make || npm test && v-code proof", "npm test; v-code proof"]);
 }
 
 #[test]
