@@ -315,3 +315,12 @@ fn a_picture_and_a_video_open_from_the_menu_of_previews() {
         terminal.press(crate::rig::keys::ESCAPE).loses("Works once");
     }
 }
+
+#[test]
+fn the_switchers_preview_gives_a_pictures_room_to_words() {
+    let devbox = devbox_with_flag((900, 900));
+    let (terminal, _) = shown(&devbox, "", &format!("Earlier words\n\n{FLAG}"));
+    eventually("the picture", || cells_on(&terminal, BLUE) > 0);
+    terminal.prefixed("c").sees("sh>").loses("The flag");
+    terminal.prefixed("w").press("Talk").sees("The flag").sees("Earlier words");
+}

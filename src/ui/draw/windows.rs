@@ -124,7 +124,9 @@ impl Canvas<'_> {
                 }
             }
             (None, Some(conversation)) => {
-                let rows = Reader::default().rows(Page::of(conversation, area.as_size(), &self.view.look));
+                // Pictures are not drawn here, and so get no room.
+                let page = Page { gallery: None, ..Page::of(conversation, area.as_size(), &self.view.look) };
+                let rows = Reader::default().rows(page);
                 self.rows(area, rows.into_iter().map(|(_, row)| row));
             }
             (None, None) => {}
