@@ -42,8 +42,8 @@ fn a_task_with_no_process_is_named_where_the_mark_counts_it() {
     let tab = devbox.new_tab("--prompt please-delegate");
     tab.reply();
     assert_eq!(tab.run("jobs").ok(), "Review it  inside the agent");
-    devbox
-        .attach("")
+    let terminal = devbox.attach("");
+    terminal
         .sees("& 1 running")
         .enter("/terminals")
         .sees("inside the agent")
