@@ -77,8 +77,7 @@ impl Conversation {
             Update::Unresumable(cause) => {
                 let (agent, name) = (self.agent_label(), self.agent());
                 self.record(Event::error(format!(
-                    "{agent} cannot resume this conversation: {cause}
-\
+                    "{agent} cannot resume this conversation: {cause}\n\
                      Send `/handoff {name}` to go on in a new session, which is told what was said."
                 )));
                 self.drop_process(Outcome::Failed)
